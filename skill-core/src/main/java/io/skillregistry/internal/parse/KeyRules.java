@@ -1,0 +1,129 @@
+package io.skillregistry.internal.parse;
+
+import io.skillregistry.internal.text.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Turns a frontmatter's fields into a {@link Header}. */
+final class KeyRules {
+
+    static final int MAX_DESCRIPTION = 1024;
+
+    private static final Field ABSENT = new Field("", "", "", 1);
+
+    private final Map<String, Field> known = new HashMap<>();
+    private final Map<String, Object> all = new LinkedHashMap<>();
+    private final List<Note> notes;
+
+    KeyRules(Map<String, Field> fields, List<Note> notes) {
+        this.notes = notes;
+        for (Field field : fields.values()) {
+            all.put(field.key(), field.value());
+            String key = Field.normal(field.key());
+            if (Field.isKnown(key) && known.put(key, field) != null) {
+                notes.add(YamlReader.repeated(field.key(), field.line()));
+            }
+        }
+    }
+
+    /** Returns the description that the frontmatter gives, or {@code ""}. */
+    String description() {
+        Field field = field("description");
+        String description = text(field);
+        if (!(field.value() instanceof String)) {
+            notes.add(Note.warning(
+                    field.line(), "The description is a list or a map, and was read as text. Put it in quotes."));
+        }
+        if (description.codePointCount(0, description.length()) > MAX_DESCRIPTION) {
+            notes.add(Note.info(
+                    field.line(), "The description is over the specification's 1,024 characters. Shorten it."));
+        }
+        return description;
+    }
+
+    Header header(String description) {
+        // A value that is neither true nor false keeps the skill from the model, which is the safe guess.
+        boolean modelInvocable = !flag("disable-model-invocation", false, true);
+        boolean userInvocable = flag("user-invocable", true, true);
+        return new Header(
+                text(field("name")),
+                field("name").line(),
+                text(field("namespace")),
+                description,
+                text(field("when-to-use")),
+                text(field("argument-hint")),
+                words(field("allowed-tools")),
+                words(field("arguments")),
+                modelInvocable,
+                userInvocable,
+                new CompactMap(all),
+                List.copyOf(notes));
+    }
+
+    private Field field(String key) {
+        return known.getOrDefault(key, ABSENT);
+    }
+
+    private static String text(Field field) {
+        boolean blockList = field.value() instanceof List && field.text().startsWith("-");
+        String text = Text.oneLine(blockList ? String.join(" ", items(field.value())) : field.text());
+        return text.isEmpty() ? "" : text;
+    }
+
+    private static List<String> words(Field field) {
+        return List.copyOf(field.value() instanceof String text ? split(text) : items(field.value()));
+    }
+
+    /** Returns a list's items or a map's keys. An item that is a map stands for its {@code name}, if it has one. */
+    private static List<String> items(Object value) {
+        List<String> items = new ArrayList<>();
+        for (Object item : value instanceof Map<?, ?> map ? map.keySet() : (List<?>) value) {
+            Object name = item instanceof Map<?, ?> map ? map.get("name") : null;
+            String text = Text.oneLine(String.valueOf(name == null ? item : name));
+            if (!text.isEmpty()) {
+                items.add(text);
+            }
+        }
+        return items;
+    }
+
+    /** Splits at commas and spaces outside parentheses. Brackets around the whole are those of a repaired list. */
+    private static List<String> split(String typed) {
+        String text = typed.startsWith("[") && typed.endsWith("]") ? typed.substring(1, typed.length() - 1) : typed;
+        List<String> words = new ArrayList<>();
+        int start = 0;
+        int open = 0;
+        for (int i = 0; i <= text.length(); i++) {
+            char c = i < text.length() ? text.charAt(i) : ',';
+            if (c == '(' || c == ')') {
+                open = Math.max(0, open + (c == '(' ? 1 : -1));
+            } else if (i == text.length() || (open == 0 && (c == ',' || Character.isWhitespace(c)))) {
+                if (i > start) {
+                    words.add(text.substring(start, i));
+                }
+                start = i + 1;
+            }
+        }
+        return words;
+    }
+
+    private boolean flag(String key, boolean absent, boolean guess) {
+        Field field = field(key);
+        return switch (text(field).toLowerCase(Locale.ROOT)) {
+            case "" -> absent;
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> {
+                notes.add(Note.warning(
+                        field.line(),
+                        Text.quote(key) + " is " + Text.quote(field.text()) + ", and was read as " + guess
+                                + ". Write true or false."));
+                yield guess;
+            }
+        };
+    }
+}

@@ -1,0 +1,24 @@
+package io.skillregistry.internal.parse;
+
+import io.skillregistry.Problem;
+import java.net.URI;
+
+/** A problem that does not know its file yet. Far smaller than one that does, and most real skills have some. */
+public record Note(Problem.Severity severity, int line, String message) {
+
+    public static Note info(int line, String message) {
+        return new Note(Problem.Severity.INFO, line, message);
+    }
+
+    public static Note warning(int line, String message) {
+        return new Note(Problem.Severity.WARNING, line, message);
+    }
+
+    public static Note error(int line, String message) {
+        return new Note(Problem.Severity.ERROR, line, message);
+    }
+
+    public Problem at(URI location) {
+        return Problem.of(severity, location, line, message);
+    }
+}
