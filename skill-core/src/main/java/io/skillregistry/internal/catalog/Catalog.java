@@ -1,0 +1,213 @@
+package io.skillregistry.internal.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.Problem;
+import io.skillregistry.internal.parse.Note;
+import io.skillregistry.internal.text.Text;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The definitions that won precedence, and what was wrong on the way. Immutable; what few callers need is worked out on
+ * first use, with no lock: two threads may both do it, and get the same.
+ */
+public final class Catalog {
+
+    public static final Catalog EMPTY = new Catalog(List.of(), Set.of());
+
+    /** The full names that differ between two catalogs. */
+    public record Difference(List<String> added, List<String> changed, List<String> removed) {
+
+        public boolean isEmpty() {
+            return added.isEmpty() && changed.isEmpty() && removed.isEmpty();
+        }
+    }
+
+    private final Map<String, Definition> byName;
+    private final List<Definition> sorted;
+    private final Map<String, List<Definition>> losers = new HashMap<>();
+    private final List<Loaded> broken = new ArrayList<>();
+    private final Set<Problem> rootProblems;
+    private volatile @Nullable List<Map<String, List<Definition>>> partialNames;
+
+    /**
+     * Applies precedence.
+     *
+     * @param ranked the files of each root: higher scopes first, and earlier roots first within one
+     */
+    Catalog(List<List<Loaded>> ranked, Set<Problem> rootProblems) {
+        this.rootProblems = rootProblems;
+        this.byName = new HashMap<>();
+        for (List<Loaded> root : ranked) {
+            Map<String, List<Definition>> twins = new HashMap<>();
+            Map<String, Definition> own = new HashMap<>(root.size() * 4 / 3 + 1);
+            for (Loaded file : root) {
+                Definition definition = file.definition();
+                Definition first = definition == null ? null : own.putIfAbsent(definition.fullName(), definition);
+                if (definition != null && first != null) {
+                    twins.computeIfAbsent(first.fullName(), name -> new ArrayList<>(List.of(first)))
+                            .add(definition);
+                }
+                if (file.error() != null) {
+                    broken.add(file);
+                }
+            }
+            for (Definition definition : own.values()) {
+                List<Definition> all = twins.get(definition.fullName());
+                if (all == null) {
+                    offer(definition);
+                } else {
+                    all.sort(Comparator.comparing(
+                            twin -> String.join("\0", twin.folder().steps())));
+                    all.forEach(this::offer);
+                }
+            }
+        }
+        List<Definition> winners = new ArrayList<>(byName.values());
+        winners.sort((a, b) -> a.fullName().compareTo(b.fullName()));
+        this.sorted = Collections.unmodifiableList(winners);
+    }
+
+    private void offer(Definition definition) {
+        if (byName.putIfAbsent(definition.fullName(), definition) != null) {
+            losers.computeIfAbsent(definition.fullName(), name -> new ArrayList<>())
+                    .add(definition);
+        }
+    }
+
+    boolean hasRootProblems(Set<Problem> problems) {
+        return rootProblems.equals(problems);
+    }
+
+    public @Nullable Definition get(String fullName) {
+        return byName.get(fullName);
+    }
+
+    /** Returns the winners by full name. */
+    public List<Definition> all() {
+        return sorted;
+    }
+
+    /** Returns the definitions of a name that lost, highest first. */
+    public List<Definition> overridden(String fullName) {
+        return losers.getOrDefault(fullName, List.of());
+    }
+
+    /** The number of steps that {@link #byPartialName} has. */
+    public static final int PARTIAL_STEPS = 3;
+
+    /** Returns the matches at one step: the command name, its part after the last colon, the folder's name. */
+    public List<Definition> byPartialName(int step, String name) {
+        return partialNames().get(step).getOrDefault(name.toLowerCase(Locale.ROOT), List.of());
+    }
+
+    private List<Map<String, List<Definition>>> partialNames() {
+        List<Map<String, List<Definition>>> steps = partialNames;
+        if (steps == null) {
+            steps = List.of(
+                    index(Definition::commandName),
+                    index(each ->
+                            each.commandName().substring(each.commandName().lastIndexOf(':') + 1)),
+                    index(each -> each.folder().name().toLowerCase(Locale.ROOT)));
+            partialNames = steps;
+        }
+        return steps;
+    }
+
+    private Map<String, List<Definition>> index(Function<Definition, String> key) {
+        Map<String, List<Definition>> index = new HashMap<>();
+        for (Definition definition : sorted) {
+            index.computeIfAbsent(key.apply(definition), name -> new ArrayList<>(1))
+                    .add(definition);
+        }
+        index.replaceAll((name, matches) -> List.copyOf(matches));
+        return index;
+    }
+
+    /**
+     * Returns the problems.
+     *
+     * @param shown which winners' problems to include; null for every problem, those of no skill too
+     */
+    public List<Problem> problems(@Nullable Predicate<Definition> shown) {
+        List<Problem> problems = new ArrayList<>(shown == null ? rootProblems : Set.of());
+        for (Loaded file : broken) {
+            Definition good = file.definition();
+            if (shown == null || (good != null && good.equals(get(good.fullName())) && shown.test(good))) {
+                problems.add(requireNonNull(file.error()).at(file.folder().location()));
+            }
+        }
+        Map<String, Definition> commands = new HashMap<>();
+        for (Definition winner : sorted) {
+            if (shown != null && !shown.test(winner)) {
+                continue;
+            }
+            add(winner, winner.notes(), problems);
+            Definition other = commands.putIfAbsent(winner.commandName(), winner);
+            if (other != null) {
+                add(
+                        winner,
+                        List.of(Note.warning(
+                                winner.header().nameLine(),
+                                "Skill " + Text.quote(other.fullName()) + " has the same command name, /"
+                                        + winner.commandName() + ". Rename one of them.")),
+                        problems);
+            }
+            Definition above = winner;
+            for (Definition loser : shown == null ? overridden(winner.fullName()) : List.<Definition>of()) {
+                add(loser, loser.notes(), problems);
+                add(loser, List.of(lost(loser, above)), problems);
+                above = loser.scope() == above.scope() ? above : loser;
+            }
+        }
+        return problems;
+    }
+
+    private static Note lost(Definition loser, Definition winner) {
+        String place = Text.place(winner.folder().location(), 0);
+        return loser.scope() == winner.scope()
+                ? Note.warning(
+                        loser.header().nameLine(),
+                        place + " has the same name, " + Text.quote(loser.fullName())
+                                + ", and is used instead. Rename or remove one of them.")
+                : Note.info(
+                        loser.header().nameLine(),
+                        "Overridden by " + place + " in scope " + winner.scope() + ". Rename one of them to use both.");
+    }
+
+    private static void add(Definition definition, List<Note> notes, List<Problem> problems) {
+        if (!notes.isEmpty()) {
+            URI location = definition.folder().location();
+            for (Note note : notes) {
+                problems.add(note.at(location));
+            }
+        }
+    }
+
+    public Difference since(Catalog before) {
+        Difference difference = new Difference(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        for (Definition definition : sorted) {
+            Definition old = before.get(definition.fullName());
+            if (!definition.equals(old)) {
+                (old == null ? difference.added() : difference.changed()).add(definition.fullName());
+            }
+        }
+        for (Definition old : before.sorted) {
+            if (get(old.fullName()) == null) {
+                difference.removed().add(old.fullName());
+            }
+        }
+        return difference;
+    }
+}

@@ -1,0 +1,98 @@
+package io.skillregistry.internal.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.Problem;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.internal.source.DiskTree;
+import io.skillregistry.internal.source.SourceTree;
+import io.skillregistry.internal.source.TenantFolder;
+import io.skillregistry.internal.source.Tree;
+import io.skillregistry.internal.source.Unpacker;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One configured place to look: a path or a source. Equal only to itself, so that it can key what was loaded from it.
+ */
+public final class Root {
+
+    private final SkillScope scope;
+    private final @Nullable Path path;
+    private final @Nullable SkillSource source;
+    private final String namespace;
+    private final boolean expected;
+
+    private Root(
+            SkillScope scope, @Nullable Path path, @Nullable SkillSource source, String namespace, boolean expected) {
+        this.scope = scope;
+        this.path = path;
+        this.source = source;
+        this.namespace = namespace;
+        this.expected = expected;
+    }
+
+    /** A folder; if it is {@code expected}, as a configured one is, its absence is a problem. */
+    public static Root folder(SkillScope scope, Path path, boolean expected) {
+        return new Root(scope, path, null, "", expected);
+    }
+
+    /** A folder of one plugin's skills. */
+    public static Root plugin(SkillScope scope, Path path, String namespace) {
+        return new Root(scope, path, null, namespace, true);
+    }
+
+    public static Root source(SkillSource source) {
+        return new Root(source.scope(), null, source, "", false);
+    }
+
+    public SkillScope scope() {
+        return scope;
+    }
+
+    public String namespace() {
+        return namespace;
+    }
+
+    public @Nullable Path path() {
+        return path;
+    }
+
+    boolean isExpected() {
+        return expected;
+    }
+
+    /** Returns it with its path made absolute. */
+    public Root in(Path projectDir) {
+        if (path == null) {
+            return this;
+        }
+        Path absolute = path.getFileSystem().equals(projectDir.getFileSystem())
+                ? projectDir.resolve(path)
+                : path.toAbsolutePath();
+        return new Root(scope, absolute.normalize(), null, namespace, expected);
+    }
+
+    URI location() {
+        return source != null ? source.location() : requireNonNull(path).toUri();
+    }
+
+    Optional<Tree> open(String id, @Nullable String tenant, Unpacker unpacker, Consumer<Problem> problems)
+            throws IOException {
+        if (source != null) {
+            Optional<SkillSource> own = tenant == null ? Optional.of(source) : source.forTenant(tenant);
+            return own.isEmpty() ? Optional.empty() : Optional.of(SourceTree.of(own.get(), id, unpacker, problems));
+        }
+        Path folder = requireNonNull(path);
+        if (tenant != null) {
+            return TenantFolder.find(folder, tenant);
+        }
+        Path plugin = namespace.isEmpty() ? null : folder.endsWith("skills") ? folder.getParent() : folder;
+        return Optional.of(new DiskTree(folder, plugin, false));
+    }
+}

@@ -1,0 +1,71 @@
+package io.skillregistry.internal.source;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Finds a tenant's root from a path that holds <code>{tenant}</code>, without trusting the id. */
+public final class TenantFolder {
+
+    public static final String PLACEHOLDER = "{tenant}";
+
+    private TenantFolder() {}
+
+    /**
+     * Returns the root; empty if the id is no plain folder name or no folder has exactly that name.
+     *
+     * @throws IOException if a link makes the root another folder than the tenant's
+     */
+    public static Optional<Tree> find(Path pattern, String tenant) throws IOException {
+        if (tenant.startsWith(".")
+                || tenant.endsWith(".")
+                || tenant.endsWith(" ")
+                || tenant.contains("/")
+                || tenant.contains("\\")) {
+            return Optional.empty();
+        }
+        Path root = requireNonNull(pattern.getRoot());
+        Path own = root;
+        try {
+            for (Path step : pattern) {
+                boolean isOwn = step.toString().contains(PLACEHOLDER);
+                String name = step.toString().replace(PLACEHOLDER, tenant);
+                if (isOwn && !hasExactly(root, name)) {
+                    return Optional.empty();
+                }
+                root = isOwn ? root.resolve(name) : root.resolve(step);
+                own = isOwn ? root : own;
+            }
+        } catch (InvalidPathException e) {
+            return Optional.empty();
+        }
+        if (!Files.isDirectory(root)) {
+            return Optional.empty();
+        }
+        Path real = own.toRealPath();
+        if (!DiskTree.nameOf(real).equals(DiskTree.nameOf(own))
+                || !root.toRealPath().startsWith(real)) {
+            throw new IOException("a link leaves the tenant's folder; replace the link with a folder");
+        }
+        return Optional.of(new DiskTree(root, null, true));
+    }
+
+    /** The parent may hold thousands of tenants, so it is listed only where the file system could fold the name. */
+    private static boolean hasExactly(Path parent, String name) throws IOException {
+        Path folder = parent.resolve(name);
+        if (!parent.equals(folder.getParent()) || !Files.isDirectory(folder)) {
+            return false;
+        }
+        String lower = name.toLowerCase(Locale.ROOT);
+        String otherCase = name.equals(lower) ? name.toUpperCase(Locale.ROOT) : lower;
+        if (name.matches("[\\w.@-]+") && (otherCase.equals(name) || !Files.exists(parent.resolve(otherCase)))) {
+            return true;
+        }
+        return DiskTree.entries(parent).stream().map(DiskTree::nameOf).anyMatch(name::equals);
+    }
+}
