@@ -1,0 +1,76 @@
+package io.skillregistry;
+
+import io.skillregistry.internal.state.FileStateStore;
+import io.skillregistry.internal.state.MemoryStateStore;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps states. The registry holds a copy in memory and answers every read from that; a store keeps the copy up to
+ * date and makes writes durable.
+ *
+ * <p>One registry makes one call at a time, from any thread. If a call throws, nothing that it told the {@link Copy}
+ * counts: a failed write changes nothing, a failed first read fails start-up, and a later one keeps the last states.
+ */
+public interface StateStore {
+
+    /** Brings the copy up to date. Called at start-up, at each reload and at each {@link #pollInterval()}. */
+    void read(Copy copy);
+
+    /**
+     * Stores one state durably, or clears it if {@code state} is null. It also tells the copy what others wrote before
+     * this write; the registry adds the write itself.
+     */
+    void write(StateScope scope, String name, @Nullable SkillState state, String actor, Copy copy);
+
+    /** Returns how often the registry should read by itself, for a store that replicas share. */
+    default Optional<Duration> pollInterval() {
+        return Optional.empty();
+    }
+
+    /** Returns the scope that holds the given scope's states, for a store in which two are one. */
+    default StateScope storedAs(StateScope scope) {
+        return scope;
+    }
+
+    /** Returns where the states are kept, for logs and health. It must hold no secret. */
+    default String description() {
+        return getClass().getName();
+    }
+
+    /** Returns a store that lasts as long as the object does. Several registries may share it. */
+    static StateStore inMemory() {
+        return new MemoryStateStore();
+    }
+
+    /** Returns the default store on other files. Tenants' states go in a folder beside the project file. */
+    static StateStore files(Path userFile, Path projectFile) {
+        return new FileStateStore(userFile, projectFile);
+    }
+
+    /** The registry's copy of the states. Valid only during one call and on its thread; nothing here fails. */
+    interface Copy {
+
+        /** Says that these are all the stored states: a scope that is left out is empty. */
+        void replaceAll(Map<StateScope, Map<String, SkillState>> states);
+
+        /** Says that these are all the states of one scope. */
+        void replace(StateScope scope, Map<String, SkillState> states);
+
+        /** Tells of one write by someone else, for a store that keeps a log. Call it in the order of the writes. */
+        void change(StateScope scope, String name, @Nullable SkillState state, String actor, Instant time);
+
+        /** Returns how far into the store's log this copy is: the last {@link #advanceTo}, or -1 at first. */
+        long revision();
+
+        /** Records how far into the store's log this copy now is. */
+        void advanceTo(long revision);
+
+        /** Reports a problem with one scope, until that scope is next replaced. An error fails start-up. */
+        void report(StateScope scope, Problem problem);
+    }
+}

@@ -1,0 +1,158 @@
+package io.skillregistry.internal.state;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemLoopException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Locks a file against this library's other writers, and replaces it so that a crash leaves the old or the new. */
+final class DurableFile {
+
+    private static final int MAX_LINKS = 40;
+    private static final long LOCK_WAIT_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final int MOVE_ATTEMPTS = 20;
+
+    interface Work {
+        void run(Path file) throws IOException;
+    }
+
+    private DurableFile() {}
+
+    /** Follows links to the file itself, which need not exist yet, so that a link in its place survives a write. */
+    static Path real(Path path) throws IOException {
+        Path file = path;
+        for (int i = 0; Files.isSymbolicLink(file); i++) {
+            if (i == MAX_LINKS) {
+                throw new FileSystemLoopException(path.toString());
+            }
+            file = file.resolveSibling(Files.readSymbolicLink(file));
+        }
+        Path parent = file.getParent();
+        if (parent == null) {
+            return file;
+        }
+        return (Files.exists(parent) ? parent.toRealPath() : real(parent)).resolve(file.getFileName());
+    }
+
+    /** Runs the work on the real file while holding its lock. */
+    static void locked(Path path, Work work) throws IOException {
+        Path file = real(path);
+        Path folder = file.resolveSibling("");
+        if (!Files.isDirectory(folder)) {
+            Files.createDirectories(folder);
+        }
+        Path lock = file.resolveSibling(file.getFileName() + ".lock");
+        // The system's lock belongs to the process, and closing any channel on the file drops it. So threads queue
+        // first, on an interned string, which even copies of this class in other class loaders share.
+        synchronized (("io.skillregistry:" + lock).intern()) {
+            try (FileChannel channel = openLock(lock)) {
+                long start = System.nanoTime();
+                while (channel.tryLock() == null) {
+                    if (System.nanoTime() - start > LOCK_WAIT_NANOS
+                            || Thread.currentThread().isInterrupted()) {
+                        throw new IOException("another process holds " + lock + " and does not let go");
+                    }
+                    LockSupport.parkNanos(200_000);
+                }
+                work.run(file);
+            }
+        }
+    }
+
+    private static FileChannel openLock(Path lock) throws IOException {
+        try {
+            return FileChannel.open(lock, StandardOpenOption.WRITE);
+        } catch (NoSuchFileException e) {
+            FileChannel channel = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            String name = lock.getFileName().toString();
+            copyAccess(lock.resolveSibling(name.substring(0, name.lastIndexOf('.'))), lock);
+            return channel;
+        }
+    }
+
+    /** Call only under the lock, which is what makes one name for the temporary file safe. */
+    static void replace(Path file, byte[] content) throws IOException {
+        if (Files.exists(file) && !Files.isWritable(file)) {
+            throw new AccessDeniedException(file.toString(), null, "the file is read-only");
+        }
+        Path temporary = file.resolveSibling(file.getFileName() + ".tmp");
+        try {
+            try (FileChannel out = create(temporary)) {
+                copyAccess(file, temporary);
+                for (ByteBuffer rest = ByteBuffer.wrap(content); rest.hasRemaining(); ) {
+                    out.write(rest);
+                }
+                out.force(true);
+            }
+            move(temporary, file);
+        } catch (IOException e) {
+            try {
+                Files.deleteIfExists(temporary);
+            } catch (IOException also) {
+                e.addSuppressed(also);
+            }
+            throw e;
+        }
+        try (FileChannel folder = FileChannel.open(file.resolveSibling(""), StandardOpenOption.READ)) {
+            folder.force(true);
+        } catch (IOException ignored) {
+            // Windows cannot open a folder. The rename has happened, so the write must not be reported as failed.
+        }
+    }
+
+    private static FileChannel create(Path temporary) throws IOException {
+        try {
+            return FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        } catch (FileAlreadyExistsException leftByACrash) {
+            Files.delete(temporary);
+            return FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        }
+    }
+
+    /** Windows refuses the rename for as long as a virus scanner or an editor has the file open. */
+    private static void move(Path from, Path to) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                Files.move(from, to, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+                return;
+            } catch (AccessDeniedException e) {
+                if (attempt == MOVE_ATTEMPTS) {
+                    throw e;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(attempt));
+            }
+        }
+    }
+
+    private static void copyAccess(Path from, Path to) {
+        PosixFileAttributeView target = Files.getFileAttributeView(to, PosixFileAttributeView.class);
+        if (target == null) {
+            return;
+        }
+        try {
+            PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
+            Set<PosixFilePermission> permissions = old.permissions();
+            if (to.toString().endsWith(".lock")) {
+                permissions.add(PosixFilePermission.OWNER_WRITE);
+            }
+            target.setPermissions(permissions);
+            target.setGroup(old.group());
+            target.setOwner(old.owner());
+        } catch (IOException ignored) {
+            // There is no old file, the mount has no modes, or only root may give a file away.
+        }
+    }
+}

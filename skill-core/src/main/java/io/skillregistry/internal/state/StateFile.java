@@ -1,0 +1,145 @@
+package io.skillregistry.internal.state;
+
+import io.skillregistry.Problem;
+import io.skillregistry.SkillState;
+import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.text.Text;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One skills.json, with the last good content that was seen in it. */
+final class StateFile {
+
+    private static final int MAX_BYTES = 64 << 20;
+    private static final long SETTLE_MILLIS = 2000;
+
+    private final Path path;
+    private StateDocument good;
+    private byte @Nullable [] goodBytes;
+    private @Nullable Problem problem;
+    private @Nullable List<Object> settledStamp;
+
+    StateFile(Path path, StateDocument initial) {
+        this.path = path;
+        this.good = initial;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    StateDocument document() {
+        return good;
+    }
+
+    @Nullable
+    Problem problem() {
+        return problem;
+    }
+
+    /** Reads it, unless its size and time say that it is as it was. That may lag, so a write never relies on it. */
+    void poll() {
+        List<Object> stamp = null;
+        try {
+            BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+            if (Math.abs(System.currentTimeMillis() - file.lastModifiedTime().toMillis()) > SETTLE_MILLIS) {
+                stamp = List.of(file.lastModifiedTime(), file.size(), Objects.hashCode(file.fileKey()));
+            }
+        } catch (IOException ignored) {
+            // Reading it says what is wrong.
+        }
+        if (stamp == null || problem != null || !stamp.equals(settledStamp)) {
+            read();
+        }
+        settledStamp = stamp;
+    }
+
+    /** Reads it. If that fails, the last good content stays and {@link #problem()} says why. */
+    void read() {
+        try {
+            byte[] bytes = bytes();
+            StateDocument document =
+                    Arrays.equals(bytes, goodBytes) ? good : bytes.length == 0 ? null : StateDocument.parse(bytes);
+            problem = null;
+            if (document != null) {
+                good = document;
+                goodBytes = bytes;
+            } else if (!good.states().isEmpty()) {
+                problem = Problem.of(
+                        Problem.Severity.WARNING,
+                        path.toUri(),
+                        0,
+                        "The state file is empty or gone, so its last states are kept, and the next write restores them. To clear them, write {\"skills\": {}} to it.");
+            }
+        } catch (StateDocument.Damaged e) {
+            problem = Problem.of(
+                    Problem.Severity.ERROR,
+                    path.toUri(),
+                    e.line,
+                    "The state file is damaged: " + e.getMessage()
+                            + ". Correct it by hand or restore it; it is never overwritten.");
+        } catch (IOException e) {
+            problem = Problem.of(
+                    Problem.Severity.ERROR,
+                    path.toUri(),
+                    0,
+                    "The state file cannot be read (" + Text.reason(e) + "). Make it a readable file.");
+        }
+    }
+
+    private byte[] bytes() throws IOException {
+        try {
+            BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+            if (!file.isRegularFile() || file.size() > MAX_BYTES) {
+                throw new IOException("it is not a plain file of at most 64 MiB");
+            }
+            return Files.readAllBytes(path);
+        } catch (NoSuchFileException e) {
+            return new byte[0];
+        } catch (FileSystemException e) {
+            // "Not a directory", as when home is /dev/null: there is no file, rather than one we cannot see.
+            for (Path parent = path.getParent(); parent != null; parent = parent.getParent()) {
+                if (Files.exists(parent) && !Files.isDirectory(parent)) {
+                    return new byte[0];
+                }
+            }
+            throw e;
+        }
+    }
+
+    /** Stores one state on top of what the file holds now, and runs {@code before} once that has been read. */
+    void write(String name, @Nullable SkillState state, Runnable before) {
+        try {
+            DurableFile.locked(path, file -> {
+                read();
+                if (problem != null && problem.severity() == Problem.Severity.ERROR) {
+                    throw new StateStoreException(
+                            Text.place(problem.location(), problem.line()) + ": " + problem.message(), null);
+                }
+                boolean intact = problem == null;
+                StateDocument next = good.with(name, state);
+                if (!intact || next.states().find(name) != good.states().find(name)) {
+                    byte[] bytes = next.toBytes();
+                    DurableFile.replace(file, bytes);
+                    goodBytes = bytes;
+                }
+                problem = null;
+                before.run();
+                good = next;
+            });
+        } catch (IOException e) {
+            throw new StateStoreException(
+                    "Cannot write " + path + " (" + Text.reason(e)
+                            + "), so nothing has changed. Make the file and its folder writable, or keep the states elsewhere (skills.store).",
+                    e);
+        }
+    }
+}
