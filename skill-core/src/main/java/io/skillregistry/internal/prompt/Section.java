@@ -1,0 +1,107 @@
+package io.skillregistry.internal.prompt;
+
+import io.skillregistry.SkillException;
+import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.parse.Header;
+import io.skillregistry.internal.text.Text;
+import java.util.Iterator;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** The list of active skills, whole or within a budget. */
+public final class Section {
+
+    /** Holds the first sentence, the last, and a line or two between them. */
+    public static final int MIN_BUDGET = 300;
+
+    private static final String HEAD =
+            "When a task fits one of these skills, call the Skill tool with its name and follow the instructions it returns.";
+    private static final String NAMES = "\nMore skills, by name only:";
+    private static final String CUT = "... (cut)";
+    private static final int MAX_DESCRIPTION = 1536;
+
+    private Section() {}
+
+    /** Returns the whole list, or null as soon as it passes the budget, so that a long one is never built. */
+    public static @Nullable String plain(List<Definition> active, int budget) {
+        StringBuilder text = new StringBuilder(active.isEmpty() ? "" : HEAD);
+        for (Definition skill : active) {
+            if (text.append(line(skill)).length() > budget) {
+                return null;
+            }
+        }
+        return text.toString();
+    }
+
+    /**
+     * Returns as much as fits: three quarters of the room for descriptions, and the rest for names.
+     *
+     * @param order every active skill, the most wanted first
+     */
+    public static String within(Iterator<Definition> order, int total, int budget, boolean searchable) {
+        int room = budget - tail(total, total, searchable).length();
+        int describedRoom = HEAD.length() + (room - HEAD.length()) * 3 / 4;
+        StringBuilder text = new StringBuilder(HEAD);
+        int described = 0;
+        int named = 0;
+        while (order.hasNext()) {
+            Definition skill = order.next();
+            String line = named == 0 ? line(skill) : "";
+            // The best match may take the room for names too.
+            if (named == 0 && text.length() + line.length() <= (described == 0 ? room : describedRoom)) {
+                text.append(line);
+                described++;
+                continue;
+            }
+            String name = (named == 0 ? NAMES : "") + "\n- " + Wrappers.defuse(skill.fullName());
+            if (text.length() + name.length() > room) {
+                break;
+            }
+            text.append(name);
+            named++;
+        }
+        return text.append(tail(total - described - named, total, searchable)).toString();
+    }
+
+    private static String tail(int leftOut, int total, boolean searchable) {
+        return "\n" + leftOut + " of " + total + " skills are left out of this list. "
+                + (searchable
+                        ? "The SearchSkills tool finds and describes any of them."
+                        : "Any of them can be loaded by name.");
+    }
+
+    private static String line(Definition skill) {
+        Header header = skill.header();
+        String about =
+                header.whenToUse().isEmpty() ? header.description() : header.description() + " " + header.whenToUse();
+        StringBuilder line =
+                new StringBuilder("\n- ").append(skill.fullName()).append(": ").append(cut(about));
+        if (!header.argumentHint().isEmpty()) {
+            line.append(' ').append(cut(header.argumentHint()));
+        }
+        return Wrappers.defuse(line.append(counts(skill)).toString());
+    }
+
+    private static String cut(String text) {
+        return text.length() <= MAX_DESCRIPTION ? text : Text.cut(text, MAX_DESCRIPTION - CUT.length()) + CUT;
+    }
+
+    private static String counts(Definition skill) {
+        try {
+            int scripts = skill.filesIn("scripts/").size();
+            int references = skill.filesIn("references/").size();
+            StringJoiner counts = new StringJoiner(", ", " [", "]").setEmptyValue("");
+            if (scripts > 0) {
+                counts.add(scripts + " scripts");
+            }
+            if (references > 0) {
+                counts.add(references + " refs");
+            }
+            return counts.toString();
+        } catch (SkillException e) {
+            // A folder deleted since the last load must not fail every request. Using the skill says what is wrong.
+            return "";
+        }
+    }
+}
