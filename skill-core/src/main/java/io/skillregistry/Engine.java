@@ -1,0 +1,266 @@
+package io.skillregistry;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.internal.catalog.Catalog;
+import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.catalog.Loader;
+import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.source.Unpacker;
+import io.skillregistry.internal.state.States;
+import io.skillregistry.internal.text.Text;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one writer: it persists, builds the next snapshot, swaps it in, and then tells listeners.
+ *
+ * <p>Locks are taken in the order scan, store, swap. A slow scan holds up no write, and a store that hangs holds up no
+ * watching. Readers take none of them.
+ */
+final class Engine {
+
+    private final Settings settings;
+    private final StateStore store;
+    private final Unpacker unpacker = new Unpacker();
+    private final Events events = new Events();
+    private final ReentrantLock scanLock = new ReentrantLock(true);
+    private final ReentrantLock storeLock = new ReentrantLock(true);
+    private final Object swapLock = new Object();
+    private final List<Root> roots = new ArrayList<>();
+    private final Loader loader;
+    private final Tenants tenants;
+    private final States states;
+    private final Search search = new Search(() -> snapshot().shelf().shared());
+    private volatile Snapshot snapshot;
+    private volatile @Nullable String readFailure;
+    private volatile Reloads reloads;
+
+    private record Reloads(Instant last, long count, Duration total) {}
+
+    Engine(Settings settings) {
+        this.settings = settings;
+        this.store = settings.store();
+        this.states = new States(settings.defaults(), settings.clock());
+        this.loader = new Loader(null, settings.scanLimits(), settings.parseLimits(), unpacker);
+        List<Root> tenantRoots = new ArrayList<>();
+        for (Root root : settings.roots()) {
+            (root.scope() == SkillScope.TENANT ? tenantRoots : roots).add(root);
+        }
+        this.tenants = new Tenants(tenantRoots, loader, settings.tenantCache());
+        readFirstStates();
+        long start = System.nanoTime();
+        this.snapshot =
+                new Snapshot(new Shelf(loader.load(roots), Catalog.EMPTY, List.of(search)), states.shared(), null);
+        this.reloads = new Reloads(settings.clock().instant(), 1, Duration.ofNanos(System.nanoTime() - start));
+    }
+
+    /** Guessing would turn disabled skills back on, so any failure here ends start-up. */
+    private void readFirstStates() {
+        States.Update update = states.update();
+        try {
+            store.read(update);
+        } catch (RuntimeException e) {
+            throw failure(e);
+        }
+        update.commit();
+        Optional<String> damage = storeFailure();
+        if (damage.isPresent()) {
+            throw new StateStoreException(damage.get(), null);
+        }
+    }
+
+    private StateStoreException failure(RuntimeException e) {
+        return e instanceof StateStoreException known
+                ? known
+                : new StateStoreException("The state store (" + store.description() + ") failed: " + Text.reason(e), e);
+    }
+
+    Snapshot snapshot() {
+        return snapshot;
+    }
+
+    Snapshot snapshot(StateScope scope) {
+        Optional<String> tenant = scope.tenantId();
+        if (tenant.isEmpty()) {
+            return snapshot;
+        }
+        // A swap changes the base before any tenant's states, so reading them in the other order sees no state early.
+        Map<String, SkillState> own = states.at(scope);
+        return tenants.get(tenant.get()).over(snapshot, own);
+    }
+
+    Events events() {
+        return events;
+    }
+
+    Map<String, SkillState> statesAt(StateScope scope) {
+        return states.at(store.storedAs(scope));
+    }
+
+    Skill write(String name, @Nullable SkillState state, StateScope scope) {
+        Definition skill = snapshot(scope).require(name).definition();
+        String actor = Objects.requireNonNullElse(settings.actor().get(), "");
+        StateScope stored = store.storedAs(scope);
+        Events.Turn turn;
+        storeLock.lock();
+        try {
+            States.Update update = states.update();
+            try {
+                store.write(stored, skill.fullName(), state, actor, update);
+            } catch (RuntimeException e) {
+                throw failure(e);
+            }
+            update.own(stored, skill.fullName(), state, actor);
+            turn = swap(null, update, scope, List.of());
+        } finally {
+            storeLock.unlock();
+        }
+        events.deliver(turn);
+        Snapshot now = snapshot(scope);
+        return requireNonNull(now.skill(Objects.requireNonNullElse(now.shelf().get(skill.fullName()), skill)));
+    }
+
+    /** Takes up what others stored. */
+    void poll() {
+        events.deliver(readAndSwap(null, List.of()));
+    }
+
+    /** Applies an edit to the roots, and takes up what changed in them and, if asked, in the store. */
+    void reload(Consumer<List<Root>> edit, boolean readStore) {
+        Events.Turn turn;
+        scanLock.lock();
+        try {
+            long start = System.nanoTime();
+            edit.accept(roots);
+            Catalog catalog = loader.load(roots);
+            List<CatalogChange> changes = tenants.reload();
+            // States are read after skills, so a skill never shows before the state that came with it.
+            turn = readStore ? readAndSwap(catalog, changes) : swap(catalog, null, null, changes);
+            reloads = new Reloads(
+                    settings.clock().instant(),
+                    reloads.count() + 1,
+                    reloads.total().plusNanos(System.nanoTime() - start));
+        } finally {
+            scanLock.unlock();
+        }
+        events.deliver(turn);
+    }
+
+    private Events.Turn readAndSwap(@Nullable Catalog catalog, List<CatalogChange> changes) {
+        storeLock.lock();
+        try {
+            Optional<String> before = storeFailure();
+            States.Update update = states.update();
+            try {
+                store.read(update);
+                readFailure = null;
+            } catch (RuntimeException e) {
+                readFailure = failure(e).getMessage();
+                update = null;
+            }
+            Events.Turn turn = swap(catalog, update, null, changes);
+            Optional<String> after = storeFailure();
+            if (after.isPresent() != before.isPresent()) {
+                Events.log().log(
+                        after.isPresent() ? System.Logger.Level.WARNING : System.Logger.Level.INFO,
+                        after.map(why -> "Going on with the last good skill states. " + why)
+                                .orElse("The skill states can be read again."));
+            }
+            return turn;
+        } finally {
+            storeLock.unlock();
+        }
+    }
+
+    private Events.Turn swap(
+            @Nullable Catalog loaded,
+            States.@Nullable Update update,
+            @Nullable StateScope written,
+            List<CatalogChange> tenantChanges) {
+        synchronized (swapLock) {
+            Catalog before = snapshot.shelf().shared();
+            Catalog after = loaded == null ? before : loaded;
+            boolean reloaded = !after.equals(before);
+            if (reloaded || (update != null && update.touchesShared())) {
+                snapshot = new Snapshot(
+                        new Shelf(after, Catalog.EMPTY, List.of(search)),
+                        update == null ? snapshot.layers() : update.result(StateScope.PROJECT),
+                        null);
+                tenants.forgetSnapshots();
+            }
+            List<States.Step> steps = update == null ? List.of() : update.commit();
+            List<Consumer<RegistryListener>> told = new ArrayList<>();
+            Catalog.Difference difference = reloaded ? after.since(before) : null;
+            if (difference != null && !difference.isEmpty()) {
+                CatalogChange change = new CatalogChange(difference, null);
+                told.add(listener -> listener.onReload(change));
+            }
+            tenantChanges.forEach(change -> told.add(listener -> listener.onReload(change)));
+            for (States.Step step : steps) {
+                change(step, step.remote() || written == null ? step.scope() : written)
+                        .ifPresent(change -> told.add(listener -> listener.onStateChange(change)));
+            }
+            return events.queue(told);
+        }
+    }
+
+    private Optional<StateChange> change(States.Step step, StateScope scope) {
+        Definition skill = snapshot(scope).shelf().get(step.name());
+        if (skill == null) {
+            return Optional.empty();
+        }
+        SkillState previous = step.before().state(step.name(), skill.header().modelInvocable());
+        SkillState current = step.after().state(step.name(), skill.header().modelInvocable());
+        return previous == current && !step.offSwitch()
+                ? Optional.empty()
+                : Optional.of(new StateChange(
+                        step.name(), previous, current, scope, step.actor(), step.time(), step.remote()));
+    }
+
+    /** Returns the store's problems: all of them, or only those that one tenant may see. */
+    List<Problem> storeProblems(@Nullable StateScope tenant) {
+        List<Problem> problems = states.problems(scope -> tenant == null || scope.equals(tenant));
+        String failure = readFailure;
+        if (failure != null && tenant == null) {
+            problems.add(Problem.of(Problem.Severity.ERROR, URI.create("property:skills.store"), 0, failure));
+        }
+        return problems;
+    }
+
+    private Optional<String> storeFailure() {
+        StringJoiner damage = new StringJoiner("\n");
+        for (Problem problem : states.problems(scope -> true)) {
+            if (problem.severity() == Problem.Severity.ERROR) {
+                damage.add(Text.place(problem.location(), problem.line()) + ": " + problem.message());
+            }
+        }
+        return damage.length() > 0 ? Optional.of(damage.toString()) : Optional.ofNullable(readFailure);
+    }
+
+    RegistryStatus status() {
+        Reloads now = reloads;
+        return new RegistryStatus(
+                now.last(),
+                now.count(),
+                now.total(),
+                store.description(),
+                storeFailure().orElse(null));
+    }
+
+    void close() {
+        search.close();
+        unpacker.close();
+    }
+}

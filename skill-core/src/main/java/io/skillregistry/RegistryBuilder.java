@@ -1,0 +1,252 @@
+package io.skillregistry;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.parse.ParseLimits;
+import io.skillregistry.internal.prompt.Section;
+import io.skillregistry.internal.source.ScanLimits;
+import io.skillregistry.internal.source.TenantFolder;
+import io.skillregistry.internal.state.Defaults;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets up a {@link Registry}. For one thread. A value out of range throws {@link IllegalArgumentException} at once, and
+ * relative paths are taken from the project folder.
+ */
+public final class RegistryBuilder {
+
+    private static final int MAX_BYTES = 1 << 30;
+    private static final int MAX_DEPTH = 256;
+
+    private final List<Root> roots = new ArrayList<>();
+    private final Set<SkillScope> replaced = EnumSet.noneOf(SkillScope.class);
+    private final List<Defaults.Rule> rules = new ArrayList<>();
+    private Path projectDir = Path.of("");
+    private @Nullable Path userHome;
+    private SkillState defaultState = SkillState.ENABLE;
+    private @Nullable StateStore store;
+    private Supplier<String> actor = () -> "";
+    private Clock clock = Clock.systemUTC();
+    private @Nullable Duration watch;
+    private int budget = 16_000;
+    private int tenantCache = 256;
+    private ParseLimits parse = ParseLimits.DEFAULT;
+    private ScanLimits scan = ScanLimits.DEFAULT;
+
+    RegistryBuilder() {}
+
+    /** Sets the folder that holds {@code .san} and {@code .claude}; by default the working directory. */
+    public RegistryBuilder projectDir(Path projectDir) {
+        this.projectDir = requireNonNull(projectDir);
+        return this;
+    }
+
+    /** Sets the user's home folder; by default {@code user.home}. */
+    public RegistryBuilder userHome(Path userHome) {
+        this.userHome = requireNonNull(userHome);
+        return this;
+    }
+
+    /** Replaces a scope's default and earlier folders; with none, it turns them off. The earlier root wins. */
+    public RegistryBuilder roots(SkillScope scope, Path... folders) {
+        replaced.add(scope);
+        roots.removeIf(root -> root.scope() == scope && root.path() != null);
+        for (Path folder : folders) {
+            addRoot(scope, folder);
+        }
+        return this;
+    }
+
+    /** Adds a folder after a scope's other roots. A tenant root's path must hold <code>{tenant}</code>. */
+    public RegistryBuilder addRoot(SkillScope scope, Path folder) {
+        if (scope == SkillScope.TENANT && !folder.normalize().toString().contains(TenantFolder.PLACEHOLDER)) {
+            throw new IllegalArgumentException(
+                    "The tenant root " + folder + " must hold {tenant}, as in tenants/{tenant}/skills");
+        }
+        roots.add(Root.folder(scope, folder, true));
+        return this;
+    }
+
+    /** Adds a source after the other roots of its scope. */
+    public RegistryBuilder addSource(SkillSource source) {
+        roots.add(Root.source(source));
+        return this;
+    }
+
+    /** Turns off every default root and keeps states in memory, so that a test sees only what it adds. */
+    public RegistryBuilder inMemory() {
+        replaced.addAll(EnumSet.allOf(SkillScope.class));
+        return stateStore(StateStore.inMemory());
+    }
+
+    /** Sets the state of a skill that no store and no pattern names; by default {@code ENABLE}. */
+    public RegistryBuilder defaultState(SkillState state) {
+        this.defaultState = requireNonNull(state);
+        return this;
+    }
+
+    /** Gives a state to the full names that match, where {@code *} is any text. Disable beats enable beats active. */
+    public RegistryBuilder defaults(SkillState state, String... patterns) {
+        for (String pattern : patterns) {
+            rules.add(new Defaults.Rule(state, pattern.strip()));
+        }
+        return this;
+    }
+
+    /** Sets where states are kept; by default {@code .san/skills.json} in the home and project folders. */
+    public RegistryBuilder stateStore(StateStore store) {
+        this.store = requireNonNull(store);
+        return this;
+    }
+
+    /** Sets who is said to make a change. It is asked on the writer's thread, before the write. */
+    public RegistryBuilder actor(Supplier<String> actor) {
+        this.actor = requireNonNull(actor);
+        return this;
+    }
+
+    /** Sets the clock for the times of changes and reloads. */
+    public RegistryBuilder clock(Clock clock) {
+        this.clock = requireNonNull(clock);
+        return this;
+    }
+
+    /** Reloads at this interval, on one thread that ends when the registry closes. Off by default. */
+    public RegistryBuilder watch(Duration interval) {
+        if (interval.isNegative() || interval.isZero()) {
+            throw new IllegalArgumentException("skills.watch.interval must be above zero, such as 2s");
+        }
+        this.watch = interval;
+        return this;
+    }
+
+    /** Sets the most characters in {@link SkillView#promptSection(String)}: 0 for no limit, or at least 300. By default 16,000. */
+    public RegistryBuilder promptBudget(int characters) {
+        if (characters != 0 && characters < Section.MIN_BUDGET) {
+            throw new IllegalArgumentException(
+                    "skills.prompt.budget must be 0, for no limit, or at least " + Section.MIN_BUDGET + " characters");
+        }
+        this.budget = characters;
+        return this;
+    }
+
+    /** Sets how many tenants' own skills stay loaded and watched; by default 256. */
+    public RegistryBuilder tenantCacheSize(int tenants) {
+        this.tenantCache = inRange("tenants.cache-size", tenants, 1, Integer.MAX_VALUE);
+        return this;
+    }
+
+    /** Sets the largest SKILL.md; by default 2 MiB. */
+    public RegistryBuilder maxFileSize(long bytes) {
+        parse = new ParseLimits(
+                inRange("limits.file-size", bytes, 1, MAX_BYTES),
+                parse.frontmatterBytes(),
+                parse.depth(),
+                parse.aliases());
+        return this;
+    }
+
+    /** Sets the largest frontmatter, with its aliases written out; by default 64 KiB. */
+    public RegistryBuilder maxFrontmatterSize(long bytes) {
+        parse = new ParseLimits(
+                parse.fileBytes(),
+                inRange("limits.frontmatter-size", bytes, 1, MAX_BYTES),
+                parse.depth(),
+                parse.aliases());
+        return this;
+    }
+
+    /** Sets how deep a frontmatter may nest; by default 32. */
+    public RegistryBuilder maxFrontmatterDepth(int levels) {
+        parse = new ParseLimits(
+                parse.fileBytes(),
+                parse.frontmatterBytes(),
+                inRange("limits.frontmatter-depth", levels, 1, MAX_DEPTH),
+                parse.aliases());
+        return this;
+    }
+
+    /** Sets how many YAML aliases a frontmatter may use; by default 50. */
+    public RegistryBuilder maxAliases(int aliases) {
+        parse = new ParseLimits(
+                parse.fileBytes(),
+                parse.frontmatterBytes(),
+                parse.depth(),
+                inRange("limits.aliases", aliases, 0, Integer.MAX_VALUE));
+        return this;
+    }
+
+    /** Sets how far below a root the scan goes; by default 12. */
+    public RegistryBuilder maxFolderDepth(int levels) {
+        scan = new ScanLimits(inRange("limits.folder-depth", levels, 1, MAX_DEPTH), scan.folders());
+        return this;
+    }
+
+    /** Sets how many folders one root may have; by default 200,000. */
+    public RegistryBuilder maxFolders(int folders) {
+        scan = new ScanLimits(scan.depth(), inRange("limits.folders", folders, 1, Integer.MAX_VALUE));
+        return this;
+    }
+
+    private static int inRange(String setting, long value, int least, int most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(
+                    "skills." + setting + " is " + value + ", but must be from " + least + " to " + most);
+        }
+        return (int) value;
+    }
+
+    /**
+     * Reads the states and the skills' frontmatter. It creates no file. A bad skill is a problem, not a failure.
+     *
+     * @throws StateStoreException if the states cannot be read
+     */
+    public Registry build() {
+        Path project = projectDir.toAbsolutePath().normalize();
+        Path home = (userHome != null ? userHome : Path.of(System.getProperty("user.home")))
+                .toAbsolutePath()
+                .normalize();
+        List<Root> all = new ArrayList<>();
+        addDefaults(SkillScope.CLAUDE_USER, home, all, ".claude/skills", ".agents/skills");
+        addDefaults(SkillScope.USER_PLUGIN, home, all, ".san/plugins");
+        addDefaults(SkillScope.USER, home, all, ".san/skills");
+        addDefaults(SkillScope.CLAUDE_PROJECT, project, all, ".claude/skills", ".agents/skills");
+        addDefaults(SkillScope.PROJECT_PLUGIN, project, all, ".san/plugins");
+        addDefaults(SkillScope.PROJECT, project, all, ".san/skills");
+        for (Root root : roots) {
+            all.add(root.in(project));
+        }
+        StateStore states = store != null
+                ? store
+                : StateStore.files(home.resolve(".san/skills.json"), project.resolve(".san/skills.json"));
+        return new LiveRegistry(new Settings(
+                project,
+                all,
+                new Defaults(defaultState, List.copyOf(rules)),
+                states,
+                actor,
+                clock,
+                scan,
+                parse,
+                budget,
+                tenantCache,
+                watch));
+    }
+
+    private void addDefaults(SkillScope scope, Path base, List<Root> all, String... folders) {
+        if (!replaced.contains(scope)) {
+            for (String folder : folders) {
+                all.add(Root.folder(scope, base.resolve(folder), false));
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package io.skillregistry;
+
+import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.parse.ParseLimits;
+import io.skillregistry.internal.source.ScanLimits;
+import io.skillregistry.internal.state.Defaults;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a builder decided, with every path absolute. */
+record Settings(
+        Path projectDir,
+        List<Root> roots,
+        Defaults defaults,
+        StateStore store,
+        Supplier<String> actor,
+        Clock clock,
+        ScanLimits scanLimits,
+        ParseLimits parseLimits,
+        int budget,
+        int tenantCache,
+        @Nullable Duration watch) {}

@@ -1,0 +1,150 @@
+package io.skillregistry;
+
+import io.skillregistry.internal.catalog.Definition;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One skill and its state at one moment. Immutable and safe to share. Absent text is {@code ""}.
+ *
+ * <p>Only the frontmatter is in memory. The methods that read the folder throw {@link SkillException} if they no longer
+ * can. They do not check the state: code that serves a model gets its skills from {@link SkillView#forModel()}.
+ */
+public final class Skill {
+
+    private final Definition definition;
+    private final SkillState state;
+
+    Skill(Definition definition, SkillState state) {
+        this.definition = definition;
+        this.state = state;
+    }
+
+    Definition definition() {
+        return definition;
+    }
+
+    /** Returns the name as typed, or else the folder's. */
+    public String name() {
+        return definition.name();
+    }
+
+    /** Returns the {@code namespace} key, or else the plugin's name. */
+    public String namespace() {
+        return definition.namespace();
+    }
+
+    /** Returns {@code namespace:name}, or the name alone. States are stored under it. */
+    public String fullName() {
+        return definition.fullName();
+    }
+
+    /** Returns the full name made safe for slash commands and URLs. */
+    public String commandName() {
+        return definition.commandName();
+    }
+
+    /** Returns the description, on one line. */
+    public String description() {
+        return definition.header().description();
+    }
+
+    /** Returns {@code argument-hint} as typed. */
+    public String argumentHint() {
+        return definition.header().argumentHint();
+    }
+
+    /** Returns {@code allowed-tools}. It is information only: the registry grants no tool for it. */
+    public List<String> allowedTools() {
+        return definition.header().allowedTools();
+    }
+
+    /** Returns false if the skill says that it is not a slash command. */
+    public boolean userInvocable() {
+        return definition.header().userInvocable();
+    }
+
+    /** Returns every key in file order. Values are strings as typed, and unmodifiable lists and maps of them. */
+    public Map<String, Object> frontmatter() {
+        return definition.header().frontmatter();
+    }
+
+    /** Returns the scope that it was found in. */
+    public SkillScope scope() {
+        return definition.scope();
+    }
+
+    /** Returns the effective state when this object was made. */
+    public SkillState state() {
+        return state;
+    }
+
+    /** Returns where its SKILL.md is. */
+    public URI location() {
+        return definition.folder().location();
+    }
+
+    /** Reads the body from its source at each call, trimmed and with {@code \n} line ends. */
+    public String instructions() {
+        return definition.instructions();
+    }
+
+    /** Returns its files but SKILL.md, as sorted {@code /}-separated paths from its folder. Listed on first use. */
+    public List<String> files() {
+        return definition.files();
+    }
+
+    /** Returns those of {@link #files()} under {@code scripts/}. */
+    public List<String> scripts() {
+        return definition.filesIn("scripts/");
+    }
+
+    /** Returns those of {@link #files()} under {@code references/}. */
+    public List<String> references() {
+        return definition.filesIn("references/");
+    }
+
+    /** Returns those of {@link #files()} under {@code assets/}. */
+    public List<String> assets() {
+        return definition.filesIn("assets/");
+    }
+
+    /**
+     * Opens one of its files; the caller closes the stream. {@code SKILL.md} opens the skill's own file.
+     *
+     * @throws SkillException for a missing file, an absolute path, {@code ..}, a hidden file, or a link that ends at a
+     *     hidden file, in another skill, or outside both the skill's folder and its root
+     */
+    public InputStream open(String relativePath) {
+        return definition.open(relativePath);
+    }
+
+    /**
+     * Returns a real folder that holds its files. A skill from a jar or another source is first unpacked to a private
+     * temporary folder; the result is empty if nothing can be written.
+     */
+    public Optional<Path> directory() {
+        return definition.folder().directory();
+    }
+
+    /** Two skills are equal if they are the same loaded version of one file, in the same state. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Skill that && definition.equals(that.definition) && state == that.state;
+    }
+
+    @Override
+    public int hashCode() {
+        return fullName().hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return fullName() + " (" + scope() + ", " + state + ")";
+    }
+}

@@ -1,0 +1,197 @@
+package io.skillregistry;
+
+import io.skillregistry.internal.catalog.Catalog;
+import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.catalog.NearNames;
+import io.skillregistry.internal.state.Defaults;
+import io.skillregistry.internal.state.Layers;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one view holds at one moment. Immutable. Making one costs the same for any number of skills: each list is worked
+ * out on first use, with no lock, so that two threads may both do it and get the same.
+ */
+final class Snapshot {
+
+    private final Shelf shelf;
+    private final Layers layers;
+    private final @Nullable Predicate<Skill> visible;
+    private final Lazy<List<Skill>> all = new Lazy<>();
+    private final Lazy<List<Skill>> enabled = new Lazy<>();
+    private final Lazy<List<Skill>> active = new Lazy<>();
+    private final Lazy<List<Skill>> commands = new Lazy<>();
+    private final Lazy<List<Problem>> problems = new Lazy<>();
+    private final Lazy<Snapshot> forModel = new Lazy<>();
+    private final Lazy<Prompts> prompts = new Lazy<>();
+
+    private static final class Lazy<T> {
+        private volatile @Nullable T value;
+
+        T get(Snapshot snapshot, Function<Snapshot, T> make) {
+            T known = value;
+            if (known == null) {
+                known = make.apply(snapshot);
+                value = known;
+            }
+            return known;
+        }
+    }
+
+    Snapshot(Shelf shelf, Layers layers, @Nullable Predicate<Skill> visible) {
+        this.shelf = shelf;
+        this.layers = layers;
+        this.visible = visible;
+    }
+
+    Shelf shelf() {
+        return shelf;
+    }
+
+    Layers layers() {
+        return layers;
+    }
+
+    boolean isFiltered() {
+        return visible != null;
+    }
+
+    Snapshot filter(Predicate<Skill> test) {
+        return new Snapshot(shelf, layers, visible == null ? test : visible.and(test));
+    }
+
+    Snapshot forModel() {
+        return forModel.get(this, self -> self.filter(skill -> skill.state() == SkillState.ACTIVE));
+    }
+
+    Prompts prompts(Prompts.Budget budget) {
+        Prompts known = prompts.value;
+        return known != null ? known : prompts.get(this, self -> new Prompts(self, budget));
+    }
+
+    /** Returns the skill in its state, or null if this view does not show it. */
+    @Nullable
+    Skill skill(@Nullable Definition definition) {
+        if (definition == null) {
+            return null;
+        }
+        Skill skill = new Skill(
+                definition,
+                layers.state(definition.fullName(), definition.header().modelInvocable()));
+        return visible == null || visible.test(skill) ? skill : null;
+    }
+
+    @Nullable
+    Skill get(String fullName) {
+        return skill(shelf.get(fullName));
+    }
+
+    @Nullable
+    Skill find(String name) {
+        Skill found = get(name);
+        for (int step = 0; found == null && step < Catalog.PARTIAL_STEPS; step++) {
+            List<Skill> matches = skills(shelf.byPartialName(step, name));
+            if (matches.size() > 1) {
+                throw new AmbiguousSkillException(name, names(matches));
+            }
+            found = matches.isEmpty() ? null : matches.get(0);
+        }
+        return found;
+    }
+
+    Skill require(String name) {
+        Skill found = find(name);
+        if (found == null) {
+            throw new SkillNotFoundException(name, NearNames.of(name, names(list())));
+        }
+        return found;
+    }
+
+    List<Skill> skills(List<Definition> definitions) {
+        List<Skill> skills = new ArrayList<>(definitions.size());
+        for (Definition definition : definitions) {
+            Skill skill = skill(definition);
+            if (skill != null) {
+                skills.add(skill);
+            }
+        }
+        return List.copyOf(skills);
+    }
+
+    private static List<String> names(List<Skill> skills) {
+        return skills.stream().map(Skill::fullName).toList();
+    }
+
+    List<Skill> list() {
+        return all.get(this, self -> self.skills(self.shelf.all()));
+    }
+
+    int count() {
+        return visible == null ? shelf.all().size() : list().size();
+    }
+
+    List<Skill> enabled() {
+        return enabled.get(
+                this,
+                self -> self.list().stream()
+                        .filter(skill -> skill.state() != SkillState.DISABLE)
+                        .toList());
+    }
+
+    List<Skill> active() {
+        return active.get(
+                this,
+                self -> self.list().stream()
+                        .filter(skill -> skill.state() == SkillState.ACTIVE)
+                        .toList());
+    }
+
+    List<Skill> commands() {
+        return commands.get(
+                this,
+                self -> self.enabled().stream().filter(Skill::userInvocable).toList());
+    }
+
+    /** Returns the problems of the skills and roots; those of the store change without a new snapshot. */
+    List<Problem> problems() {
+        return problems.get(this, Snapshot::findProblems);
+    }
+
+    private List<Problem> findProblems() {
+        Predicate<Definition> shown =
+                visible == null ? null : definition -> shelf.holds(definition) && skill(definition) != null;
+        List<Problem> found = new ArrayList<>(shelf.shared().problems(shown));
+        found.addAll(shelf.own().problems(shown));
+        if (visible == null && !layers.defaults().rules().isEmpty()) {
+            found.addAll(layers.defaults().unmatched(names(list())));
+        }
+        return sorted(found);
+    }
+
+    static List<Problem> sorted(List<Problem> problems) {
+        problems.sort(Comparator.comparing(Problem::severity)
+                .reversed()
+                .thenComparing(problem -> problem.location().toString())
+                .thenComparingInt(Problem::line)
+                .thenComparing(Problem::message));
+        return List.copyOf(problems);
+    }
+
+    Explanation explain(String name) {
+        Skill skill = require(name);
+        String fullName = skill.fullName();
+        Defaults.Rule rule = layers.defaults().match(fullName);
+        return new Explanation(
+                skill,
+                layers.values(fullName),
+                layers.decidedBy(fullName, skill.definition().header().modelInvocable()),
+                rule == null ? "" : rule.pattern(),
+                shelf.overridden(fullName).stream()
+                        .map(lost -> new Skill(lost, SkillState.DISABLE))
+                        .toList());
+    }
+}

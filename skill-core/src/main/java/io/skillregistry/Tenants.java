@@ -1,0 +1,123 @@
+package io.skillregistry;
+
+import io.skillregistry.internal.catalog.Catalog;
+import io.skillregistry.internal.catalog.Loader;
+import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.state.Layers;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The tenants in recent use, each with its own skills and its latest snapshot. States are not here, and never evicted. */
+final class Tenants {
+
+    private final Map<String, Tenant> cached = new ConcurrentHashMap<>();
+    private final List<Root> roots;
+    private final Loader loader;
+    private final int capacity;
+
+    Tenants(List<Root> roots, Loader loader, int capacity) {
+        this.roots = roots;
+        this.loader = loader;
+        this.capacity = capacity;
+    }
+
+    /** Returns a tenant. Its first user reads its skills, and only that tenant's other users wait. */
+    Tenant get(String id) {
+        Tenant tenant = cached.get(id);
+        if (tenant == null) {
+            tenant = cached.computeIfAbsent(id, Tenant::new);
+            while (cached.size() > capacity) {
+                cached.values().stream()
+                        .min(Comparator.comparingLong(each -> each.used))
+                        .ifPresent(oldest -> cached.remove(oldest.id));
+            }
+        }
+        tenant.used = System.nanoTime();
+        return tenant;
+    }
+
+    /** Reads the cached tenants' skills again, and returns what changed. */
+    List<CatalogChange> reload() {
+        List<CatalogChange> changes = new ArrayList<>();
+        if (!roots.isEmpty()) {
+            cached.values().forEach(tenant -> tenant.reload().ifPresent(changes::add));
+        }
+        return changes;
+    }
+
+    /** Lets go of snapshots that are out of date, which would otherwise keep old catalogs alive. */
+    void forgetSnapshots() {
+        for (Tenant tenant : cached.values()) {
+            tenant.snapshot = null;
+        }
+    }
+
+    final class Tenant {
+        private final String id;
+        private final Loader own;
+        private final Search search = new Search(this::catalog);
+        private volatile long used = System.nanoTime();
+        private volatile @Nullable Catalog catalog;
+        private volatile @Nullable Snapshot snapshot;
+
+        private Tenant(String id) {
+            this.id = id;
+            this.own = loader.forTenant(id);
+        }
+
+        Catalog catalog() {
+            Catalog known = catalog;
+            return known != null ? known : load();
+        }
+
+        private synchronized Catalog load() {
+            Catalog known = catalog;
+            if (known == null) {
+                known = own.load(roots);
+                catalog = known;
+            }
+            return known;
+        }
+
+        private synchronized Optional<CatalogChange> reload() {
+            Catalog before = load();
+            Catalog after = own.load(roots);
+            catalog = after;
+            return Optional.of(after.since(before))
+                    .filter(difference -> !difference.isEmpty())
+                    .map(difference -> new CatalogChange(difference, id));
+        }
+
+        /** Returns the base snapshot with this tenant on top; the base itself if the tenant adds nothing. */
+        @SuppressWarnings("ReferenceEquality") // Each of these is replaced when it changes.
+        Snapshot over(Snapshot base, Map<String, SkillState> states) {
+            Catalog skills = catalog();
+            if (skills == Catalog.EMPTY && states.isEmpty()) {
+                return base;
+            }
+            Layers shared = base.layers();
+            Snapshot known = snapshot;
+            if (known == null
+                    || known.shelf().own() != skills
+                    || known.shelf().shared() != base.shelf().shared()
+                    || known.layers().tenant() != states
+                    || known.layers().project() != shared.project()
+                    || known.layers().user() != shared.user()) {
+                List<Search> searches = new ArrayList<>(base.shelf().searches());
+                if (!skills.all().isEmpty()) {
+                    searches.add(search);
+                }
+                known = new Snapshot(
+                        new Shelf(base.shelf().shared(), skills, searches), shared.withTenant(states), null);
+                snapshot = known;
+            }
+            return known;
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package io.skillregistry;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.internal.prompt.Invocation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** A live view: each read takes the latest snapshot once, and answers from that alone. */
+class View implements SkillView {
+
+    private final Supplier<Snapshot> latest;
+    private final Supplier<List<Problem>> storeProblems;
+    private final Prompts.Budget budget;
+
+    View(Supplier<Snapshot> latest, Supplier<List<Problem>> storeProblems, Prompts.Budget budget) {
+        this.latest = latest;
+        this.storeProblems = storeProblems;
+        this.budget = budget;
+    }
+
+    @Override
+    public Optional<Skill> get(String fullName) {
+        return Optional.ofNullable(latest.get().get(fullName));
+    }
+
+    @Override
+    public Optional<Skill> findByPartialName(String name) {
+        return Optional.ofNullable(latest.get().find(name));
+    }
+
+    @Override
+    public Skill require(String name) {
+        return latest.get().require(name);
+    }
+
+    @Override
+    public List<Skill> list() {
+        return latest.get().list();
+    }
+
+    @Override
+    public List<Skill> listEnabled() {
+        return latest.get().enabled();
+    }
+
+    @Override
+    public List<Skill> listActive() {
+        return latest.get().active();
+    }
+
+    @Override
+    public List<Skill> commands() {
+        return latest.get().commands();
+    }
+
+    @Override
+    public int count() {
+        return latest.get().count();
+    }
+
+    @Override
+    public boolean isEnabled(String fullName) {
+        Skill skill = latest.get().get(fullName);
+        return skill != null && skill.state() != SkillState.DISABLE;
+    }
+
+    @Override
+    public List<Problem> problems() {
+        Snapshot snapshot = latest.get();
+        List<Problem> problems = new ArrayList<>(snapshot.isFiltered() ? List.of() : storeProblems.get());
+        if (problems.isEmpty()) {
+            return snapshot.problems();
+        }
+        problems.addAll(snapshot.problems());
+        return Snapshot.sorted(problems);
+    }
+
+    @Override
+    public String promptSection() {
+        return latest.get().prompts(budget).section();
+    }
+
+    @Override
+    public String promptSection(String query) {
+        return latest.get().prompts(budget).section(query);
+    }
+
+    @Override
+    public boolean exceedsBudget() {
+        return latest.get().prompts(budget).exceedsBudget();
+    }
+
+    @Override
+    public String skillInvocationPrompt(String name, String arguments) {
+        Skill skill = require(name);
+        if (skill.state() == SkillState.DISABLE) {
+            throw new SkillDisabledException(skill.fullName());
+        }
+        return Invocation.render(skill.definition(), arguments);
+    }
+
+    @Override
+    public List<Skill> search(String query, int limit) {
+        Snapshot snapshot = latest.get();
+        return snapshot.skills(Prompts.search(snapshot, query, limit));
+    }
+
+    @Override
+    public SkillView filter(Predicate<Skill> visible) {
+        requireNonNull(visible);
+        return new View(() -> latest.get().filter(visible), storeProblems, budget);
+    }
+
+    @Override
+    public SkillView forModel() {
+        return new View(() -> latest.get().forModel(), storeProblems, budget);
+    }
+}
