@@ -19,6 +19,7 @@
 
   <modules>
     <module>skill-core</module>
+    <module>skill-spring-boot-starter</module>
   </modules>
 
   <properties>

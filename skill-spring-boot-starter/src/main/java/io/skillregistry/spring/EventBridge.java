@@ -1,0 +1,108 @@
+package io.skillregistry.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.CatalogChange;
+import io.skillregistry.Registry;
+import io.skillregistry.RegistryListener;
+import io.skillregistry.StateChange;
+import io.skillregistry.Subscription;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Queue;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.ApplicationEventPublisherAware;
+
+/**
+ * Publishes each registry bean's changes as application events. As a post-processor it subscribes before any other bean
+ * can write, and it holds events back until {@code @EventListener} methods are registered.
+ */
+final class EventBridge
+        implements DestructionAwareBeanPostProcessor, ApplicationEventPublisherAware, SmartInitializingSingleton {
+
+    private static final Log LOG = LogFactory.getLog(EventBridge.class);
+
+    private final Map<Object, Subscription> subscriptions = Collections.synchronizedMap(new IdentityHashMap<>());
+    private final Queue<ApplicationEvent> early = new ArrayDeque<>();
+    private @Nullable ApplicationEventPublisher publisher;
+    private boolean started;
+
+    @Override
+    public void setApplicationEventPublisher(ApplicationEventPublisher publisher) {
+        this.publisher = publisher;
+    }
+
+    @Override
+    public Object postProcessBeforeInitialization(Object bean, String beanName) {
+        if (bean instanceof Registry registry) {
+            subscriptions.computeIfAbsent(
+                    registry,
+                    key -> registry.addListener(new RegistryListener() {
+                        @Override
+                        public void onStateChange(StateChange change) {
+                            offer(new SkillStateChangedEvent(registry, change));
+                        }
+
+                        @Override
+                        public void onReload(CatalogChange change) {
+                            offer(new SkillsReloadedEvent(registry, change));
+                        }
+                    }));
+        }
+        return bean;
+    }
+
+    @Override
+    public boolean requiresDestruction(Object bean) {
+        return bean instanceof Registry;
+    }
+
+    @Override
+    public void postProcessBeforeDestruction(Object bean, String beanName) {
+        Subscription subscription = subscriptions.remove(bean);
+        if (subscription != null) {
+            subscription.close();
+        }
+    }
+
+    private void offer(ApplicationEvent event) {
+        synchronized (early) {
+            if (!started) {
+                early.add(event);
+                return;
+            }
+        }
+        publish(event);
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        while (true) {
+            ApplicationEvent next;
+            synchronized (early) {
+                next = early.poll();
+                if (next == null) {
+                    started = true;
+                    return;
+                }
+            }
+            publish(next);
+        }
+    }
+
+    private void publish(ApplicationEvent event) {
+        try {
+            requireNonNull(publisher).publishEvent(event);
+        } catch (RuntimeException e) {
+            LOG.warn("A listener for " + event.getClass().getSimpleName() + " failed; the change stands", e);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.skillregistry.spring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.nio.file.NotDirectoryException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A folder in a jar on the classpath, which does not change while the application runs.
+ *
+ * @param files null if no classpath entry has the folder
+ */
+record JarSource(SkillScope scope, URI location, @Nullable Map<String, String> files) implements SkillSource {
+
+    static JarSource missing(SkillScope scope, String folder) {
+        return new JarSource(scope, URI.create("classpath:/" + encode(folder)), null);
+    }
+
+    static String encode(String path) {
+        return URLEncoder.encode(path, UTF_8).replace("+", "%20").replace("%2F", "/");
+    }
+
+    @Override
+    public Map<String, String> list() throws IOException {
+        if (files == null) {
+            throw new NotDirectoryException(location.toString());
+        }
+        return files;
+    }
+
+    @Override
+    public InputStream open(String path) throws IOException {
+        return URI.create(location + encode(path)).toURL().openStream();
+    }
+}

@@ -1,0 +1,48 @@
+package io.skillregistry.spring;
+
+import io.skillregistry.Skill;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationEvent;
+
+/**
+ * A skill's instructions were handed to a model. Published on the thread that serves the request; what a listener
+ * throws is logged, and the request goes on.
+ */
+public final class SkillInvokedEvent extends ApplicationEvent {
+
+    /** Who asked for the skill. */
+    public enum Trigger {
+        /** A person, by a slash command or an MCP prompt. */
+        USER,
+        /** The model, by the {@code Skill} tool. */
+        MODEL
+    }
+
+    private final transient Skill skill;
+    private final @Nullable String tenant;
+    private final Trigger trigger;
+
+    /** Makes one. An application that runs slash commands itself may publish it, to have them counted. */
+    public SkillInvokedEvent(Object source, Skill skill, @Nullable String tenant, Trigger trigger) {
+        super(source);
+        this.skill = skill;
+        this.tenant = tenant;
+        this.trigger = trigger;
+    }
+
+    /** Returns the skill as it stood. */
+    public Skill getSkill() {
+        return skill;
+    }
+
+    /** Returns the tenant that the request was for, if any. */
+    public Optional<String> getTenant() {
+        return Optional.ofNullable(tenant);
+    }
+
+    /** Returns who asked for it. */
+    public Trigger getTrigger() {
+        return trigger;
+    }
+}

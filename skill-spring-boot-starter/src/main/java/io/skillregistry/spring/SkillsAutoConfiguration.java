@@ -1,0 +1,50 @@
+package io.skillregistry.spring;
+
+import io.skillregistry.Registry;
+import io.skillregistry.RegistryBuilder;
+import io.skillregistry.SkillSource;
+import io.skillregistry.StateStore;
+import io.skillregistry.spring.internal.ConditionalOnSkills;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.io.ResourceLoader;
+
+/** Makes the {@link Registry} bean, unless the application has its own, and publishes either's changes as events. */
+@AutoConfiguration
+@ConditionalOnSkills
+@EnableConfigurationProperties(SkillsProperties.class)
+public final class SkillsAutoConfiguration {
+
+    SkillsAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    Registry skillRegistry(
+            SkillsProperties properties,
+            ObjectProvider<SkillSource> sources,
+            ObjectProvider<StateStore> store,
+            ResourceLoader resources) {
+        RegistryBuilder builder =
+                new RegistrySetup(properties, resources.getClassLoader()).builder(store.getIfAvailable());
+        sources.orderedStream().forEach(builder::addSource);
+        return builder.build();
+    }
+
+    @Bean
+    static EventBridge skillEventBridge() {
+        return new EventBridge();
+    }
+
+    @Bean
+    StartupReport skillStartupReport(ObjectProvider<Registry> registries, SkillsProperties properties) {
+        return new StartupReport(registries, properties.getFailOn());
+    }
+
+    @Bean
+    IndexWarmer skillIndexWarmer(ObjectProvider<Registry> registries) {
+        return new IndexWarmer(registries);
+    }
+}

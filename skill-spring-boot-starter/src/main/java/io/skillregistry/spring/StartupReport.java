@@ -1,0 +1,67 @@
+package io.skillregistry.spring;
+
+import io.skillregistry.Problem;
+import io.skillregistry.Registry;
+import io.skillregistry.spring.internal.Choices;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+
+/** Says what was loaded, and applies {@code skills.fail-on}. It also makes the registry eager in a lazy context. */
+final class StartupReport implements SmartInitializingSingleton {
+
+    private static final Log LOG = LogFactory.getLog(Registry.class);
+    private static final int MAX_LOGGED = 10;
+
+    private final ObjectProvider<Registry> registries;
+    private final SkillsProperties.FailOn failOn;
+
+    StartupReport(ObjectProvider<Registry> registries, SkillsProperties.FailOn failOn) {
+        this.registries = registries;
+        this.failOn = failOn;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        registries.orderedStream().forEach(this::report);
+    }
+
+    private void report(Registry registry) {
+        List<Problem> errors = problems(registry, Problem.Severity.ERROR);
+        List<Problem> warnings = problems(registry, Problem.Severity.WARNING);
+        List<Problem> serious =
+                Stream.concat(errors.stream(), warnings.stream()).toList();
+        List<Problem> fatal = switch (failOn) {
+            case NEVER -> List.of();
+            case ERROR -> errors;
+            case WARNING -> serious;
+        };
+        if (!fatal.isEmpty()) {
+            throw new InvalidSkillsException(fatal, Choices.word(failOn));
+        }
+        int active = registry.listActive().size();
+        int enabled = registry.listEnabled().size();
+        String advice = registry.count() > 0 && active == 0
+                ? " None is active, so no model sees one: set skills.default-state=active, or list names under skills.defaults.active."
+                : "";
+        LOG.info("Skills: " + registry.count() + " (" + active + " active, " + (enabled - active) + " enabled, "
+                + (registry.count() - enabled) + " disabled); problems: " + errors.size() + " errors, "
+                + warnings.size() + " warnings, " + (registry.problems().size() - serious.size()) + " notes; states in "
+                + registry.status().store() + "." + advice);
+        serious.stream().limit(MAX_LOGGED).forEach(LOG::warn);
+        if (serious.size() > MAX_LOGGED) {
+            LOG.warn(
+                    (serious.size() - MAX_LOGGED)
+                            + " more errors and warnings: see Registry.problems(), or list them all with skills.fail-on=warning.");
+        }
+    }
+
+    private static List<Problem> problems(Registry registry, Problem.Severity severity) {
+        return registry.problems().stream()
+                .filter(problem -> problem.severity() == severity)
+                .toList();
+    }
+}

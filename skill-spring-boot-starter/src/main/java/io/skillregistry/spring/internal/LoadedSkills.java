@@ -1,0 +1,29 @@
+package io.skillregistry.spring.internal;
+
+import java.util.List;
+
+/**
+ * Remembers which skills each conversation has loaded, within bounds: the longest unused conversations are forgotten.
+ * Safe for any number of threads.
+ */
+public interface LoadedSkills {
+
+    /** The most skills that one conversation keeps; the oldest go first. */
+    int MAX_PER_CONVERSATION = 32;
+
+    /** One conversation of one tenant; the tenant is {@code ""} if there is none. Both compare exactly. */
+    record Conversation(String tenant, String id) {}
+
+    /** One skill by its full name, and whether the user invoked it rather than the model. */
+    record Entry(String skill, String arguments, boolean byUser) {}
+
+    /** Returns a conversation's skills, newest first. */
+    List<Entry> list(Conversation conversation);
+
+    /** Adds a skill as the newest, in place of an earlier entry for it. */
+    void add(Conversation conversation, Entry entry);
+
+    void remove(Conversation conversation, String skill);
+
+    void clear(Conversation conversation);
+}
