@@ -8,6 +8,7 @@ import io.skillregistry.internal.parse.Unreadable;
 import io.skillregistry.internal.source.DiskTree;
 import io.skillregistry.internal.source.Found;
 import io.skillregistry.internal.source.Parallel;
+import io.skillregistry.internal.source.Scan;
 import io.skillregistry.internal.source.ScanLimits;
 import io.skillregistry.internal.source.Tree;
 import io.skillregistry.internal.source.Unpacker;
@@ -33,6 +34,7 @@ public final class Loader {
     /** One folder of skills within a root: the root itself, or a folder of one of its plugins. */
     private record Part(String plugin, URI location, String namespace, Map<Object, Loaded> skills) {}
 
+    private static final int ATTEMPTS = 3;
     private static final String MISSING = "The root is missing, or is not a folder. Create it, or correct its path.";
 
     private final @Nullable String tenant;
@@ -160,13 +162,12 @@ public final class Loader {
         private Part part(Root root, String plugin, Tree tree, String namespace, List<Part> before) throws IOException {
             URI location = tree.location();
             Map<Object, Loaded> known = known(before, location, namespace);
-            List<Found> found = tree.scan(scanLimits, seen, problems::add);
+
             Function<Found, Loaded> load =
                     each -> Loaded.of(each, known.get(each.folder().key()), root.scope(), namespace, parseLimits);
-            Map<Object, Loaded> skills = new HashMap<>(found.size() * 4 / 3 + 1);
-            for (Loaded loaded : tree.isParallel()
-                    ? Parallel.map(found, load)
-                    : found.stream().map(load).toList()) {
+            List<Loaded> files = read(tree, load);
+            Map<Object, Loaded> skills = new HashMap<>(files.size() * 4 / 3 + 1);
+            for (Loaded loaded : files) {
                 Loaded old = known.get(loaded.folder().key());
                 if (old != null
                         && old.definition() == loaded.definition()
@@ -178,6 +179,23 @@ public final class Loader {
                 skills.put(loaded.folder().key(), loaded);
             }
             return new Part(plugin, location, namespace, skills);
+        }
+
+        /** Starts again if the tree was swapped meanwhile, so that two versions never mix. */
+        private List<Loaded> read(Tree tree, Function<Found, Loaded> load) throws IOException {
+            for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+                Object version = tree.version();
+                Scan scan = tree.scan(scanLimits, seen);
+                List<Loaded> files = tree.isParallel()
+                        ? Parallel.map(scan.found(), load)
+                        : scan.found().stream().map(load).toList();
+                if (version.equals(tree.version())) {
+                    seen.addAll(scan.folders());
+                    problems.addAll(scan.problems());
+                    return files;
+                }
+            }
+            throw new IOException("its link is swapped faster than it can be read");
         }
 
         private static Map<Object, Loaded> known(List<Part> before, URI location, String namespace) {

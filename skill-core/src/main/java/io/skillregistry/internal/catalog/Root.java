@@ -93,6 +93,6 @@ public final class Root {
             return TenantFolder.find(folder, tenant);
         }
         Path plugin = namespace.isEmpty() ? null : folder.endsWith("skills") ? folder.getParent() : folder;
-        return Optional.of(new DiskTree(folder, plugin, false));
+        return Optional.of(new DiskTree(folder, plugin, null));
     }
 }

@@ -3,6 +3,7 @@ package io.skillregistry.internal.parse;
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -21,7 +22,7 @@ final class Repair {
     private static final Pattern NOT_PRINTABLE =
             Pattern.compile("[\\p{Cc}\\p{Cs}\\u2028\\u2029\\uFFFE\\uFFFF&&[^\\n\\t]]");
     private static final Pattern BLOCK_HEADER = Pattern.compile("[|>][+\\-1-9]{0,2}( ++#.*+)?");
-    private static final Pattern ANCHOR = Pattern.compile("[:-] ++&([\\w-]++)");
+    private static final Pattern ANCHOR = Pattern.compile("(?<=[:-] )&([\\w-]++)");
     private static final Pattern ALIAS =
             Pattern.compile("(?<=[ \\[,])\\*([\\w-]++)(?=[,\\]}]| *+$)", Pattern.MULTILINE);
 
@@ -35,8 +36,15 @@ final class Repair {
     private Repair(String yaml, ParseLimits limits, List<Note> notes) {
         this.limits = limits;
         this.notes = notes;
-        this.anchors =
-                ANCHOR.matcher(yaml).results().map(found -> found.group(1)).collect(Collectors.toSet());
+        this.anchors = names(ANCHOR, yaml);
+        anchors.retainAll(names(ALIAS, yaml));
+    }
+
+    private static Set<String> names(Pattern pattern, String yaml) {
+        return pattern.matcher(yaml)
+                .results()
+                .map(found -> found.group(1))
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
     /** Returns the repaired text, and adds a note for each value that it put in quotes. */
@@ -157,6 +165,7 @@ final class Repair {
         // An entry alone cannot see the anchors of the others.
         String alone = ALIAS.matcher(String.join("\n", lines))
                 .replaceAll(alias -> anchors.contains(alias.group(1)) ? "x" : "$0");
+        alone = ANCHOR.matcher(alone).replaceAll(anchor -> anchors.contains(anchor.group(1)) ? "" : "$0");
         try {
             YamlReader.read(alone, line, limits, new ArrayList<>());
             return true;

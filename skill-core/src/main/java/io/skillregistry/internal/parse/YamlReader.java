@@ -17,6 +17,7 @@ import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.scanner.ScannerException;
 
@@ -64,6 +65,9 @@ final class YamlReader {
             Mark mark = scanning ? e.getContextMark() : e.getProblemMark();
             throw Unreadable.syntax(
                     firstLine + (mark == null ? 0 : mark.getLine()), Text.cut(String.valueOf(e.getProblem()), 120));
+        } catch (ReaderException e) {
+            throw Unreadable.syntax(
+                    firstLine - 1 + Text.lineAt(yaml, yaml.indexOf(e.getCodePoint())), "it holds a control character");
         } catch (YAMLException | IllegalArgumentException e) {
             // The second is how SnakeYAML refuses an escape that is no Unicode character.
             throw Unreadable.syntax(firstLine, Text.cut(String.valueOf(e.getMessage()), 120));

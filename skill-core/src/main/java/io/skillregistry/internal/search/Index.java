@@ -122,6 +122,7 @@ final class Index {
         }
         try {
             Map<String, Integer> counts = new HashMap<>();
+
             // The tokenizer would keep "git:commit" or "pdf_tools" as one word.
             Words.count(skill.fullName().replaceAll("[:_.]", " "), NAME_WEIGHT, counts);
             Words.count(skill.header().description() + " " + skill.header().whenToUse(), DESCRIPTION_WEIGHT, counts);

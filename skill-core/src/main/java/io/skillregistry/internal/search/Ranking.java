@@ -29,8 +29,6 @@ final class Ranking {
     /** Higher than the usual 1.2, because a word of the name counts twenty times and must not saturate at once. */
     private static final float K1 = 6f;
 
-    private static final float B = 0.75f;
-
     private final List<Index.Version> versions;
     private final List<Index.@Nullable Indexed> documents = new ArrayList<>();
     private final float[] scores;
@@ -53,7 +51,8 @@ final class Ranking {
                 1f, versions.stream().mapToLong(Index.Version::totalLength).sum() / (float) Math.max(1, live));
         for (int i = 0; i < norms.length; i++) {
             Index.Indexed document = documents.get(i);
-            norms[i] = document == null ? -1 : K1 * (1 - B + B * document.length() / average);
+            // BM25's b is 1: a long skill is a wordy one, not one on more subjects.
+            norms[i] = document == null ? -1 : K1 * document.length() / average;
         }
     }
 

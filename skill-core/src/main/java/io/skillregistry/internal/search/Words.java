@@ -37,6 +37,7 @@ final class Words extends Analyzer {
 
     /** Adds the weight to a term's count for each time that it stands in the text. */
     static void count(String text, int weight, Map<String, Integer> counts) throws IOException {
+
         try (TokenStream stream = ANALYZER.tokenStream("", text)) {
             CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
             stream.reset();

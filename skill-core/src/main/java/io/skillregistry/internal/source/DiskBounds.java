@@ -23,7 +23,7 @@ final class DiskBounds {
     DiskBounds(DiskFolder skill) throws IOException {
         this.skill = skill;
         this.folder = skill.path().toRealPath();
-        this.root = skill.root().path().toRealPath();
+        this.root = skill.root().real();
         if (skill.root().confined() && !folder.startsWith(root)) {
             throw Names.outOfBounds();
         }

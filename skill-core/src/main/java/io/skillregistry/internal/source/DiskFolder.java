@@ -41,8 +41,7 @@ record DiskFolder(DiskTree root, Path path, String skillFile, ScanLimits limits)
 
     @Override
     public InputStream openSkillFile() throws IOException {
-        if (root.confined()
-                && !path.resolve(skillFile).toRealPath().startsWith(root.path().toRealPath())) {
+        if (root.confined() && !path.resolve(skillFile).toRealPath().startsWith(root.real())) {
             throw Names.outOfBounds();
         }
         return Files.newInputStream(path.resolve(skillFile));
@@ -55,7 +54,7 @@ record DiskFolder(DiskTree root, Path path, String skillFile, ScanLimits limits)
             return false;
         }
         Path target = file.toRealPath();
-        return !target.startsWith(root.path().toRealPath()) && !target.startsWith(path.toRealPath());
+        return !target.startsWith(root.real()) && !target.startsWith(path.toRealPath());
     }
 
     @Override

@@ -9,7 +9,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,7 +51,7 @@ final class DiskScan {
         this.seenBefore = seenBefore;
     }
 
-    void run() throws IOException {
+    Scan run() throws IOException {
         List<Candidate> level = List.of(new Candidate(root.path(), realRoot, 0, true));
         while (!level.isEmpty()) {
             List<Candidate> next = new ArrayList<>();
@@ -65,18 +64,7 @@ final class DiskScan {
             }
             level = next.isEmpty() && !links.isEmpty() ? followLinks() : next;
         }
-    }
-
-    Set<Path> visited() {
-        return visited;
-    }
-
-    List<Found> found() {
-        return new ArrayList<>(found);
-    }
-
-    Collection<Problem> problems() {
-        return problems;
+        return new Scan(new ArrayList<>(found), problems, visited);
     }
 
     private List<Candidate> visit(Candidate folder) {

@@ -1,6 +1,5 @@
 package io.skillregistry.internal.source;
 
-import io.skillregistry.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -17,18 +16,16 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A folder on a file system.
  *
  * @param plugin the folder of the plugin that it is in
- * @param confined whether no link may leave it, as for a tenant
+ * @param tenant the tenant's folder that it is in, if it is a tenant's root, which no link may leave
  */
-public record DiskTree(Path path, @Nullable Path plugin, boolean confined) implements Tree {
-
-    private static final int ATTEMPTS = 3;
+public record DiskTree(
+        Path path, @Nullable Path plugin, @Nullable Path tenant) implements Tree {
 
     @Override
     public URI location() {
@@ -60,6 +57,22 @@ public record DiskTree(Path path, @Nullable Path plugin, boolean confined) imple
         }
     }
 
+    boolean confined() {
+        return tenant != null;
+    }
+
+    /** Resolves it anew. A tenant's folder may be a link, as in a mount, but only to a folder of the same name. */
+    Path real() throws IOException {
+        Path real = path.toRealPath();
+        if (tenant != null) {
+            Path own = tenant.toRealPath();
+            if (!nameOf(own).equals(nameOf(tenant)) || !real.startsWith(own)) {
+                throw new Names.Refused("a link leaves the tenant's folder; replace the link with a folder");
+            }
+        }
+        return real;
+    }
+
     /** Returns whether it is a link to nothing. */
     public boolean isDangling() {
         return Files.isSymbolicLink(path) && !Files.exists(path);
@@ -72,7 +85,7 @@ public record DiskTree(Path path, @Nullable Path plugin, boolean confined) imple
         entries.sort(Comparator.comparing(DiskTree::nameOf));
         for (Path entry : entries) {
             if (!Names.isHidden(nameOf(entry)) && !Files.isRegularFile(entry)) {
-                children.add(new DiskTree(entry, plugin, confined));
+                children.add(new DiskTree(entry, plugin, tenant));
             }
         }
         return children;
@@ -96,7 +109,7 @@ public record DiskTree(Path path, @Nullable Path plugin, boolean confined) imple
             return Names.split(relativePath)
                     .map(steps -> path.resolve(String.join("/", steps)))
                     .filter(child -> child.startsWith(path))
-                    .map(child -> new DiskTree(child, plugin, confined));
+                    .map(child -> new DiskTree(child, plugin, tenant));
         } catch (InvalidPathException e) {
             return Optional.empty();
         }
@@ -110,26 +123,17 @@ public record DiskTree(Path path, @Nullable Path plugin, boolean confined) imple
 
     @Override
     public Tree asPlugin() {
-        return new DiskTree(path, path, confined);
+        return new DiskTree(path, path, tenant);
     }
 
-    /** Scans again if a ConfigMap or git-sync swapped its link meanwhile, so that two versions never mix. */
     @Override
-    public List<Found> scan(ScanLimits limits, Set<Path> seen, Consumer<Problem> problems) throws IOException {
-        for (int attempt = 1; ; attempt++) {
-            List<Path> before = version();
-            DiskScan scan = new DiskScan(this, before.get(0), limits, seen);
-            scan.run();
-            if (attempt == ATTEMPTS || before.equals(version())) {
-                seen.addAll(scan.visited());
-                scan.problems().forEach(problems);
-                return scan.found();
-            }
-        }
+    public Scan scan(ScanLimits limits, Set<Path> seen) throws IOException {
+        return new DiskScan(this, real(), limits, seen).run();
     }
 
-    private List<Path> version() throws IOException {
-        Path real = path.toRealPath();
+    @Override
+    public Object version() throws IOException {
+        Path real = real();
         Path data = real.resolve("..data");
         return List.of(real, Files.isSymbolicLink(data) ? Files.readSymbolicLink(data) : data);
     }

@@ -146,7 +146,13 @@ public record SourceTree(
     }
 
     @Override
-    public List<Found> scan(ScanLimits limits, Set<Path> seen, Consumer<Problem> problems) throws IOException {
+    public Object version() {
+        return id;
+    }
+
+    @Override
+    public Scan scan(ScanLimits limits, Set<Path> seen) throws IOException {
+        List<Problem> problems = new ArrayList<>();
         Map<String, String> skillFiles = new HashMap<>();
         for (String path : under(prefix).keySet()) {
             int cut = path.lastIndexOf('/') + 1;
@@ -162,7 +168,7 @@ public record SourceTree(
             List<String> next = new ArrayList<>();
             for (String folder : level) {
                 if (depth > limits.depth()) {
-                    problems.accept(limits.tooDeep(locate(folder)));
+                    problems.add(limits.tooDeep(locate(folder)));
                     continue;
                 }
                 if (++count > limits.folders()) {
@@ -184,7 +190,7 @@ public record SourceTree(
                     0,
                     true));
         }
-        return found;
+        return new Scan(found, problems, Set.of());
     }
 
     /** Changes when any file under the folder does. */

@@ -16,11 +16,7 @@ public final class TenantFolder {
 
     private TenantFolder() {}
 
-    /**
-     * Returns the root; empty if the id is no plain folder name or no folder has exactly that name.
-     *
-     * @throws IOException if a link makes the root another folder than the tenant's
-     */
+    /** Returns the root; empty if the id is no plain folder name or no folder has exactly that name. */
     public static Optional<Tree> find(Path pattern, String tenant) throws IOException {
         if (tenant.startsWith(".")
                 || tenant.endsWith(".")
@@ -44,15 +40,7 @@ public final class TenantFolder {
         } catch (InvalidPathException e) {
             return Optional.empty();
         }
-        if (!Files.isDirectory(root)) {
-            return Optional.empty();
-        }
-        Path real = own.toRealPath();
-        if (!DiskTree.nameOf(real).equals(DiskTree.nameOf(own))
-                || !root.toRealPath().startsWith(real)) {
-            throw new IOException("a link leaves the tenant's folder; replace the link with a folder");
-        }
-        return Optional.of(new DiskTree(root, null, true));
+        return Optional.of(new DiskTree(root, null, own));
     }
 
     /** The parent may hold thousands of tenants, so it is listed only where the file system could fold the name. */

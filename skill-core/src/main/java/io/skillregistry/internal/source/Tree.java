@@ -1,6 +1,5 @@
 package io.skillregistry.internal.source;
 
-import io.skillregistry.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -8,7 +7,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** A root, or a folder in one, as it is at one load. */
 public interface Tree {
@@ -35,10 +33,13 @@ public interface Tree {
     /**
      * Finds the skills.
      *
-     * @param seen the real folders that this load has scanned; they are skipped, and this tree's are added
+     * @param seen the real folders that this load has scanned; they are skipped
      * @throws IOException if the tree as a whole cannot be scanned
      */
-    List<Found> scan(ScanLimits limits, Set<Path> seen, Consumer<Problem> problems) throws IOException;
+    Scan scan(ScanLimits limits, Set<Path> seen) throws IOException;
+
+    /** Returns a value that changes when a ConfigMap or git-sync swaps the whole tree for another. */
+    Object version() throws IOException;
 
     /** Returns whether its files may be read by several threads during a load. */
     boolean isParallel();
