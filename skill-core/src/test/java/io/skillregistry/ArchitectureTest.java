@@ -1,0 +1,64 @@
+package io.skillregistry;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.skillregistry");
+
+    @Test
+    void internalPackagesDependOneWay() {
+        slices().matching("io.skillregistry.internal.(*)")
+                .should()
+                .beFreeOfCycles()
+                .check(MAIN);
+    }
+
+    @Test
+    void internalsNeverReachBackIntoTheRegistry() {
+        noClasses()
+                .that()
+                .resideInAPackage("..internal..")
+                .should()
+                .dependOnClassesThat(JavaClass.Predicates.belongToAnyOf(
+                        Registry.class, RegistryBuilder.class, SkillView.class, Skill.class))
+                .check(MAIN);
+    }
+
+    @Test
+    void eachLibraryStaysInItsOwnPackage() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..search")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.lucene..")
+                .check(MAIN);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..parse")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.yaml..")
+                .check(MAIN);
+    }
+
+    @Test
+    void theApiStaysSmall() {
+        assertThat(MAIN.stream()
+                        .filter(type -> type.getPackageName().equals("io.skillregistry")
+                                && type.getModifiers().contains(JavaModifier.PUBLIC)))
+                .hasSizeBetween(1, 25);
+    }
+}

@@ -1,0 +1,143 @@
+package io.skillregistry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SearchTest extends Fixture {
+
+    @Test
+    void nameBeatsDescriptionBeatsBodyAndTiesAreInNameOrder() {
+        skill("z-invoice", "description: Plain words.", "Text.");
+        skill("described", "description: Sends invoices.", "Text.");
+        skill("b-body", "description: Plain words.", "An invoice.");
+        skill("c-body", "description: Plain words.", "An invoice.");
+        skill("unrelated");
+        assertThat(names(openActive().search("invoicing", 10)))
+                .containsExactly("z-invoice", "described", "b-body", "c-body");
+        assertThat(names(openActive().search("invoicing", 3))).endsWith("b-body");
+        assertThat(openActive().search("invoicing", 0)).isEmpty();
+    }
+
+    @Test
+    void anExactNameComesFirstEvenIfItIsAStopWord() {
+        skill("pdf", "description: " + "Other words. ".repeat(50), "");
+        skill("pdf-pdf", "description: pdf pdf pdf", "pdf");
+        skill("the");
+        assertThat(names(openActive().search(" PDF ", 5))).containsExactly("pdf", "pdf-pdf");
+        assertThat(names(openActive().search("the", 5))).containsExactly("the");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"帮我整理邮件,zh", "税,zh", "請求書を作って,ja", "проверь договоры,ru"})
+    void otherScriptsAreFound(String query, String name) {
+        skill("zh", "description: 整理电子邮件和税务文件", "");
+        skill("ja", "description: 請求書を作成します", "");
+        skill("ru", "description: Проверка договора аренды", "");
+        assertThat(names(openActive().search(query, 1))).containsExactly(name);
+    }
+
+    @Test
+    void aQueryIsPlainTextOfAnyLength() {
+        skill("mail");
+        String words = IntStream.range(0, 20_000).mapToObj(i -> "w" + i).collect(Collectors.joining(" "));
+        assertThat(names(openActive().search(words + " -mail AND (name:* \"~^", 5)))
+                .containsExactly("mail");
+        assertThat(openActive().search("*", 5)).isEmpty();
+    }
+
+    @Test
+    void bodiesAreReadOnFirstNeedAndAgainOnlyIfChanged() {
+        Map<String, String> files = new HashMap<>(Map.of(
+                "a/SKILL.md",
+                text("a", "Mail mail."),
+                "b/SKILL.md",
+                text("b", "Mail and much more besides."),
+                "c/SKILL.md",
+                text("c", "Mail.")));
+        ReloadTest.Counting source = new ReloadTest.Counting(files);
+        Registry registry = open(builder().defaultState(SkillState.ACTIVE).addSource(source));
+        assertThat(source.take()).hasSize(3);
+        assertThat(registry.promptSection("mail")).isEqualTo(registry.promptSection());
+        assertThat(source.take()).isEmpty();
+        assertThat(names(registry.search("mail", 1))).containsExactly("a");
+        assertThat(source.take()).hasSize(3);
+        registry.setEnabled("a", true, StateScope.USER);
+        assertThat(names(registry.search("mail", 1))).containsExactly("c");
+        files.put("b/SKILL.md", text("b", "Zebras."));
+        files.remove("c/SKILL.md");
+        registry.reload();
+        assertThat(registry.search("mail", 5)).isEmpty();
+        assertThat(names(registry.search("zebra", 5))).containsExactly("b");
+        assertThat(source.take()).containsOnly("b/SKILL.md");
+    }
+
+    @Test
+    void theSectionNeverExceedsAnyBudgetAndCountsWhatItLeftOut() {
+        IntStream.range(100, 160).forEach(i -> skill("skill-" + i));
+        skill("zoo", "description: Feeds zebras.", "");
+        String plain = openActive().promptSection();
+        for (int budget : List.of(300, 301, 500, 1000, plain.length() - 1)) {
+            Registry registry = open(builder().defaultState(SkillState.ACTIVE).promptBudget(budget));
+            String section = registry.promptSection("hungry zebra");
+            long listed = section.lines().filter(line -> line.startsWith("- ")).count();
+            assertThat(registry.exceedsBudget()).isTrue();
+            assertThat(section)
+                    .hasSizeLessThanOrEqualTo(budget)
+                    .contains(
+                            "returns.\n- zoo: Feeds zebras.\n",
+                            "\n" + (61 - listed) + " of 61 skills are left out",
+                            "SearchSkills")
+                    .containsPattern("by name only:\n- skill-1\\d\\d\n");
+            assertThat(registry.promptSection()).isEqualTo(plain);
+        }
+        for (int budget : List.of(0, plain.length())) {
+            Registry registry = open(builder().defaultState(SkillState.ACTIVE).promptBudget(budget));
+            assertThat(registry.exceedsBudget()).isFalse();
+            assertThat(registry.promptSection("zebra")).isEqualTo(plain);
+        }
+        assertThatThrownBy(() -> builder().promptBudget(299)).hasMessageContaining("at least 300");
+    }
+
+    @Test
+    @Timeout(120)
+    void withoutLuceneTheBudgetHoldsInNameOrderAndSaysOnceWhatToAdd() throws Exception {
+        IntStream.range(100, 160).forEach(i -> skill("skill-" + i));
+        String classpath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .filter(entry -> !entry.contains("lucene-"))
+                .collect(Collectors.joining(File.pathSeparator));
+        assertThat(output(jvm(List.of(), classpath, NoLucene.class, root())))
+                .containsOnlyOnce("the first by name. Add org.apache.lucene:lucene-core")
+                .contains("returns.\n- skill-100: Does", "Search needs Lucene. Add")
+                .doesNotContain("SearchSkills", "skill-159");
+    }
+
+    static final class NoLucene {
+        public static void main(String[] args) {
+            Registry registry = Registry.builder()
+                    .inMemory()
+                    .addRoot(SkillScope.PROJECT, Path.of(args[0]))
+                    .defaultState(SkillState.ACTIVE)
+                    .promptBudget(500)
+                    .build();
+            registry.promptSection("once");
+            System.out.println(registry.promptSection("skill-159"));
+            System.out.println(catchThrowable(() -> registry.search("x", 1)).getMessage());
+        }
+
+        private NoLucene() {}
+    }
+}

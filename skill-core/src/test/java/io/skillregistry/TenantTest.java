@@ -1,0 +1,188 @@
+package io.skillregistry;
+
+import static io.skillregistry.SkillState.ACTIVE;
+import static io.skillregistry.SkillState.DISABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TenantTest extends Fixture {
+
+    private RegistryBuilder tenants() {
+        return builder().defaultState(ACTIVE).roots(SkillScope.TENANT, Path.of("tenants/{tenant}/skills"));
+    }
+
+    private Path own(String tenant, String name, String description) {
+        return skill(dir.resolve("project/tenants/" + tenant + "/skills/" + name), name, description);
+    }
+
+    @Test
+    void everyReadHonoursTheTenant() {
+        skill("shared");
+        skill("mail");
+        own("acme", "mail", "Acme zebras.");
+        own("acme", "secret", "Bad: zebras");
+        Registry registry = open(tenants());
+        registry.setState("shared", DISABLE, StateScope.tenant("acme"));
+        SkillView acme = registry.forTenant("acme");
+        assertThat(names(acme.list())).containsExactly("mail", "secret", "shared");
+        assertThat(names(acme.search("zebras", 9))).containsExactlyInAnyOrder("mail", "secret");
+        assertThat(acme.search("does", 9)).isEmpty();
+        assertThat(acme.require("MAIL").scope()).isEqualTo(SkillScope.TENANT);
+        assertThat(acme.promptSection()).contains("Acme zebras.").doesNotContain("shared");
+        assertThat(warnings(acme)).hasSize(1);
+        assertThat(registry.explain("mail", "acme").overridden())
+                .extracting(Skill::scope)
+                .containsExactly(SkillScope.PROJECT);
+        for (SkillView other : List.of(registry, registry.forTenant("other"), registry.forTenant("Acme"))) {
+            assertThat(names(other.listActive())).containsExactly("mail", "shared");
+            assertThat(other.search("zebras", 9)).isEmpty();
+            assertThat(other.problems()).isEmpty();
+            assertThatThrownBy(() -> other.require("secrets")).hasMessage("No skill is named 'secrets'.");
+        }
+        registry.setState("mail", DISABLE, StateScope.PROJECT);
+        assertThat(registry.setState("mail", ACTIVE, StateScope.tenant("acme")).state())
+                .isEqualTo(DISABLE);
+        assertThat(stateFile()).content().doesNotContain("shared", "acme");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"..", ".", "x/../acme", "acme/", "acme\\", "acme ", "acme.", "ACME", "{tenant}", "文\"é"})
+    void anIdIsNeverAPathButAlwaysHasItsOwnStates(String id) {
+        skill("shared");
+        own("acme", "secret", "D.");
+        skill(dir.resolve("project/skills/up"), "up", "D.");
+        open(tenants()).setState("shared", DISABLE, StateScope.tenant(id));
+        Registry registry = open(tenants());
+        assertThat(registry.forTenant(id).list())
+                .extracting(Skill::name, Skill::state)
+                .containsExactly(tuple("shared", DISABLE));
+        assertThat(registry.forTenant("acme").isEnabled("shared")).isTrue();
+        assertThat(StateScope.parse(StateScope.tenant(id).toString())).isEqualTo(StateScope.tenant(id));
+    }
+
+    @Test
+    void badIdsAndRootsAreRefused() {
+        for (String id : List.of("", " ", "a\nb", "x".repeat(129))) {
+            assertThatThrownBy(() -> open().forTenant(id)).isInstanceOf(IllegalArgumentException.class);
+        }
+        assertThatThrownBy(() -> builder().roots(SkillScope.TENANT, Path.of("tenants")))
+                .hasMessageContaining("{tenant}");
+    }
+
+    @Test
+    void noLinkLeavesATenantsRoot() throws IOException {
+        Path theirs = own("acme", "secret", "D.");
+        Path mine = own("evil", "mine", "D.");
+        link(mine.resolveSibling("folder"), theirs.toString());
+        link(mine.resolveSibling("file/SKILL.md"), theirs + "/SKILL.md");
+        link(dir.resolve("project/tenants/root/skills"), theirs.getParent().toString());
+        link(dir.resolve("project/tenants/alias"), "acme");
+        Registry registry = open(tenants());
+        assertThat(names(registry.forTenant("evil").list())).containsExactly("mine");
+        assertThat(warnings(registry.forTenant("evil"))).hasSize(2);
+        assertThat(registry.forTenant("root").list()).isEmpty();
+        assertThat(registry.forTenant("alias").list()).isEmpty();
+
+        Skill skill = registry.forTenant("evil").require("mine");
+        Path twin = own("acme", "mine", "Acme's.");
+        write(twin.resolve("notes.txt"), "Acme's");
+        Files.move(mine.getParent(), dir.resolve("moved"));
+        link(mine.getParent(), twin.getParent().toString());
+        assertThatThrownBy(skill::instructions).isInstanceOf(SkillException.class);
+        assertThatThrownBy(() -> skill.open("notes.txt")).isInstanceOf(SkillException.class);
+    }
+
+    @Test
+    void onlyCachedTenantsAreReloadedAndStatesOutliveTheCache() {
+        List<String> asked = new ArrayList<>();
+        Registry registry = open(builder().tenantCacheSize(2).addSource(new SkillSource() {
+            @Override
+            public Map<String, String> list() {
+                throw new AssertionError();
+            }
+
+            @Override
+            public InputStream open(String path) {
+                throw new AssertionError();
+            }
+
+            @Override
+            public SkillScope scope() {
+                return SkillScope.TENANT;
+            }
+
+            @Override
+            public Optional<SkillSource> forTenant(String tenant) {
+                asked.add(tenant);
+                return Optional.of(SkillSource.of(SkillScope.TENANT, Map.of("own/SKILL.md", text("own", tenant))));
+            }
+        }));
+        registry.setState("own", ACTIVE, StateScope.tenant("a"));
+        List.of("b", "c")
+                .forEach(id -> assertThat(registry.forTenant(id).require("own").description())
+                        .isEqualTo(id));
+        assertThat(asked).containsExactly("a", "b", "c");
+        asked.clear();
+        registry.reload();
+        assertThat(asked).containsExactlyInAnyOrder("b", "c");
+        assertThat(registry.forTenant("a").listActive()).hasSize(1);
+    }
+
+    @Test
+    void aReloadTakesUpATenantsSkillsAndStatesAndItsDamageStaysItsOwn() throws IOException {
+        Registry registry = open(tenants());
+        SkillView acme = registry.forTenant("acme");
+        assertThat(acme.count()).isZero();
+        own("acme", "new", "D.");
+        open(tenants()).setState("new", DISABLE, StateScope.tenant("acme"));
+        registry.reload();
+        assertThat(acme.require("new").state()).isEqualTo(DISABLE);
+        try (Stream<Path> files = Files.list(stateFile().resolveSibling("skills.json.tenants"))) {
+            write(
+                    files.filter(file -> file.toString().endsWith(".json"))
+                            .findFirst()
+                            .orElseThrow(),
+                    "{");
+        }
+        registry.reload();
+        assertThat(acme.require("new").state()).isEqualTo(DISABLE);
+        assertThat(errors(acme)).hasSize(1);
+        assertThat(errors(registry.forTenant("other"))).isEmpty();
+        assertThatThrownBy(() -> open(tenants())).isInstanceOf(StateStoreException.class);
+    }
+
+    @Test
+    void nothingLeaksBetweenTenantsUnderConcurrentUse() throws Exception {
+        skill("shared");
+        IntStream.range(0, 6).forEach(i -> own("t" + i, "own-t" + i, "Zebras."));
+        Registry registry = open(tenants().tenantCacheSize(3).stateStore(StateStore.inMemory()));
+        DurabilityTest.together(6, thread -> {
+            String id = "t" + thread;
+            for (int i = 0; i < 40; i++) {
+                SkillState state = List.of(SkillState.values()).get((thread + i) % 3);
+                registry.setState("shared", state, StateScope.tenant(id));
+                SkillView view = registry.forTenant(id);
+                assertThat(view.list())
+                        .extracting(Skill::name, Skill::state)
+                        .containsExactly(tuple("own-" + id, ACTIVE), tuple("shared", state));
+                assertThat(names(view.search("zebra", 9))).containsExactly("own-" + id);
+                registry.reload();
+            }
+        });
+    }
+}
