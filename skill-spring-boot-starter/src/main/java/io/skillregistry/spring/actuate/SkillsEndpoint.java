@@ -1,0 +1,136 @@
+package io.skillregistry.spring.actuate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.AmbiguousSkillException;
+import io.skillregistry.Registry;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillNotFoundException;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillState;
+import io.skillregistry.SkillView;
+import io.skillregistry.StateScope;
+import io.skillregistry.StateStoreException;
+import io.skillregistry.spring.internal.Actors;
+import io.skillregistry.spring.internal.Choices;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+
+/**
+ * The {@code skills} web endpoint: read-only, and not exposed, until the application says otherwise. Safe for any number
+ * of threads. An unknown name is a 404, a bad value a 400, and a store that fails a 503.
+ */
+@WebEndpoint(id = "skills", defaultAccess = Access.READ_ONLY)
+public final class SkillsEndpoint {
+
+    private final Registry registry;
+
+    SkillsEndpoint(Registry registry) {
+        this.registry = registry;
+    }
+
+    /** Lists the skills, and every problem. */
+    @ReadOperation
+    public WebEndpointResponse<Map<String, Object>> list(
+            @Nullable String state, @Nullable String scope, @Nullable String tenant) {
+        return respond(() -> {
+            SkillState wantedState = state == null ? null : Choices.parse(SkillState.class, "state", state);
+            SkillScope wantedScope = scope == null ? null : Choices.parse(SkillScope.class, "scope", scope);
+            SkillView view = tenant == null ? registry : registry.forTenant(tenant);
+            return Descriptions.listing(
+                    view.list().stream()
+                            .filter(skill -> (wantedState == null || skill.state() == wantedState)
+                                    && (wantedScope == null || skill.scope() == wantedScope))
+                            .toList(),
+                    view.problems());
+        });
+    }
+
+    /** Says why a skill is in its state, and where it comes from. */
+    @ReadOperation
+    public WebEndpointResponse<Map<String, Object>> explain(@Selector String name, @Nullable String tenant) {
+        return respond(() -> explanation(name, tenant));
+    }
+
+    /** Stores a state, and answers as {@link #explain} does, so that a masked write shows. */
+    @WriteOperation
+    public WebEndpointResponse<Map<String, Object>> setState(
+            SecurityContext security,
+            @Selector String name,
+            String state,
+            @Nullable String scope,
+            @Nullable String tenant) {
+        return write(
+                security,
+                scope,
+                tenant,
+                store -> registry.setState(name, Choices.parse(SkillState.class, "state", state), store));
+    }
+
+    /** Clears a stored state, and answers as {@link #explain} does. */
+    @DeleteOperation
+    public WebEndpointResponse<Map<String, Object>> clearState(
+            SecurityContext security, @Selector String name, @Nullable String scope, @Nullable String tenant) {
+        return write(security, scope, tenant, store -> registry.clearState(name, store));
+    }
+
+    /** Reloads, and answers with the counts. */
+    @WriteOperation
+    public Map<String, Object> reload() {
+        registry.reload();
+        return Descriptions.summary(registry);
+    }
+
+    private WebEndpointResponse<Map<String, Object>> write(
+            SecurityContext security,
+            @Nullable String scope,
+            @Nullable String tenant,
+            Function<StateScope, Skill> write) {
+        return respond(() -> {
+            StateScope store = store(scope, tenant);
+            Skill skill = Actors.as(security.getPrincipal(), () -> write.apply(store));
+            return explanation(skill.fullName(), store.tenantId().orElse(null));
+        });
+    }
+
+    /** Never guesses: a write meant for one tenant must not land in a store that all share. */
+    private static StateScope store(@Nullable String scope, @Nullable String tenant) {
+        if (tenant != null && (scope == null || scope.equalsIgnoreCase("tenant"))) {
+            return StateScope.tenant(tenant);
+        }
+        if (tenant == null && ("user".equalsIgnoreCase(scope) || "project".equalsIgnoreCase(scope))) {
+            return StateScope.parse(requireNonNull(scope));
+        }
+        throw new IllegalArgumentException("Give either a scope, which is user or project, or a tenant.");
+    }
+
+    private Map<String, Object> explanation(String name, @Nullable String tenant) {
+        return Descriptions.explanation(tenant == null ? registry.explain(name) : registry.explain(name, tenant));
+    }
+
+    private static WebEndpointResponse<Map<String, Object>> respond(Supplier<Map<String, Object>> answer) {
+        try {
+            return new WebEndpointResponse<>(answer.get());
+        } catch (SkillNotFoundException e) {
+            return error(e, WebEndpointResponse.STATUS_NOT_FOUND);
+        } catch (AmbiguousSkillException | IllegalArgumentException e) {
+            return error(e, WebEndpointResponse.STATUS_BAD_REQUEST);
+        } catch (StateStoreException e) {
+            return error(e, WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE);
+        }
+    }
+
+    private static WebEndpointResponse<Map<String, Object>> error(RuntimeException e, int status) {
+        return new WebEndpointResponse<>(Map.of("error", String.valueOf(e.getMessage())), status);
+    }
+}

@@ -1,0 +1,91 @@
+package io.skillregistry.spring.actuate;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.skillregistry.Problem;
+import io.skillregistry.Registry;
+import io.skillregistry.RegistryStatus;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillState;
+import io.skillregistry.spring.SkillInvokedEvent;
+import io.skillregistry.spring.internal.Choices;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.ApplicationListener;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Counts skills, problems, reloads and invocations. */
+final class SkillsMetrics implements MeterBinder, ApplicationListener<SkillInvokedEvent> {
+
+    private static final int MAX_NAMES = 200;
+
+    private final SingletonSupplier<Registry> registry;
+    private final List<MeterRegistry> meters = new CopyOnWriteArrayList<>();
+    private final Set<String> tagged = new HashSet<>();
+
+    /** Takes a provider because meters are bound early, and a registry's DataSource may itself want meters. */
+    SkillsMetrics(ObjectProvider<Registry> registry) {
+        this.registry = SingletonSupplier.of(registry::getObject);
+    }
+
+    @Override
+    public void bindTo(MeterRegistry meter) {
+        for (SkillState state : SkillState.values()) {
+            Gauge.builder("skills.registered", () -> Descriptions.count(registry.obtain(), state))
+                    .tag("state", Choices.word(state))
+                    .description("Skills by effective state")
+                    .register(meter);
+        }
+        for (Problem.Severity severity : Problem.Severity.values()) {
+            Gauge.builder("skills.problems", () -> Descriptions.count(registry.obtain(), severity))
+                    .tag("severity", Choices.word(severity))
+                    .description("Problems by severity")
+                    .register(meter);
+        }
+        FunctionTimer.builder(
+                        "skills.reloads",
+                        this,
+                        self -> self.status().reloadCount(),
+                        self -> self.status().totalReloadTime().toNanos(),
+                        TimeUnit.NANOSECONDS)
+                .description("Scans of the roots")
+                .register(meter);
+        meters.add(meter);
+    }
+
+    private RegistryStatus status() {
+        return registry.obtain().status();
+    }
+
+    @Override
+    public void onApplicationEvent(SkillInvokedEvent event) {
+        String skill = tag(event.getSkill());
+        for (MeterRegistry meter : meters) {
+            Counter.builder("skills.invocations")
+                    .tag("skill", skill)
+                    .tag("trigger", Choices.word(event.getTrigger()))
+                    .description("Skills handed to a model")
+                    .register(meter)
+                    .increment();
+        }
+    }
+
+    /** A tenant's names are its own business, and neither they nor a large collection may flood the back end. */
+    private synchronized String tag(Skill skill) {
+        if (skill.scope() == SkillScope.TENANT) {
+            return "(tenant)";
+        }
+        if (tagged.size() < MAX_NAMES) {
+            tagged.add(skill.fullName());
+        }
+        return tagged.contains(skill.fullName()) ? skill.fullName() : "(other)";
+    }
+}
