@@ -90,4 +90,31 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.pitest</groupId>
+        <artifactId>pitest-maven</artifactId>
+        <version>1.30.2</version>
+        <configuration>
+          <targetClasses>io.skillregistry.*</targetClasses>
+          <targetTests>io.skillregistry.*Test</targetTests>
+          <!-- These start other JVMs, which would not run the mutant, or are too slow to run for each one. -->
+          <excludedTestClasses>*.DurabilityTest,*.SharedDataTest,*.ArchitectureTest,*.SeededPropertiesTest</excludedTestClasses>
+          <excludedGroups>process</excludedGroups>
+          <jvmArgs>-XX:TieredStopAtLevel=1,-Xmx512m,-Duser.home=target/test-home</jvmArgs>
+          <timeoutConstant>1500</timeoutConstant>
+          <outputFormats>HTML,CSV</outputFormats>
+        </configuration>
+        <dependencies>
+          <dependency>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-junit5-plugin</artifactId>
+            <version>1.2.3</version>
+          </dependency>
+        </dependencies>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -277,6 +278,7 @@ class DiscoveryTest extends Fixture {
     }
 
     @Test
+    @Tag("process")
     @Timeout(120)
     @DisabledOnOs(OS.WINDOWS)
     void hostileFilesAreRefusedInASmallHeapWhileNeighboursLoad() throws Exception {

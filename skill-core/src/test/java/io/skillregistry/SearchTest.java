@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,6 +114,7 @@ class SearchTest extends Fixture {
     }
 
     @Test
+    @Tag("process")
     @Timeout(120)
     void withoutLuceneTheBudgetHoldsInNameOrderAndSaysOnceWhatToAdd() throws Exception {
         IntStream.range(100, 160).forEach(i -> skill("skill-" + i));

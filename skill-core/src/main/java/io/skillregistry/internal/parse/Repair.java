@@ -53,7 +53,7 @@ final class Repair {
                 .matcher(yaml)
                 .replaceAll(" ")
                 .lines()
-                .map(Repair::indentWithSpaces)
+                .map(line -> Split.isFence(line) ? "" : indentWithSpaces(line))
                 .toList();
         return String.join("\n", new Repair(yaml, limits, notes).mapping(lines, firstLine, 1)) + "\n";
     }
