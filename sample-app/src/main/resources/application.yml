@@ -1,0 +1,42 @@
+sample:
+  data: .sample-data              # states and the record; nothing is written anywhere else
+
+skills:
+  user-home: ${sample.data}/home
+  project-dir: ${sample.data}/project
+  roots:
+    bundled: [classpath:skills]
+    user: [classpath:sample/user]
+    project-plugin: [classpath:sample/plugins]
+    project: [classpath:sample/project]
+  defaults:
+    active: [code-review, csv-profile]
+  watch:
+    enabled: true
+  mcp:
+    enabled: true
+
+server:
+  address: 127.0.0.1
+  shutdown: immediate             # open event streams would hold a graceful one for 30 s
+
+management:
+  endpoints.web.exposure.include: [health, metrics, skills]
+  endpoint.health.show-details: always
+
+spring:
+  application.name: skill-sample
+  main.banner-mode: "off"
+  mvc.problemdetails.enabled: true
+  ai:
+    openai:                       # with neither of these, the chat shows the request that it would send
+      api-key: ${OPENAI_API_KEY:}
+      base-url: ${OPENAI_BASE_URL:}
+    model:
+      embedding: none
+      image: none
+      moderation: none
+      audio: { speech: none, transcription: none }
+    mcp.server:
+      name: skill-sample
+      protocol: STREAMABLE
