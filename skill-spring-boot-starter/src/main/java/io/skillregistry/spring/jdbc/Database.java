@@ -1,0 +1,192 @@
+package io.skillregistry.spring.jdbc;
+
+import io.skillregistry.StateStoreException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.jdbc.BadSqlGrammarException;
+
+/**
+ * Runs transactions on threads of its own. No wrapper of the DataSource can then join one to the caller's transaction
+ * or route it by the caller's tenant, and the caller's wait has a limit whatever the pool and the network do.
+ */
+final class Database implements AutoCloseable {
+
+    private static final int THREADS = 8;
+
+    private final DataSource dataSource;
+    private final Duration timeout;
+    private final ThreadPoolExecutor threads;
+    private volatile @Nullable String product;
+
+    Database(DataSource dataSource, Duration timeout) {
+        this.dataSource = dataSource;
+        this.timeout = timeout;
+        // The queue holds only the work of callers who are waiting.
+        this.threads =
+                new ThreadPoolExecutor(THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), task -> {
+                    Thread thread = new Thread(null, task, "skills-jdbc", 0, false);
+                    thread.setDaemon(true);
+                    return thread;
+                });
+        threads.allowCoreThreadTimeOut(true);
+    }
+
+    /** Names the product and not the URL, which may hold a password. */
+    String name() {
+        String known = product;
+        return known == null ? "the database" : "the " + known + " database";
+    }
+
+    /** Runs work and rolls it back. Any failure is a {@link StateStoreException}. */
+    <T> T read(Function<Sql, T> work) {
+        return run(work, false, timeout);
+    }
+
+    /** Runs work and commits it. After a {@link StateStoreException} nothing is changed, unless its message doubts that. */
+    <T> T write(Function<Sql, T> work) {
+        return run(work, true, timeout);
+    }
+
+    /** Like {@link #write}, with time to start a pool, make tables or import files. */
+    <T> T setUp(Function<Sql, T> work) {
+        return run(work, true, timeout.plusMinutes(1));
+    }
+
+    private <T> T run(Function<Sql, T> work, boolean commit, Duration limit) {
+        // Taken by the worker to commit or by the caller to give up, so that no write commits after it has failed.
+        AtomicBoolean decided = new AtomicBoolean();
+        FutureTask<T> task = new FutureTask<>(() -> transact(work, commit, limit, decided));
+        try {
+            threads.execute(task);
+            return task.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            Throwable cause = e.getCause() == null ? e : e.getCause();
+            throw cause instanceof StateStoreException known ? known : failure(reason(cause), cause, commit, decided);
+        } catch (TimeoutException e) {
+            throw failure("no answer or no free connection in " + limit.toMillis() + " ms", e, commit, decided);
+        } catch (RejectedExecutionException e) {
+            throw failure("the application has shut down", e, commit, decided);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw failure("the thread was interrupted", e, commit, decided);
+        } finally {
+            // A worker is never interrupted: that would close an H2 database's file.
+            threads.remove(task);
+        }
+    }
+
+    private <T> T transact(Function<Sql, T> work, boolean commit, Duration limit, AtomicBoolean decided)
+            throws SQLException {
+        int seconds = (int) limit.plusMillis(999).toSeconds();
+        try (Borrowed borrowed = new Borrowed(dataSource.getConnection())) {
+            Connection connection = borrowed.connection;
+            String found = connection.getMetaData().getDatabaseProductName();
+            product = found;
+            Dialect dialect = Dialect.of(found);
+            borrowed.begin(seconds);
+            T result = work.apply(new Sql(connection, dialect, seconds));
+            if (commit && decided.compareAndSet(false, true)) {
+                connection.commit();
+            }
+            return result;
+        }
+    }
+
+    private StateStoreException failure(String reason, Throwable cause, boolean write, AtomicBoolean decided) {
+        boolean committing = decided.getAndSet(true);
+        String known = product;
+        String advice = cause instanceof BadSqlGrammarException && known != null
+                ? "If a table is missing, run classpath:" + Dialect.of(known).script()
+                        + ", or set skills.store.jdbc.initialize-schema=always."
+                : "Check that it is up and that spring.datasource.* is right.";
+        String outcome = committing
+                ? "The commit was sent and may have been stored; every replica will follow the database. "
+                : write ? "Nothing was changed. " : "";
+        return new StateStoreException("Cannot use " + name() + " (" + reason + "). " + outcome + advice, cause);
+    }
+
+    /** Health shows this, and some drivers' messages quote the URL. */
+    private static String reason(Throwable failure) {
+        Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
+        String message = root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
+        return message.lines().findFirst().orElse("").replaceAll("jdbc:.*", "the JDBC URL");
+    }
+
+    @Override
+    public void close() {
+        threads.shutdown();
+    }
+
+    /** One of the application's connections, which goes back as it came. */
+    private static final class Borrowed implements AutoCloseable {
+
+        private final Connection connection;
+        private @Nullable Original original;
+
+        private record Original(boolean autoCommit, int isolation, int networkTimeout, int queryTimeout) {}
+
+        Borrowed(Connection connection) {
+            this.connection = connection;
+        }
+
+        void begin(int seconds) throws SQLException {
+            int networkTimeout = connection.getNetworkTimeout();
+            // Frees the worker if the server vanishes. A query timeout comes first, as it keeps the connection.
+            connection.setNetworkTimeout(Runnable::run, (seconds + 1) * 1000);
+            try (Statement statement = connection.createStatement()) {
+                Original found = new Original(
+                        connection.getAutoCommit(),
+                        connection.getTransactionIsolation(),
+                        networkTimeout,
+                        statement.getQueryTimeout());
+                original = found;
+                if (!found.autoCommit()) {
+                    // The pool's own statements may have begun a transaction, with a view that is old by now.
+                    connection.commit();
+                }
+                // At a stricter level, a writer that waited for the lock would fail or see old rows.
+                if (found.isolation() != Connection.TRANSACTION_READ_COMMITTED) {
+                    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+                }
+            }
+            connection.setAutoCommit(false);
+        }
+
+        /** Never throws: the transaction's outcome is settled, and a commit must not be reported as a failure. */
+        @Override
+        public void close() {
+            Original found = original;
+            try (connection) {
+                if (found != null) {
+                    connection.rollback();
+                    if (found.isolation() != Connection.TRANSACTION_READ_COMMITTED) {
+                        connection.setTransactionIsolation(found.isolation());
+                    }
+                    // H2 keeps a statement's timeout for the whole connection.
+                    try (Statement statement = connection.createStatement()) {
+                        statement.setQueryTimeout(found.queryTimeout());
+                    }
+                    connection.setAutoCommit(found.autoCommit());
+                    connection.setNetworkTimeout(Runnable::run, found.networkTimeout());
+                }
+            } catch (SQLException | RuntimeException e) {
+                LogFactory.getLog(Database.class).debug("Could not reset a connection", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.skillregistry.spring.jdbc;
+
+import io.skillregistry.SkillState;
+import io.skillregistry.StateScope;
+import io.skillregistry.StateStore;
+import io.skillregistry.StateStoreException;
+import io.skillregistry.spring.jdbc.StateTables.Change;
+import io.skillregistry.spring.jdbc.StateTables.Everything;
+import io.skillregistry.spring.jdbc.StateTables.Position;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
+
+/** States in a database, with a log of changes that replicas follow. Each copy carries its own place in the log. */
+final class JdbcStateStore implements StateStore {
+
+    /** What brings a copy to a position: all the states, or else the changes since its own. */
+    private record News(
+            Position position, @Nullable Map<StateScope, Map<String, SkillState>> all, List<Change> changes) {
+
+        void tell(Copy copy) {
+            if (all != null) {
+                copy.replaceAll(all);
+            }
+            changes.forEach(each -> copy.change(each.scope(), each.name(), each.state(), each.actor(), each.time()));
+            copy.advanceTo(position.pack());
+        }
+    }
+
+    private final Database database;
+    private final String id;
+    private final Duration pollInterval;
+    private final int logSize;
+
+    /** Registers the id and, if nothing was ever written under it, imports the given states. */
+    JdbcStateStore(
+            Database database,
+            SkillsJdbcProperties properties,
+            Supplier<Map<StateScope, Map<String, SkillState>>> imported) {
+        this.database = database;
+        this.id = properties.getRegistryId();
+        this.pollInterval = properties.getPollInterval();
+        this.logSize = properties.getLogSize();
+        if (register().revision() == 0) {
+            importOnce(imported.get());
+        }
+    }
+
+    private Position register() {
+        try {
+            return database.setUp(sql -> {
+                StateTables tables = new StateTables(sql, id);
+                return tables.findHead().orElseGet(tables::createHead);
+            });
+        } catch (StateStoreException e) {
+            if (e.getCause() instanceof DuplicateKeyException) {
+                // Another replica was first.
+                return database.read(sql -> new StateTables(sql, id).head());
+            }
+            throw e;
+        }
+    }
+
+    /** The import is a revision with no entry in the log, so replicas that run already read everything again. */
+    private void importOnce(Map<StateScope, Map<String, SkillState>> states) {
+        if (states.values().stream().allMatch(Map::isEmpty)) {
+            return;
+        }
+        int count = database.setUp(sql -> {
+            StateTables tables = new StateTables(sql, id);
+            Position head = tables.lockHead();
+            if (head.revision() > 0 || !tables.everything().states().isEmpty()) {
+                return 0;
+            }
+            tables.advance(head);
+            return tables.insertAll(states);
+        });
+        if (count > 0) {
+            LogFactory.getLog(JdbcStateStore.class)
+                    .info("Imported " + count + " skill states from files into " + description()
+                            + ". The files are not read again.");
+        }
+    }
+
+    @Override
+    public void read(Copy copy) {
+        Position known = Position.unpack(copy.revision());
+        database.read(sql -> {
+                    StateTables tables = new StateTables(sql, id);
+                    return news(tables, known, tables.head());
+                })
+                .tell(copy);
+    }
+
+    @Override
+    public void write(StateScope scope, String name, @Nullable SkillState state, String actor, Copy copy) {
+        StateTables.storable(name);
+        Position known = Position.unpack(copy.revision());
+        database.write(sql -> {
+                    StateTables tables = new StateTables(sql, id);
+                    Position head = tables.lockHead();
+                    News before = news(tables, known, head);
+                    Position own = tables.append(head, new Change(scope, name, state, actor, Instant.now()), logSize);
+                    // The copy moves past its own write, which the registry adds, so that it is never replayed.
+                    return new News(own, before.all(), before.changes());
+                })
+                .tell(copy);
+    }
+
+    private static News news(StateTables tables, Position known, Position head) {
+        return tables.between(known, head)
+                .map(changes -> new News(head, null, changes))
+                .orElseGet(() -> {
+                    Everything everything = tables.everything();
+                    return new News(everything.position(), everything.states(), List.of());
+                });
+    }
+
+    @Override
+    public Optional<Duration> pollInterval() {
+        return Optional.of(pollInterval);
+    }
+
+    @Override
+    public String description() {
+        return database.name() + " under the registry id \"" + id + "\"";
+    }
+}

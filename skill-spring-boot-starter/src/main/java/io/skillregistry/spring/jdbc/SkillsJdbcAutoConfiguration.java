@@ -1,0 +1,88 @@
+package io.skillregistry.spring.jdbc;
+
+import io.skillregistry.StateStore;
+import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.SkillsProperties;
+import io.skillregistry.spring.internal.ConditionalOnSkills;
+import io.skillregistry.spring.internal.LoadedSkills;
+import java.time.InstantSource;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.jdbc.EmbeddedDatabaseConnection;
+import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/**
+ * Keeps states and conversations' loaded skills in the application's {@link DataSource}, when {@code
+ * skills.store.type} is {@code jdbc}. Its beans are safe for any number of threads. Start-up fails if the database or
+ * a table is missing.
+ */
+@AutoConfiguration(
+        before = SkillsAutoConfiguration.class,
+        afterName = "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration")
+@ConditionalOnSkills
+@ConditionalOnClass({JdbcTemplate.class, EmbeddedDatabaseConnection.class})
+@ConditionalOnProperty(name = "skills.store.type", havingValue = "jdbc")
+@ConditionalOnBean(DataSource.class)
+@EnableConfigurationProperties({SkillsProperties.class, SkillsJdbcProperties.class})
+@Import(DatabaseInitializationDependencyConfigurer.class)
+@ImportRuntimeHints(SkillsJdbcAutoConfiguration.Scripts.class)
+public final class SkillsJdbcAutoConfiguration {
+
+    SkillsJdbcAutoConfiguration() {}
+
+    /** Comes after Flyway, which refuses a schema that has tables before its first run. */
+    @Bean
+    @DependsOnDatabaseInitialization
+    Database skillDatabase(DataSource dataSource, SkillsJdbcProperties properties) {
+        properties.validate();
+        Database database = new Database(dataSource, properties.getTimeout());
+        try {
+            Schema.require(database, () -> switch (properties.getInitializeSchema()) {
+                case ALWAYS -> true;
+                case EMBEDDED -> EmbeddedDatabaseConnection.isEmbedded(dataSource);
+                case NEVER -> false;
+            });
+            return database;
+        } catch (RuntimeException e) {
+            database.close();
+            throw e;
+        }
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    StateStore skillStateStore(Database database, SkillsJdbcProperties properties, SkillsProperties skills) {
+        return new JdbcStateStore(
+                database, properties, () -> properties.isImportFiles() ? FileImport.read(skills) : Map.of());
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    LoadedSkills jdbcLoadedSkills(Database database, SkillsJdbcProperties properties) {
+        return new JdbcLoadedSkills(database, properties, InstantSource.system());
+    }
+
+    static final class Scripts implements RuntimeHintsRegistrar {
+
+        @Override
+        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+            for (Dialect dialect : Dialect.values()) {
+                hints.resources().registerPattern(dialect.script());
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.skillregistry.spring.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.datasource.init.ScriptUtils;
+
+/** Runs statements in one transaction. */
+final class Sql {
+
+    private final Connection connection;
+    private final Dialect dialect;
+    private final JdbcTemplate jdbc;
+
+    Sql(Connection connection, Dialect dialect, int timeoutSeconds) {
+        this.connection = connection;
+        this.dialect = dialect;
+        this.jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
+        jdbc.setQueryTimeout(timeoutSeconds);
+    }
+
+    <T> List<T> query(String statement, RowMapper<T> mapper, Object... values) {
+        return jdbc.query(statement, mapper, bound(values));
+    }
+
+    int update(String statement, Object... values) {
+        return jdbc.update(statement, bound(values));
+    }
+
+    void batch(String statement, List<Object[]> rows) {
+        jdbc.batchUpdate(statement, rows.stream().map(this::bound).toList());
+    }
+
+    void createTables() {
+        ScriptUtils.executeSqlScript(connection, new ClassPathResource(dialect.script(), Sql.class.getClassLoader()));
+    }
+
+    /** MySQL's text goes both ways as bytes, so that the connection's character set cannot change it. */
+    private Object[] bound(Object[] values) {
+        return Arrays.stream(values)
+                .map(value -> dialect == Dialect.MYSQL && value instanceof String text ? text.getBytes(UTF_8) : value)
+                .toArray();
+    }
+
+    String text(ResultSet row, String column) throws SQLException {
+        return dialect == Dialect.MYSQL ? new String(row.getBytes(column), UTF_8) : row.getString(column);
+    }
+}
