@@ -1,0 +1,65 @@
+package io.skillregistry.spring.ai;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.Registry;
+import io.skillregistry.SkillView;
+import io.skillregistry.StateScope;
+import org.jspecify.annotations.Nullable;
+
+/** Whose skills a request gets: a tenant's or the shared ones, perhaps narrowed by a view. Immutable. */
+public final class SkillAudience {
+
+    private static final SkillAudience SHARED = new SkillAudience(null, null);
+
+    private final @Nullable String tenant;
+    private final @Nullable SkillView view;
+
+    private SkillAudience(@Nullable String tenant, @Nullable SkillView view) {
+        this.tenant = tenant;
+        this.view = view;
+    }
+
+    /** Returns the registry's own skills and states, with no tenant. */
+    public static SkillAudience shared() {
+        return SHARED;
+    }
+
+    /**
+     * Returns one tenant's skills and states. Its conversations are apart from every other tenant's.
+     *
+     * @throws IllegalArgumentException if the id is null, or {@link StateScope#tenant} refuses it
+     */
+    public static SkillAudience tenant(@Nullable String id) {
+        if (id == null) {
+            throw new IllegalArgumentException("The request has no tenant. " + SkillsAdvisor.NO_AUDIENCE_FIX);
+        }
+        StateScope.tenant(id);
+        return new SkillAudience(id, null);
+    }
+
+    /**
+     * Returns this audience with only the skills that the view holds. With a tenant, the view selects by full name and
+     * the skills and states are still the tenant's, so that no view can bring in another tenant's.
+     */
+    public SkillAudience within(SkillView view) {
+        requireNonNull(view, "view");
+        return new SkillAudience(tenant, this.view == null ? view : narrow(this.view, view));
+    }
+
+    @Nullable
+    String tenantId() {
+        return tenant;
+    }
+
+    SkillView skills(Registry registry) {
+        if (tenant == null) {
+            return view == null ? registry : view;
+        }
+        return view == null ? registry.forTenant(tenant) : narrow(registry.forTenant(tenant), view);
+    }
+
+    private static SkillView narrow(SkillView skills, SkillView names) {
+        return skills.filter(skill -> names.get(skill.fullName()).isPresent());
+    }
+}

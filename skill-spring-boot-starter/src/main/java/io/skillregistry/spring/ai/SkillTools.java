@@ -1,0 +1,53 @@
+package io.skillregistry.spring.ai;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.ai.support.ToolCallbacks;
+import org.springframework.ai.tool.ToolCallback;
+import org.springframework.ai.tool.ToolCallbackProvider;
+import org.springframework.util.Assert;
+
+/**
+ * Ties an application's tools to a skill: the model is offered them, and they run, only while that skill is loaded in
+ * the conversation. A tenant's own skill of the same name grants nothing. Beans of this type are picked up, and an MCP
+ * server does not publish their tools. Immutable.
+ */
+public final class SkillTools {
+
+    private final String skill;
+    private final List<ToolCallback> tools;
+
+    private SkillTools(String skill, List<ToolCallback> tools) {
+        this.skill = skill;
+        this.tools = List.copyOf(tools);
+    }
+
+    /**
+     * Ties tools to the skill with exactly this full name.
+     *
+     * @param tools each a {@link ToolCallback}, a {@link ToolCallbackProvider}, or an object with {@code @Tool} methods
+     * @throws RuntimeException if the name is blank, or an object has no tool
+     */
+    public static SkillTools of(String skill, Object... tools) {
+        Assert.hasText(skill, "Give the full name of the skill that grants the tools");
+        List<ToolCallback> callbacks = new ArrayList<>();
+        for (Object tool : tools) {
+            if (tool instanceof ToolCallback callback) {
+                callbacks.add(callback);
+            } else if (tool instanceof ToolCallbackProvider provider) {
+                callbacks.addAll(List.of(provider.getToolCallbacks()));
+            } else {
+                callbacks.addAll(List.of(ToolCallbacks.from(tool)));
+            }
+        }
+        return new SkillTools(skill, callbacks);
+    }
+
+    String skill() {
+        return skill;
+    }
+
+    List<ToolCallback> tools() {
+        return tools;
+    }
+}

@@ -1,0 +1,59 @@
+package io.skillregistry.spring.ai;
+
+import io.skillregistry.Registry;
+import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.internal.ConditionalOnSkills;
+import io.skillregistry.spring.internal.LoadedSkills;
+import org.springframework.ai.chat.client.ChatClientBuilderCustomizer;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Scope;
+
+/** Makes the {@link SkillsAdvisor} bean, unless the application has its own, and adds it to every injected builder. */
+@AutoConfiguration(after = SkillsAutoConfiguration.class)
+@ConditionalOnSkills
+@ConditionalOnClass(ChatClientBuilderCustomizer.class)
+@EnableConfigurationProperties(SkillsAiProperties.class)
+public final class SkillsAiAutoConfiguration {
+
+    SkillsAiAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    SkillsAdvisor skillsAdvisor(SkillsAdvisor.Builder builder) {
+        return builder.build();
+    }
+
+    /** A new one for each injection, so that an application's own advisors start from the same beans and properties. */
+    @Bean
+    @Scope("prototype")
+    @ConditionalOnMissingBean
+    SkillsAdvisor.Builder skillsAdvisorBuilder(
+            Registry registry,
+            SkillsAiProperties properties,
+            ObjectProvider<SkillAudienceResolver> resolver,
+            ObjectProvider<SkillTools> tools,
+            ObjectProvider<LoadedSkills> store,
+            ApplicationEventPublisher events) {
+        SkillsAdvisor.Builder builder = SkillsAdvisor.builder(registry)
+                .events(events)
+                .slashCommands(properties.isSlashCommands())
+                .carryOverBudget(properties.getCarryOverBudget());
+        resolver.ifAvailable(builder::resolver);
+        store.ifAvailable(builder::store);
+        tools.orderedStream().forEach(builder::tools);
+        return builder;
+    }
+
+    @Bean
+    @ConditionalOnBooleanProperty(name = "skills.ai.enabled", matchIfMissing = true)
+    ChatClientBuilderCustomizer skillsChatClientCustomizer(ObjectProvider<SkillsAdvisor> advisor) {
+        return builder -> builder.defaultAdvisors(new DefaultAdvisor(advisor));
+    }
+}
