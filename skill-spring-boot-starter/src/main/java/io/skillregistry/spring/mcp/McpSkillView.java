@@ -1,0 +1,17 @@
+package io.skillregistry.spring.mcp;
+
+import io.skillregistry.Registry;
+import io.skillregistry.SkillView;
+
+/**
+ * Chooses the one view that every MCP client is served. Without a bean of this type, it is the registry itself.
+ *
+ * <p>Asked once, at start-up, which fails if it throws or returns null. The view is read on many threads, so its filter
+ * must not depend on the caller.
+ */
+@FunctionalInterface
+public interface McpSkillView {
+
+    /** Returns the view to serve. */
+    SkillView select(Registry registry);
+}

@@ -1,0 +1,230 @@
+package io.skillregistry.spring.mcp;
+
+import io.modelcontextprotocol.spec.McpError;
+import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
+import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
+import io.modelcontextprotocol.spec.McpSchema.GetPromptResult;
+import io.modelcontextprotocol.spec.McpSchema.Prompt;
+import io.modelcontextprotocol.spec.McpSchema.PromptArgument;
+import io.modelcontextprotocol.spec.McpSchema.PromptMessage;
+import io.modelcontextprotocol.spec.McpSchema.ReadResourceResult;
+import io.modelcontextprotocol.spec.McpSchema.Resource;
+import io.modelcontextprotocol.spec.McpSchema.ResourceTemplate;
+import io.modelcontextprotocol.spec.McpSchema.Role;
+import io.modelcontextprotocol.spec.McpSchema.TextContent;
+import io.modelcontextprotocol.spec.McpSchema.Tool;
+import io.modelcontextprotocol.spec.McpSchema.ToolAnnotations;
+import io.skillregistry.AmbiguousSkillException;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
+import io.skillregistry.SkillView;
+import io.skillregistry.spring.SkillInvokedEvent;
+import io.skillregistry.spring.SkillInvokedEvent.Trigger;
+import io.skillregistry.spring.internal.Invocations;
+import io.skillregistry.spring.internal.Lucene;
+import io.skillregistry.spring.internal.ModelTool;
+import io.skillregistry.spring.internal.Tags;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationEventPublisher;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.json.JsonMapper;
+
+/** One view as MCP prompts, resources and tools. Every answer is from the states as they now stand. */
+final class Published implements ModelTool.Access {
+
+    static final ResourceTemplate FILES = ResourceTemplate.builder(SkillUri.TEMPLATE, "skill-file")
+            .description("A file of an active skill, by the skill's command name and the file's path.")
+            .build();
+
+    private static final Log LOG = LogFactory.getLog(Published.class);
+    private static final String ARGUMENTS = "arguments";
+    private static final int MAX_DESCRIPTION = 1536;
+
+    private final SkillView view;
+    private final ApplicationEventPublisher events;
+    private final int maxResourceBytes;
+    private final List<ModelTool> tools = Stream.of(ModelTool.values())
+            .filter(tool -> tool != ModelTool.SEARCH || Lucene.isPresent())
+            .toList();
+
+    Published(SkillView view, ApplicationEventPublisher events, int maxResourceBytes) {
+        this.view = view;
+        this.events = events;
+        this.maxResourceBytes = maxResourceBytes;
+    }
+
+    /** Returns what the lists are made from: while it is equal, so are they. */
+    List<Skill> version() {
+        return view.listEnabled();
+    }
+
+    List<Prompt> prompts() {
+        return addressable(Invocations.commands(view))
+                .map(skill -> Prompt.builder(skill.commandName())
+                        .description(describe(skill.description()))
+                        .arguments(List.of(PromptArgument.builder(ARGUMENTS)
+                                .description(
+                                        skill.argumentHint().isEmpty()
+                                                ? "Anything to pass to the skill."
+                                                : describe(skill.argumentHint()))
+                                .required(false)
+                                .build()))
+                        .build())
+                .toList();
+    }
+
+    List<Resource> resources() {
+        return addressable(loadable())
+                .map(skill -> Resource.builder(SkillUri.ofSkillFile(skill.commandName()), skill.commandName())
+                        .description(describe(skill.description()))
+                        .mimeType(FileContents.MARKDOWN)
+                        .build())
+                .toList();
+    }
+
+    /** All are always listed, because a client may keep its first list. */
+    List<Tool> tools() {
+        return tools.stream()
+                .map(tool -> Tool.builder(
+                                tool.toolName(),
+                                JsonMapper.shared()
+                                        .readValue(tool.schema(), new TypeReference<Map<String, Object>>() {}))
+                        .description(tool == ModelTool.SKILL ? directory() : tool.description())
+                        .annotations(ToolAnnotations.builder()
+                                .readOnlyHint(true)
+                                .openWorldHint(false)
+                                .build())
+                        .build())
+                .toList();
+    }
+
+    /** A tool's description is the one text of a server that every client shows its model. */
+    private String directory() {
+        String section = loadable().promptSection("");
+        return section.isEmpty() ? "Loads a skill and returns its instructions. No skill is active now." : section;
+    }
+
+    Optional<ModelTool> tool(String name) {
+        return tools.stream().filter(tool -> tool.toolName().equals(name)).findFirst();
+    }
+
+    Mono<CallToolResult> call(ModelTool tool, @Nullable Map<?, ?> arguments) {
+        return blocking(() -> {
+            ModelTool.Result result = tool.run(this, arguments == null ? Map.of() : arguments);
+            return CallToolResult.builder()
+                    .addTextContent(result.text())
+                    .isError(result.failed())
+                    .build();
+        });
+    }
+
+    Mono<GetPromptResult> prompt(String name, @Nullable Map<?, ?> given) {
+        return blocking(() -> {
+            SkillView commands = Invocations.commands(view);
+            Skill skill =
+                    named(commands, name).orElseThrow(() -> error(ErrorCodes.INVALID_PARAMS, "Invalid prompt name"));
+            String text;
+            try {
+                text = commands.skillInvocationPrompt(
+                        skill.fullName(), given == null ? "" : Objects.toString(given.get(ARGUMENTS), ""));
+            } catch (SkillException e) {
+                throw unreadable(e);
+            }
+            Invocations.publish(events, new SkillInvokedEvent(view, skill, null, Trigger.USER));
+            return GetPromptResult.builder(List.of(new PromptMessage(
+                            Role.USER, TextContent.builder(text).build())))
+                    .description(describe(skill.description()))
+                    .build();
+        });
+    }
+
+    /** Returns whether the URI is under an active skill. */
+    boolean serves(String uri) {
+        return SkillUri.parse(uri)
+                .flatMap(file -> named(loadable(), file.commandName()))
+                .isPresent();
+    }
+
+    Mono<ReadResourceResult> read(String uri) {
+        return blocking(() -> {
+            SkillUri file = SkillUri.parse(uri).orElseThrow(() -> McpError.RESOURCE_NOT_FOUND.apply(uri));
+            Skill skill =
+                    named(loadable(), file.commandName()).orElseThrow(() -> McpError.RESOURCE_NOT_FOUND.apply(uri));
+            try (InputStream in = skill.open(file.path())) {
+                byte[] bytes = in.readNBytes(maxResourceBytes + 1);
+                if (bytes.length > maxResourceBytes) {
+                    throw error(
+                            ErrorCodes.INVALID_PARAMS,
+                            "The file is larger than skills.mcp.max-resource-size (" + maxResourceBytes
+                                    + " bytes). Raise that, or read text in parts with the ReadSkillFile tool.");
+                }
+                return ReadResourceResult.builder(List.of(FileContents.of(uri, file.path(), bytes)))
+                        .build();
+            } catch (SkillException e) {
+                throw McpError.RESOURCE_NOT_FOUND.apply(uri);
+            } catch (IOException e) {
+                throw unreadable(e);
+            }
+        });
+    }
+
+    @Override
+    public SkillView loadable() {
+        return view.forModel();
+    }
+
+    @Override
+    public void loaded(Skill skill, String arguments) {
+        Invocations.publish(events, new SkillInvokedEvent(view, skill, null, Trigger.MODEL));
+    }
+
+    /** Of skills that share a command name, only one whose full name it is has it; the rest are never guessed at. */
+    private static Optional<Skill> named(SkillView skills, String commandName) {
+        try {
+            return skills.findByPartialName(commandName)
+                    .filter(skill -> skill.commandName().equals(commandName));
+        } catch (AmbiguousSkillException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Stream<Skill> addressable(SkillView skills) {
+        return skills.list().stream()
+                .filter(skill -> named(skills, skill.commandName())
+                        .filter(found -> found.fullName().equals(skill.fullName()))
+                        .isPresent());
+    }
+
+    private static String describe(String text) {
+        return Tags.defuse(Tags.cut(text, MAX_DESCRIPTION));
+    }
+
+    /** Skills are read from disk, which an event loop must not wait for. */
+    static <T> Mono<T> blocking(Callable<T> work) {
+        Mono<T> result = Mono.fromCallable(work);
+        return Mono.defer(
+                () -> Schedulers.isInNonBlockingThread() ? result.subscribeOn(Schedulers.boundedElastic()) : result);
+    }
+
+    /** The cause names paths of this machine, so it goes to the log alone. */
+    private static McpError unreadable(Exception cause) {
+        LOG.warn("An MCP client's read failed: " + cause.getMessage());
+        return error(ErrorCodes.INTERNAL_ERROR, "The skill cannot be read just now. The server's log says why.");
+    }
+
+    private static McpError error(int code, String message) {
+        return McpError.builder(code).message(message).build();
+    }
+}

@@ -1,0 +1,155 @@
+package io.skillregistry.spring.mcp;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.modelcontextprotocol.server.McpSyncServer;
+import io.modelcontextprotocol.spec.McpServerSession;
+import io.modelcontextprotocol.spec.McpServerTransportProvider;
+import io.skillregistry.Registry;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.spring.SkillsAutoConfiguration;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.ai.mcp.customizer.McpSyncServerCustomizer;
+import org.springframework.ai.mcp.server.common.autoconfigure.McpServerAutoConfiguration;
+import org.springframework.ai.mcp.server.common.autoconfigure.McpServerJsonMapperAutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import reactor.core.publisher.Mono;
+
+@ExtendWith(OutputCaptureExtension.class)
+class SkillsMcpAutoConfigurationTest {
+
+    @TempDir
+    Path dir;
+
+    private final Map<String, String> files = new ConcurrentHashMap<>(Map.of("pdf/SKILL.md", "Fills forms."));
+    private final Recording transport = new Recording();
+
+    /** A transport with no client, which keeps what the server would send to all. */
+    static final class Recording implements McpServerTransportProvider {
+        final List<String> sent = new CopyOnWriteArrayList<>();
+
+        @Override
+        public void setSessionFactory(McpServerSession.Factory factory) {}
+
+        @Override
+        public Mono<Void> notifyClients(String method, Object params) {
+            return Mono.fromRunnable(() -> sent.add(method));
+        }
+
+        @Override
+        public Mono<Void> closeGracefully() {
+            return Mono.empty();
+        }
+    }
+
+    private ApplicationContextRunner runner() {
+        return new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(
+                        SkillsAutoConfiguration.class,
+                        SkillsMcpAutoConfiguration.class,
+                        McpServerAutoConfiguration.class,
+                        McpServerJsonMapperAutoConfiguration.class))
+                .withBean(Recording.class, () -> transport)
+                .withBean(SkillSource.class, () -> SkillSource.of(SkillScope.PROJECT, files))
+                .withPropertyValues(
+                        "skills.project-dir=" + dir,
+                        "skills.user-home=" + dir,
+                        "skills.roots.bundled=",
+                        "skills.default-state=active");
+    }
+
+    private ApplicationContextRunner enabled() {
+        return runner().withPropertyValues("skills.mcp.enabled=true");
+    }
+
+    @Test
+    void nothingIsPublishedUnlessItIsTurnedOn() {
+        for (ApplicationContextRunner off : List.of(runner(), enabled().withPropertyValues("skills.enabled=false"))) {
+            off.run(context -> {
+                McpSyncServer server = context.getBean(McpSyncServer.class);
+                assertThat(List.of(
+                                server.listPrompts(),
+                                server.listResources(),
+                                server.listResourceTemplates(),
+                                server.listTools()))
+                        .allMatch(List::isEmpty);
+            });
+        }
+    }
+
+    @Test
+    void itIsOffWithoutTheLibrary() {
+        new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(SkillsMcpAutoConfiguration.class))
+                .withPropertyValues("skills.mcp.enabled=true")
+                .withClassLoader(new FilteredClassLoader("org.springframework.ai", "io.modelcontextprotocol"))
+                .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean("skillsMcpPublished"));
+    }
+
+    @Test
+    void aServerThatIsOffIsLogged(CapturedOutput output) {
+        enabled().run(context -> assertThat(output).doesNotContain("no skill is served"));
+        enabled()
+                .withPropertyValues("spring.ai.mcp.server.enabled=false")
+                .run(context -> assertThat(output).contains("no skill is served"));
+    }
+
+    @Test
+    void aThousandSkillsAreOneNotificationForEachListAndStayWithinTheBudget() {
+        enabled().run(context -> {
+            await().until(() -> transport.sent.size() == 3);
+            transport.sent.clear();
+            for (int i = 0; i < 1000; i++) {
+                files.put("skill-" + i + "/SKILL.md", "Looks after ledger number " + i + ".");
+            }
+            context.getBean(Registry.class).reload();
+
+            McpSyncServer server = context.getBean(McpSyncServer.class);
+            assertThat(server.listPrompts()).hasSize(1001);
+            assertThat(server.listTools())
+                    .filteredOn(tool -> tool.name().equals("Skill"))
+                    .singleElement()
+                    .satisfies(tool -> assertThat(tool.description())
+                            .hasSizeLessThanOrEqualTo(16_000)
+                            .contains("SearchSkills"));
+            await().untilAsserted(() -> assertThat(transport.sent)
+                    .containsExactlyInAnyOrder(
+                            "notifications/prompts/list_changed",
+                            "notifications/resources/list_changed",
+                            "notifications/tools/list_changed"));
+
+            server.notifyToolsListChanged();
+            assertThat(transport.sent).hasSize(4);
+        });
+    }
+
+    @Test
+    void theApplicationsCustomizerStillRuns() {
+        enabled()
+                .withBean(McpSyncServerCustomizer.class, () -> server -> server.serverInfo("mine", "1"))
+                .run(context -> assertThat(context.getBean(McpSyncServer.class)
+                                .getServerInfo()
+                                .name())
+                        .isEqualTo("mine"));
+    }
+
+    @Test
+    void aBadLimitFailsStartUp() {
+        enabled()
+                .withPropertyValues("skills.mcp.max-resource-size=0")
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("between 1B and 1GB"));
+    }
+}
