@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * watching. Readers take none of them.
  */
 final class Engine {
+
+    private static final int WRITE_WAIT_SECONDS = 30;
 
     private final Settings settings;
     private final StateStore store;
@@ -114,7 +117,7 @@ final class Engine {
         String actor = Objects.requireNonNullElse(settings.actor().get(), "");
         StateScope stored = store.storedAs(scope);
         Events.Turn turn;
-        storeLock.lock();
+        lockStore();
         try {
             States.Update update = states.update();
             try {
@@ -130,6 +133,21 @@ final class Engine {
         events.deliver(turn);
         Snapshot now = snapshot(scope);
         return requireNonNull(now.skill(Objects.requireNonNullElse(now.shelf().get(skill.fullName()), skill)));
+    }
+
+    /** While a store hangs, writers would otherwise queue without end, each for the sum of the timeouts before it. */
+    private void lockStore() {
+        try {
+            if (!storeLock.tryLock(WRITE_WAIT_SECONDS, TimeUnit.SECONDS)) {
+                throw new StateStoreException(
+                        "The state store (" + store.description() + ") has been busy for " + WRITE_WAIT_SECONDS
+                                + " s, so nothing has changed. Check it, and try again.",
+                        null);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StateStoreException("The thread was interrupted before its write, so nothing has changed.", e);
+        }
     }
 
     /** Takes up what others stored. */

@@ -2,7 +2,7 @@ package io.skillregistry.spring;
 
 import io.skillregistry.Registry;
 import io.skillregistry.SkillException;
-import io.skillregistry.spring.internal.Lucene;
+import io.skillregistry.internal.search.Search;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -21,7 +21,7 @@ final class IndexWarmer implements DisposableBean {
     private static final Log LOG = LogFactory.getLog(IndexWarmer.class);
 
     private final ObjectProvider<Registry> registries;
-    private final boolean searchable = Lucene.isPresent();
+    private final boolean searchable = Search.isAvailable();
 
     /** One run going and one waiting are enough for any burst of events; the thread ends when it is idle. */
     private final ExecutorService executor = new ThreadPoolExecutor(

@@ -18,7 +18,7 @@ public final class Section {
     private static final String HEAD =
             "When a task fits one of these skills, call the Skill tool with its name and follow the instructions it returns.";
     private static final String NAMES = "\nMore skills, by name only:";
-    private static final String CUT = "... (cut)";
+
     private static final int MAX_DESCRIPTION = 1536;
 
     private Section() {}
@@ -84,7 +84,7 @@ public final class Section {
     }
 
     private static String cut(String text) {
-        return text.length() <= MAX_DESCRIPTION ? text : Text.cut(text, MAX_DESCRIPTION - CUT.length()) + CUT;
+        return Text.cutWithNote(text, MAX_DESCRIPTION);
     }
 
     private static String counts(Definition skill) {

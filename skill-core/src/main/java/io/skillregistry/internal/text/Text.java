@@ -6,6 +6,7 @@ import java.net.URI;
 public final class Text {
 
     private static final int MAX_QUOTED = 200;
+    private static final String CUT = "... (cut)";
 
     private Text() {}
 
@@ -54,6 +55,11 @@ public final class Text {
             return text;
         }
         return text.substring(0, max > 0 && Character.isHighSurrogate(text.charAt(max - 1)) ? max - 1 : max);
+    }
+
+    /** Cuts text that is longer than {@code max} to that length, with a note that says so. */
+    public static String cutWithNote(String text, int max) {
+        return text.length() <= max ? text : cut(text, max - CUT.length()) + CUT;
     }
 
     /** Quotes a value for a message: short, and on one line. */

@@ -4,12 +4,12 @@ import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.search.Search;
 import io.skillregistry.spring.SkillInvokedEvent.Trigger;
 import io.skillregistry.spring.internal.Invocations;
 import io.skillregistry.spring.internal.LoadedSkills.Entry;
-import io.skillregistry.spring.internal.Lucene;
 import io.skillregistry.spring.internal.ModelTool;
-import io.skillregistry.spring.internal.Tags;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.springframework.ai.chat.messages.UserMessage;
 final class Attachment {
 
     private static final Log LOG = LogFactory.getLog(Attachment.class);
-    private static final boolean SEARCHABLE = Lucene.isPresent();
+    private static final boolean SEARCHABLE = Search.isAvailable();
     private static final Pattern COMMAND =
             Pattern.compile("\\s*+/(\\S{1,512}+)(?:\\s++(.*))?", Pattern.DOTALL | Pattern.UNICODE_CHARACTER_CLASS);
 
@@ -94,7 +94,7 @@ final class Attachment {
             return null;
         }
         // A command's arguments are in the message too.
-        parts.add(0, command ? Tags.defuse(text) : text);
+        parts.add(0, command ? Wrappers.defuse(text) : text);
         return String.join("\n\n", parts);
     }
 
@@ -154,7 +154,7 @@ final class Attachment {
             remind(
                     "skills-loaded",
                     "These skills were loaded earlier and are too long to repeat. If you need one, read its SKILL.md"
-                            + " with ReadSkillFile: " + Tags.defuse(String.join(", ", leftOut)));
+                            + " with ReadSkillFile: " + Wrappers.defuse(String.join(", ", leftOut)));
         }
     }
 

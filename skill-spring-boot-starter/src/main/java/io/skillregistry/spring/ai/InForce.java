@@ -4,13 +4,13 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.text.Text;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.SkillInvokedEvent.Trigger;
 import io.skillregistry.spring.internal.Invocations;
 import io.skillregistry.spring.internal.LoadedSkills.Conversation;
 import io.skillregistry.spring.internal.LoadedSkills.Entry;
 import io.skillregistry.spring.internal.ModelTool;
-import io.skillregistry.spring.internal.Tags;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ final class InForce implements ModelTool.Access {
         Entry before = entries.get(skill.fullName());
         // What the user asked for stays the user's when the model loads it again.
         boolean byUser = trigger == Trigger.USER || (before != null && before.byUser());
-        Entry entry = new Entry(skill.fullName(), Tags.cut(arguments, MAX_KEPT_ARGUMENTS), byUser);
+        Entry entry = new Entry(skill.fullName(), Text.cutWithNote(arguments, MAX_KEPT_ARGUMENTS), byUser);
         entries.put(entry.skill(), entry);
         withStore(key -> setup.store().add(key, entry));
         Invocations.publish(setup.events(), new SkillInvokedEvent(setup.registry(), skill, tenant, trigger));

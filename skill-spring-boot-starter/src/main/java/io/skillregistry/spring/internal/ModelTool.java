@@ -7,6 +7,9 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.text.Text;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -102,7 +105,7 @@ public enum ModelTool {
                 case SEARCH -> search(access.loadable(), required(arguments, "query"));
             };
         } catch (Mistake | SkillNotFoundException | AmbiguousSkillException e) {
-            return new Result(Tags.defuse(String.valueOf(e.getMessage())), true);
+            return new Result(Wrappers.defuse(String.valueOf(e.getMessage())), true);
         } catch (SkillException e) {
             // Its message names paths of this machine.
             LOG.warn(toolName + " failed: " + e.getMessage());
@@ -126,7 +129,7 @@ public enum ModelTool {
         try (InputStream in = skill.open(relative(skill, path))) {
             TextPage page = TextPage.read(in, offset)
                     .orElseThrow(() -> new Mistake("That is a binary file, and this tool reads only text."));
-            String text = page.text().isEmpty() ? "[No text: the file ends here.]" : Tags.defuse(page.text());
+            String text = page.text().isEmpty() ? "[No text: the file ends here.]" : Wrappers.defuse(page.text());
             return new Result(
                     page.next() < 0
                             ? text
@@ -161,7 +164,7 @@ public enum ModelTool {
     }
 
     private static Result search(SkillView view, String query) {
-        if (!Lucene.isPresent()) {
+        if (!Search.isAvailable()) {
             throw new Mistake("Search is not available. Load a skill by its name with the Skill tool.");
         }
         List<Skill> found = view.search(query, MATCHES);
@@ -169,9 +172,9 @@ public enum ModelTool {
             return new Result("No skill matches. Try other words, or go on without one.", false);
         }
         String lines = found.stream()
-                .map(skill -> "\n- " + skill.fullName() + ": " + Tags.cut(skill.description(), MAX_DESCRIPTION))
+                .map(skill -> "\n- " + skill.fullName() + ": " + Text.cutWithNote(skill.description(), MAX_DESCRIPTION))
                 .collect(joining());
-        return new Result(Tags.defuse("Best matches first. Load one with the Skill tool." + lines), false);
+        return new Result(Wrappers.defuse("Best matches first. Load one with the Skill tool." + lines), false);
     }
 
     private String required(Map<?, ?> arguments, String name) {

@@ -18,12 +18,13 @@ import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.text.Text;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.SkillInvokedEvent.Trigger;
 import io.skillregistry.spring.internal.Invocations;
-import io.skillregistry.spring.internal.Lucene;
 import io.skillregistry.spring.internal.ModelTool;
-import io.skillregistry.spring.internal.Tags;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -56,7 +57,7 @@ final class Published implements ModelTool.Access {
     private final ApplicationEventPublisher events;
     private final int maxResourceBytes;
     private final List<ModelTool> tools = Stream.of(ModelTool.values())
-            .filter(tool -> tool != ModelTool.SEARCH || Lucene.isPresent())
+            .filter(tool -> tool != ModelTool.SEARCH || Search.isAvailable())
             .toList();
 
     Published(SkillView view, ApplicationEventPublisher events, int maxResourceBytes) {
@@ -208,7 +209,7 @@ final class Published implements ModelTool.Access {
     }
 
     private static String describe(String text) {
-        return Tags.defuse(Tags.cut(text, MAX_DESCRIPTION));
+        return Wrappers.defuse(Text.cutWithNote(text, MAX_DESCRIPTION));
     }
 
     /** Skills are read from disk, which an event loop must not wait for. */
