@@ -5,7 +5,7 @@ skills:
   user-home: ${sample.data}/home
   project-dir: ${sample.data}/project
   roots:
-    bundled: [classpath:skills]
+    # bundled keeps its default roots: skills/ of this jar, and any jar of skills that you add as a dependency
     user: [classpath:sample/user]
     project-plugin: [classpath:sample/plugins]
     project: [classpath:sample/project]

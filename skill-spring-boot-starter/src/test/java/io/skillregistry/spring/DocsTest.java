@@ -24,6 +24,7 @@ class DocsTest {
                 JsonMapper.shared().readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json"));
         List<String> rows = metadata.get("properties")
                 .valueStream()
+                .filter(property -> property.get("name").asString().startsWith("skills."))
                 .map(property -> {
                     JsonNode value = property.path("defaultValue");
                     String text = value.isArray()
@@ -47,7 +48,8 @@ class DocsTest {
         List<String> examples = Pattern.compile("(?s)```java\n(.*?)```")
                 .matcher(read(DOCS))
                 .results()
-                .map(block -> block.group(1))
+                .flatMap(block -> Stream.of(
+                        block.group(1).replaceAll("(?m)(^| )// .*", "").split("\n\\s*\n", -1)))
                 .toList();
         assertThat(examples).isNotEmpty();
         assertThat(examples.stream().filter(example -> !tests.contains(example.replaceAll("\\s+", ""))))

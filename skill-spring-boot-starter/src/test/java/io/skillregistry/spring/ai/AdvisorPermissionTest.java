@@ -17,6 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient.ChatClientRequestSpec;
 import org.springframework.ai.tool.annotation.Tool;
+import org.springframework.context.annotation.Bean;
 import reactor.core.scheduler.Schedulers;
 
 class AdvisorPermissionTest extends AgentFixture {
@@ -35,9 +36,23 @@ class AdvisorPermissionTest extends AgentFixture {
         }
     }
 
+    static final class Tying {
+        @Bean
+        SkillTools formTools(Forms forms) {
+            return SkillTools.of("pdf", forms);
+        }
+    }
+
+    static final class Resolving {
+        @Bean
+        SkillAudienceResolver resolver() {
+            return request -> SkillAudience.tenant(CURRENT_TENANT.get());
+        }
+    }
+
     @BeforeEach
     void tieTools() throws IOException {
-        runner = runner.withBean("formTools", SkillTools.class, () -> SkillTools.of("pdf", forms));
+        runner = runner.withBean(Forms.class, () -> forms).withBean(Tying.class);
         skill("tenants/acme/pdf", "description: Acme's forms.\nallowed-tools: submit", "ACME-STEPS");
     }
 
@@ -119,8 +134,7 @@ class AdvisorPermissionTest extends AgentFixture {
 
     @Test
     void theResolverSeesTheCallersThreadAheadOfMemoryAndFailsClosed() {
-        SkillAudienceResolver resolver = request -> SkillAudience.tenant(CURRENT_TENANT.get());
-        run(runner.withBean(SkillAudienceResolver.class, () -> resolver), () -> {
+        run(runner.withBean(Resolving.class), () -> {
             assertThatThrownBy(() -> say("c", "Hello")).hasStackTraceContaining("SkillsAdvisor.TENANT");
             CURRENT_TENANT.set("acme");
             assertThatThrownBy(() -> in("c").user("Hello").stream()
