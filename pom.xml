@@ -189,6 +189,13 @@
 
   <profiles>
     <profile>
+      <!-- benchmarks/run turns this on. -->
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- NullAway checks generic types only where javac keeps type annotations on symbols. -->
       <id>jspecify-generics</id>
       <activation>

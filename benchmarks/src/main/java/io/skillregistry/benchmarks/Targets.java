@@ -1,0 +1,150 @@
+package io.skillregistry.benchmarks;
+
+import io.skillregistry.SkillState;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The sections that measure the registry against itself, a bare system call or a fixed limit. */
+final class Targets {
+
+    /** What "the same" and "independent of" allow for noise. A cost that grew with size would show as 100× or more. */
+    private static final double SAME = 1.5;
+
+    private final Options options;
+    private final Trees trees;
+    private final Jvms jvms;
+    private final Report report;
+    private final int many;
+
+    Targets(Options options, Trees trees, Jvms jvms, Report report) {
+        this.options = options;
+        this.trees = trees;
+        this.jvms = jvms;
+        this.report = report;
+        this.many = options.size(10_000);
+    }
+
+    void reads() throws Exception {
+        int few = options.size(100);
+        report.section(
+                "Reads at " + Report.count(many) + " skills",
+                "Every skill is active. `lists` is `list()`, `listEnabled()` and `listActive()` together. The busy writer"
+                        + " changes a tenant's state without a pause, so it nearly always holds the write lock, while the"
+                        + " reads see the same states. Project writes, ten a second, add the first call on each new snapshot.");
+        report.targets();
+        for (String read : List.of("get", "isEnabled", "lists", "promptSection", "partialNameHit", "partialNameMiss")) {
+            String work = "`" + read + "`";
+            Figure alone = read(read, many, ReadBenchmark.Writer.NONE);
+            report.atMostTimes(work, alone, few + " skills", read(read, few, ReadBenchmark.Writer.NONE), SAME);
+            if (!read.startsWith("partialName")) {
+                report.atMostTimes(
+                        work + ", busy writer", read(read, many, ReadBenchmark.Writer.BUSY), "no writer", alone, SAME);
+            }
+            if (read.equals("lists") || read.equals("promptSection")) {
+                report.beside(
+                        work + ", project writes", read(read, many, ReadBenchmark.Writer.PROJECT), "no writer", alone);
+            }
+        }
+    }
+
+    private Figure read(String method, int size, ReadBenchmark.Writer writer) throws Exception {
+        return jvms.jmh(
+                "ReadBenchmark." + method,
+                Jvms.Pace.NANOS,
+                Map.of("tree", trees.of(size), "sample", trees.of(options.size(100)), "writer", writer));
+    }
+
+    void writes() throws Exception {
+        report.section(
+                "`setState` at " + Report.count(many) + " skills",
+                "The bare write puts the state file's own bytes in a temporary file, fsyncs it and renames it. The"
+                        + " registry also fsyncs the folder, without which a power cut can undo the rename.");
+        report.targets();
+        for (int entries : List.of(10, many)) {
+            Map<String, ?> parameters = Map.of("tree", trees.of(many), "entries", entries);
+            Figure ours = jvms.jmh("WriteBenchmark.setState", Jvms.Pace.MICROS, parameters);
+            Figure bare = jvms.jmh("WriteBenchmark.bare", Jvms.Pace.MICROS, parameters);
+            Figure synced = jvms.jmh("WriteBenchmark.bareWithFolder", Jvms.Pace.MICROS, parameters);
+            String work = "A file of " + Report.count(entries) + " entries";
+            report.atMostTimes(work, ours, "bare write", bare, 2);
+            report.beside(work, ours, "with an fsync of the folder", synced);
+        }
+    }
+
+    void reload() throws Exception {
+        report.section(
+                "Reload of " + Report.count(many) + " with one edited",
+                "The bare walk enters every folder and stats every file, on two threads. The glance only lists each"
+                        + " skill's own folder and stats its SKILL.md. A prompt section makes the registry list each active"
+                        + " skill's files, which later reloads must check too.");
+        Path tree = trees.of(many);
+        Figure walk = jvms.jmh("ReloadBenchmark.walk", Jvms.Pace.MILLIS, Map.of("tree", tree));
+        Figure glance = jvms.jmh("ReloadBenchmark.glance", Jvms.Pace.MILLIS, Map.of("tree", tree));
+        Figure plain = jvms.jmh("ReloadBenchmark.reload", Jvms.Pace.MILLIS, Map.of("tree", tree, "prompted", false));
+        Figure prompted = jvms.jmh("ReloadBenchmark.reload", Jvms.Pace.MILLIS, Map.of("tree", tree, "prompted", true));
+        report.targets();
+        report.atMostTimes("`reload()`", plain, "bare walk", walk, 1.25);
+        report.beside("`reload()`", plain, "glance", glance);
+        report.atMostTimes("`reload()` after a prompt section of every skill", prompted, "bare walk", walk, 1.25);
+    }
+
+    void search() throws Exception {
+        String queries = options.dataFile("search.jsonl").map(Path::toString).orElse("");
+        report.section(
+                "Search at " + Report.count(many) + " skills",
+                "The ten best of all skills, averaged over "
+                        + (queries.isEmpty()
+                                ? "queries cut from the skills: six words of a description, or 1,500 characters of a body."
+                                : "the tasks of `search.jsonl`; a keyword query is all of one task's keywords.")
+                        + " The index is built by the first search of a fresh JVM, and its size is the heap that this adds.");
+        Map<String, ?> parameters = Map.of("tree", trees.of(many), "queries", queries);
+        List<List<String>> index = new ArrayList<>();
+        for (int round = 0; round < options.effort(); round++) {
+            index.add(jvms.probeOurs("index", trees.of(many)));
+        }
+        report.targets();
+        report.atMost("Keyword query", jvms.jmh("SearchBenchmark.keywords", Jvms.Pace.MICROS, parameters), 2e6);
+        report.atMost("Full task", jvms.jmh("SearchBenchmark.task", Jvms.Pace.MILLIS, parameters), 20e6);
+        report.atMost("Index size", Jvms.figure(index, 1, false), 60e6);
+        report.figure("Index build", Jvms.figure(index, 0, true));
+    }
+
+    void tenants() throws Exception {
+        Path tree = trees.of(options.size(1_000));
+        report.section(
+                Report.count(many) + " tenants over " + Report.count(options.size(1_000)) + " skills",
+                "Each tenant has ten overrides. Heap is that of the whole registry and its store, after every tenant's"
+                        + " view has answered `list()`, `listActive()`, `get` and `promptSection()`.");
+        String files = tenantFiles(tree, many);
+        report.targets();
+        report.atMost("Heap, memory store, ten active for each", tenantHeap(tree, "", SkillState.ENABLE), 50e6);
+        report.atMost("Heap, file store, ten active for each", tenantHeap(tree, files, SkillState.ENABLE), 50e6);
+        report.atMost("Heap, memory store, all but ten active", tenantHeap(tree, "", SkillState.ACTIVE), 50e6);
+        report.atMostTimes(
+                "One write, memory store", tenantWrite(tree, "", many), "10 tenants", tenantWrite(tree, "", 10), SAME);
+        report.atMostTimes(
+                "One write, file store",
+                tenantWrite(tree, files, many),
+                "10 tenants",
+                tenantWrite(tree, tenantFiles(tree, 10), 10),
+                SAME);
+    }
+
+    private String tenantFiles(Path tree, int tenants) throws Exception {
+        return trees.kept(
+                        "tenants-" + tenants + "-over-" + tree.getFileName(),
+                        project -> TenantBenchmark.makeFiles(tree, project, tenants))
+                .toString();
+    }
+
+    private Figure tenantHeap(Path tree, String files, SkillState byDefault) throws Exception {
+        return Jvms.figure(List.of(jvms.probeOurs("tenants", tree, files, many, byDefault)), 0, false);
+    }
+
+    private Figure tenantWrite(Path tree, String files, int tenants) throws Exception {
+        return jvms.jmh(
+                "TenantBenchmark.write", Jvms.Pace.MICROS, Map.of("tree", tree, "files", files, "tenants", tenants));
+    }
+}
