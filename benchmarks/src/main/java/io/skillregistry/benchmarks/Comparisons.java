@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** The sections on loading. A figure that two of them need is measured once. */
+/** The sections on loading. They share the corpus scores and the figures from fresh JVMs. */
 final class Comparisons {
 
     private record Key(Contender contender, int size) {}
@@ -26,7 +26,6 @@ final class Comparisons {
     private final Jvms jvms;
     private final Report report;
     private final Map<Contender, Corpus.Score> scores = new EnumMap<>(Contender.class);
-    private final Map<Key, Figure> warm = new HashMap<>();
     private final Map<Key, Fresh> fresh = new HashMap<>();
 
     Comparisons(Options options, Trees trees, Jvms jvms, Report report) {
@@ -76,18 +75,24 @@ final class Comparisons {
                 "JMH, each contender on its own classpath and checked to load exactly the tree's names. The registry's"
                         + " load is `build()` and `list()`, with its defaults.");
         report.table("Contender", Report.count(some) + " skills", Report.count(many) + " skills");
+        Map<Contender, List<Figure>> times = new EnumMap<>(Contender.class);
         for (Contender contender : options.contenders()) {
-            measureWarm(contender, some);
-            measureWarm(contender, many);
-            report.row(
-                    contender.title,
-                    warm(contender, some).toString(),
-                    warm(contender, many).toString());
+            List<Figure> both = jvms.warmLoad(contender, trees.of(some), trees.of(many));
+            times.put(contender, both);
+            report.row(contender.title, both.get(0).toString(), both.get(1).toString());
         }
         if (!options.oursOnly()) {
             report.targets();
-            race("Warm load of " + Report.count(some), each -> warm(each, some), Contender::isPeer, 1.5);
-            race("Warm load of " + Report.count(many), each -> warm(each, many), Contender::isPeer, 2);
+            race(
+                    "Warm load of " + Report.count(some),
+                    each -> requireNonNull(times.get(each)).get(0),
+                    Contender::isPeer,
+                    1.5);
+            race(
+                    "Warm load of " + Report.count(many),
+                    each -> requireNonNull(times.get(each)).get(1),
+                    Contender::isPeer,
+                    2);
         }
     }
 
@@ -97,7 +102,7 @@ final class Comparisons {
         report.section(
                 "First load and heap",
                 "Fresh JVMs, the contenders taking turns, each checked to load exactly the tree's names. The time has"
-                        + " class loading in it, but not the JVM's start. Heap is what stays in use after a full collection.");
+                        + " class loading in it, but not the JVM's start or the opening of jars. Heap is what stays in use after a full collection.");
         measureFresh(options.contenders(), few, 5);
         measureFresh(options.contenders(), many, 3);
         report.table(
@@ -141,14 +146,15 @@ final class Comparisons {
         int many = options.size(10_000);
         int most = options.size(100_000);
         Contender ours = Contender.OURS;
-        report.section(Report.count(most) + " skills", "The registry alone, measured as for the smaller trees.");
-        for (int size : List.of(many, most)) {
-            measureWarm(ours, size);
-            measureFresh(List.of(ours), size, 3);
-        }
+        report.section(
+                Report.count(most) + " skills",
+                "The registry alone, measured as for the smaller trees, but in fewer fresh JVMs.");
+        List<Figure> warm = jvms.warmLoad(ours, trees.of(many), trees.of(most));
+        measureFresh(List.of(ours), many, 3);
+        measureFresh(List.of(ours), most, 1);
         String base = Report.count(many) + " skills";
         report.targets();
-        report.atMostTimes("Warm load", warm(ours, most), base, warm(ours, many), 12);
+        report.atMostTimes("Warm load", warm.get(1), base, warm.get(0), 12);
         report.atMostTimes(
                 "First load", fresh(ours, most).time(), base, fresh(ours, many).time(), 12);
         report.atMostTimes(
@@ -166,12 +172,6 @@ final class Comparisons {
                         () -> report.figure(work + " (there is none)", ours));
     }
 
-    private void measureWarm(Contender contender, int size) throws Exception {
-        if (!warm.containsKey(new Key(contender, size))) {
-            warm.put(new Key(contender, size), jvms.warmLoad(contender, trees.of(size)));
-        }
-    }
-
     private void measureFresh(List<Contender> contenders, int size, int rounds) throws Exception {
         Map<Contender, List<List<String>>> answers = new EnumMap<>(Contender.class);
         for (int round = 0; round < (options.small() ? 1 : rounds * options.effort()); round++) {
@@ -184,10 +184,6 @@ final class Comparisons {
         }
         answers.forEach((contender, lines) -> fresh.put(
                 new Key(contender, size), new Fresh(Jvms.figure(lines, 0, true), Jvms.figure(lines, 1, false))));
-    }
-
-    private Figure warm(Contender contender, int size) {
-        return requireNonNull(warm.get(new Key(contender, size)));
     }
 
     private Fresh fresh(Contender contender, int size) {

@@ -14,6 +14,10 @@ record Figure(double median, double min, double max, boolean isTime) {
         return new Figure((sorted[last / 2] + sorted[(last + 1) / 2]) / 2, sorted[0], sorted[last], isTime);
     }
 
+    Figure minus(Figure base) {
+        return new Figure(median - base.median, min - base.max, max - base.min, isTime);
+    }
+
     @Override
     public String toString() {
         int step = isTime ? (int) Math.min(3, Math.log10(Math.max(1, median)) / 3) : 2;

@@ -12,9 +12,9 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
@@ -25,11 +25,12 @@ import org.springframework.util.FileSystemUtils;
 /** Runs each measurement in a JVM of its own, with default flags and only the jars that it needs. */
 final class Jvms {
 
-    /** How long JMH warms up, and how many iterations of what length it then measures. */
+    /** How long JMH warms up, and how many iterations of what length it then measures for each case. */
     enum Pace {
-        NANOS(600, 3, 200),
-        MICROS(1500, 5, 250),
-        MILLIS(3000, 3, 600);
+        /** For a few hot methods. */
+        SHORT(2400, 5, 120),
+        /** For much code: on two busy cores the compiler takes six seconds over a load. */
+        LONG(7000, 3, 500);
 
         private final int warmUpMillis;
         private final int iterations;
@@ -60,7 +61,8 @@ final class Jvms {
                 "-Duser.home=" + home,
                 "-Djava.io.tmpdir=" + scratch,
                 "-Dfile.encoding=UTF-8",
-                "-Dstdout.encoding=UTF-8");
+                "-Dstdout.encoding=UTF-8",
+                "-Dslf4j.internal.verbosity=ERROR");
     }
 
     /** Returns the harness's classes and one contender's jars. */
@@ -97,6 +99,8 @@ final class Jvms {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(flags);
+        // Or the collection that takes the heap's baseline would shrink the heap, and slow the load that follows.
+        command.add("-XX:MaxHeapFreeRatio=100");
         command.addAll(List.of("-cp", classpath, Probe.class.getName()));
         Stream.of(args).map(String::valueOf).forEach(command::add);
         Process process =
@@ -108,26 +112,34 @@ final class Jvms {
         return output.lines().toList();
     }
 
-    Figure warmLoad(Contender contender, Path tree) throws IOException {
+    /** Returns the time of one load of each tree. */
+    List<Figure> warmLoad(Contender contender, Path smaller, Path larger) throws IOException {
         String classpath = classpath(contender) + harnessJars("jmh-core-", "jopt-simple-", "commons-math3-");
-        return jmhOn(classpath, "LoadBenchmark.load", Pace.MILLIS, Map.of("contender", contender.name(), "tree", tree));
+        return jmhOn(
+                classpath,
+                "LoadBenchmark.load",
+                Pace.LONG,
+                2,
+                Map.of("contender", contender, "smaller", smaller, "larger", larger));
     }
 
-    /** Returns the time of one call of a benchmark, named as {@code Class.method}. */
-    Figure jmh(String benchmark, Pace pace, Map<String, ?> parameters) throws IOException {
-        return jmhOn(harness, benchmark, pace, parameters);
+    /** Returns the time of one call in each of the first {@link Cases} of a benchmark, named as {@code Class.method}. */
+    List<Figure> jmh(String benchmark, Pace pace, int cases, Map<String, ?> parameters) throws IOException {
+        return jmhOn(harness, benchmark, pace, cases, parameters);
     }
 
-    private Figure jmhOn(String classpath, String benchmark, Pace pace, Map<String, ?> parameters) throws IOException {
+    private List<Figure> jmhOn(String classpath, String benchmark, Pace pace, int cases, Map<String, ?> parameters)
+            throws IOException {
         ChainedOptionsBuilder jmh = new OptionsBuilder()
                 .include(Pattern.quote("." + benchmark) + "$")
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .forks(1)
                 .jvmArgs(flags.toArray(String[]::new))
-                .warmupIterations(options.effort())
-                .warmupTime(TimeValue.milliseconds(options.size(pace.warmUpMillis)))
-                .measurementIterations(pace.iterations * options.effort())
+                .param("cases", Integer.toString(cases))
+                .warmupIterations(cases * options.effort())
+                .warmupTime(TimeValue.milliseconds(options.size(pace.warmUpMillis) / cases))
+                .measurementIterations(cases * pace.iterations * options.effort())
                 .measurementTime(TimeValue.milliseconds(options.size(pace.iterationMillis)))
                 .shouldFailOnError(true)
                 .output(log.toString());
@@ -135,12 +147,19 @@ final class Jvms {
         // JMH has no option for a fork's classpath: it passes on this property.
         System.setProperty("java.class.path", classpath);
         try {
-            RunResult result = new Runner(jmh.build()).runSingle();
-            return Figure.of(
-                    result.getAggregatedResult().getIterationResults().stream()
+            List<Double> times = new Runner(jmh.build())
+                    .runSingle().getAggregatedResult().getIterationResults().stream()
                             .map(iteration -> iteration.getPrimaryResult().getScore())
-                            .toList(),
-                    true);
+                            .toList();
+            List<Figure> figures = new ArrayList<>();
+            for (int first = 0; first < cases; first++) {
+                figures.add(Figure.of(
+                        IntStream.iterate(first, i -> i < times.size(), i -> i + cases)
+                                .mapToObj(times::get)
+                                .toList(),
+                        true));
+            }
+            return figures;
         } catch (RunnerException e) {
             throw new IllegalStateException(benchmark + " " + parameters + " failed:\n" + Files.readString(log), e);
         } finally {

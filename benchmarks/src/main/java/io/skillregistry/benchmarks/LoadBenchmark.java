@@ -1,30 +1,42 @@
 package io.skillregistry.benchmarks;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
 
-/** One contender's load of a tree, from nothing. */
-@State(Scope.Benchmark)
-public class LoadBenchmark {
+/** One contender's load from nothing. Its cases are a smaller tree and a larger one. */
+@SuppressWarnings("NullAway.Init")
+public class LoadBenchmark extends Cases {
 
     @Param("")
-    String tree = "";
+    String smaller;
+
+    @Param("")
+    String larger;
 
     @Param("OURS")
-    String contender = "";
+    String contender;
+
+    private Contender chosen;
+    private Path tree;
 
     @Setup
     public void loadsTheRightSkills() throws Exception {
-        Contender chosen = Contender.valueOf(contender);
-        chosen.check(chosen.load(Path.of(tree)), Path.of(tree));
+        chosen = Contender.valueOf(contender);
+        for (Path each : List.of(Path.of(smaller), Path.of(larger))) {
+            chosen.check(chosen.load(each), each);
+        }
+    }
+
+    @Override
+    void begin(boolean warmingUp) {
+        tree = Path.of(warmingUp || current == 0 ? smaller : larger);
     }
 
     @Benchmark
     public Object load() throws Exception {
-        return Contender.valueOf(contender).load(Path.of(tree));
+        return chosen.load(tree);
     }
 }

@@ -42,6 +42,7 @@ final class Main {
         sections.put("reads", targets::reads);
         sections.put("writes", targets::writes);
         sections.put("reload", targets::reload);
+        sections.put("advisor", targets::advisor);
         sections.put("scale", comparisons::scale);
         sections.put("search", targets::search);
         sections.put("tenants", targets::tenants);

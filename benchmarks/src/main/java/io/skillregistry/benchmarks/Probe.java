@@ -28,6 +28,8 @@ final class Probe {
 
     /** Prints the nanoseconds taken, then the bytes kept. */
     private static void load(Path tree, Contender contender) throws Exception {
+        // Opens every jar, so that nobody is charged time or heap for the length of a classpath.
+        ClassLoader.getSystemResource("absent");
         long before = heap();
         long start = System.nanoTime();
         Contender.Loaded loaded = contender.load(tree);

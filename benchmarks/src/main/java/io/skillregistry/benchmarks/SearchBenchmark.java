@@ -12,16 +12,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Ranked search, over a set of queries in turn. */
-@State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init")
-public class SearchBenchmark {
+public class SearchBenchmark extends Cases {
+
+    static final int KEYWORDS = 0;
+    static final int TASKS = 1;
 
     @Param("")
     String tree;
@@ -58,17 +58,12 @@ public class SearchBenchmark {
                 tasks.add(task.get("query").asString());
             }
         }
-        Ours.check(!task().isEmpty(), "The search found nothing");
+        Ours.check(!registry.search(tasks.get(0), 10).isEmpty(), "The search found nothing");
     }
 
     @Benchmark
-    public List<Skill> keywords() {
-        return registry.search(keywords.get(next++ % keywords.size()), 10);
-    }
-
-    @Benchmark
-    public List<Skill> task() {
-        return registry.search(tasks.get(next++ % tasks.size()), 10);
+    public List<Skill> search() {
+        return registry.search((current == KEYWORDS ? keywords : tasks).get(next++ % tasks.size()), 10);
     }
 
     /** Prints the nanoseconds that the first search takes, then the bytes that it adds to the heap. */

@@ -36,24 +36,20 @@ final class Targets {
         report.targets();
         for (String read : List.of("get", "isEnabled", "lists", "promptSection", "partialNameHit", "partialNameMiss")) {
             String work = "`" + read + "`";
-            Figure alone = read(read, many, ReadBenchmark.Writer.NONE);
-            report.atMostTimes(work, alone, few + " skills", read(read, few, ReadBenchmark.Writer.NONE), SAME);
-            if (!read.startsWith("partialName")) {
+            int cases = read.startsWith("partialName") ? 2 : 4;
+            List<Figure> times = jvms.jmh(
+                    "ReadBenchmark." + read,
+                    Jvms.Pace.SHORT,
+                    cases,
+                    Map.of("smaller", trees.of(few), "larger", trees.of(many)));
+            Figure alone = times.get(ReadBenchmark.LARGER);
+            report.atMostTimes(work, alone, few + " skills", times.get(ReadBenchmark.SMALLER), SAME);
+            if (cases > ReadBenchmark.BUSY_WRITER) {
                 report.atMostTimes(
-                        work + ", busy writer", read(read, many, ReadBenchmark.Writer.BUSY), "no writer", alone, SAME);
-            }
-            if (read.equals("lists") || read.equals("promptSection")) {
-                report.beside(
-                        work + ", project writes", read(read, many, ReadBenchmark.Writer.PROJECT), "no writer", alone);
+                        work + ", busy writer", times.get(ReadBenchmark.BUSY_WRITER), "no writer", alone, SAME);
+                report.beside(work + ", project writes", times.get(ReadBenchmark.PROJECT_WRITES), "no writer", alone);
             }
         }
-    }
-
-    private Figure read(String method, int size, ReadBenchmark.Writer writer) throws Exception {
-        return jvms.jmh(
-                "ReadBenchmark." + method,
-                Jvms.Pace.NANOS,
-                Map.of("tree", trees.of(size), "sample", trees.of(options.size(100)), "writer", writer));
     }
 
     void writes() throws Exception {
@@ -63,13 +59,12 @@ final class Targets {
                         + " registry also fsyncs the folder, without which a power cut can undo the rename.");
         report.targets();
         for (int entries : List.of(10, many)) {
-            Map<String, ?> parameters = Map.of("tree", trees.of(many), "entries", entries);
-            Figure ours = jvms.jmh("WriteBenchmark.setState", Jvms.Pace.MICROS, parameters);
-            Figure bare = jvms.jmh("WriteBenchmark.bare", Jvms.Pace.MICROS, parameters);
-            Figure synced = jvms.jmh("WriteBenchmark.bareWithFolder", Jvms.Pace.MICROS, parameters);
+            List<Figure> times = jvms.jmh(
+                    "WriteBenchmark.write", Jvms.Pace.SHORT, 3, Map.of("tree", trees.of(many), "entries", entries));
+            Figure ours = times.get(WriteBenchmark.SET_STATE);
             String work = "A file of " + Report.count(entries) + " entries";
-            report.atMostTimes(work, ours, "bare write", bare, 2);
-            report.beside(work, ours, "with an fsync of the folder", synced);
+            report.atMostTimes(work, ours, "bare write", times.get(WriteBenchmark.BARE), 2);
+            report.beside(work, ours, "with an fsync of the folder", times.get(WriteBenchmark.BARE_WITH_FOLDER));
         }
     }
 
@@ -79,15 +74,31 @@ final class Targets {
                 "The bare walk enters every folder and stats every file, on two threads. The glance only lists each"
                         + " skill's own folder and stats its SKILL.md. A prompt section makes the registry list each active"
                         + " skill's files, which later reloads must check too.");
-        Path tree = trees.of(many);
-        Figure walk = jvms.jmh("ReloadBenchmark.walk", Jvms.Pace.MILLIS, Map.of("tree", tree));
-        Figure glance = jvms.jmh("ReloadBenchmark.glance", Jvms.Pace.MILLIS, Map.of("tree", tree));
-        Figure plain = jvms.jmh("ReloadBenchmark.reload", Jvms.Pace.MILLIS, Map.of("tree", tree, "prompted", false));
-        Figure prompted = jvms.jmh("ReloadBenchmark.reload", Jvms.Pace.MILLIS, Map.of("tree", tree, "prompted", true));
+        List<Figure> times = jvms.jmh("ReloadBenchmark.reload", Jvms.Pace.LONG, 4, Map.of("tree", trees.of(many)));
+        Figure walk = times.get(ReloadBenchmark.WALK);
+        Figure plain = times.get(ReloadBenchmark.RELOAD);
+        Figure prompted = times.get(ReloadBenchmark.RELOAD_AFTER_PROMPT);
         report.targets();
         report.atMostTimes("`reload()`", plain, "bare walk", walk, 1.25);
-        report.beside("`reload()`", plain, "glance", glance);
+        report.beside("`reload()`", plain, "glance", times.get(ReloadBenchmark.GLANCE));
         report.atMostTimes("`reload()` after a prompt section of every skill", prompted, "bare walk", walk, 1.25);
+    }
+
+    void advisor() throws Exception {
+        int some = options.size(1_000);
+        report.section(
+                "The advisor",
+                "A whole `ChatClient` call to a model that answers at once, with " + AdvisorBenchmark.ACTIVE + " of "
+                        + Report.count(some) + " skills active, within the budget, and none loaded.");
+        List<Figure> times = jvms.jmh("AdvisorBenchmark.request", Jvms.Pace.LONG, 3, Map.of("tree", trees.of(some)));
+        Figure without = times.get(AdvisorBenchmark.WITHOUT);
+        report.targets();
+        report.beside("A request", times.get(AdvisorBenchmark.WITH), "no advisor", without);
+        report.atMost("Added to a request", times.get(AdvisorBenchmark.WITH).minus(without), 50e3);
+        report.atMost(
+                "Added, with a conversation id",
+                times.get(AdvisorBenchmark.IN_A_CONVERSATION).minus(without),
+                50e3);
     }
 
     void search() throws Exception {
@@ -99,14 +110,15 @@ final class Targets {
                                 ? "queries cut from the skills: six words of a description, or 1,500 characters of a body."
                                 : "the tasks of `search.jsonl`; a keyword query is all of one task's keywords.")
                         + " The index is built by the first search of a fresh JVM, and its size is the heap that this adds.");
-        Map<String, ?> parameters = Map.of("tree", trees.of(many), "queries", queries);
+        List<Figure> times = jvms.jmh(
+                "SearchBenchmark.search", Jvms.Pace.LONG, 2, Map.of("tree", trees.of(many), "queries", queries));
         List<List<String>> index = new ArrayList<>();
         for (int round = 0; round < options.effort(); round++) {
             index.add(jvms.probeOurs("index", trees.of(many)));
         }
         report.targets();
-        report.atMost("Keyword query", jvms.jmh("SearchBenchmark.keywords", Jvms.Pace.MICROS, parameters), 2e6);
-        report.atMost("Full task", jvms.jmh("SearchBenchmark.task", Jvms.Pace.MILLIS, parameters), 20e6);
+        report.atMost("Keyword query", times.get(SearchBenchmark.KEYWORDS), 2e6);
+        report.atMost("Full task", times.get(SearchBenchmark.TASKS), 20e6);
         report.atMost("Index size", Jvms.figure(index, 1, false), 60e6);
         report.figure("Index build", Jvms.figure(index, 0, true));
     }
@@ -122,14 +134,8 @@ final class Targets {
         report.atMost("Heap, memory store, ten active for each", tenantHeap(tree, "", SkillState.ENABLE), 50e6);
         report.atMost("Heap, file store, ten active for each", tenantHeap(tree, files, SkillState.ENABLE), 50e6);
         report.atMost("Heap, memory store, all but ten active", tenantHeap(tree, "", SkillState.ACTIVE), 50e6);
-        report.atMostTimes(
-                "One write, memory store", tenantWrite(tree, "", many), "10 tenants", tenantWrite(tree, "", 10), SAME);
-        report.atMostTimes(
-                "One write, file store",
-                tenantWrite(tree, files, many),
-                "10 tenants",
-                tenantWrite(tree, tenantFiles(tree, 10), 10),
-                SAME);
+        tenantWrite("One write, memory store", tree, "", "");
+        tenantWrite("One write, file store", tree, tenantFiles(tree, TenantBenchmark.FEW), files);
     }
 
     private String tenantFiles(Path tree, int tenants) throws Exception {
@@ -143,8 +149,12 @@ final class Targets {
         return Jvms.figure(List.of(jvms.probeOurs("tenants", tree, files, many, byDefault)), 0, false);
     }
 
-    private Figure tenantWrite(Path tree, String files, int tenants) throws Exception {
-        return jvms.jmh(
-                "TenantBenchmark.write", Jvms.Pace.MICROS, Map.of("tree", tree, "files", files, "tenants", tenants));
+    private void tenantWrite(String work, Path tree, String fewFiles, String manyFiles) throws Exception {
+        List<Figure> times = jvms.jmh(
+                "TenantBenchmark.write",
+                Jvms.Pace.SHORT,
+                2,
+                Map.of("tree", tree, "fewFiles", fewFiles, "manyFiles", manyFiles, "many", many));
+        report.atMostTimes(work, times.get(1), TenantBenchmark.FEW + " tenants", times.get(0), SAME);
     }
 }

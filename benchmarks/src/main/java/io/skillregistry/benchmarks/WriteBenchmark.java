@@ -1,7 +1,6 @@
 package io.skillregistry.benchmarks;
 
 import io.skillregistry.Registry;
-import io.skillregistry.Skill;
 import io.skillregistry.StateScope;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,16 +12,17 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A state change on the file store, and bare writes of the same bytes. */
-@State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init")
-public class WriteBenchmark {
+public class WriteBenchmark extends Cases {
+
+    static final int SET_STATE = 0;
+    static final int BARE = 1;
+    static final int BARE_WITH_FOLDER = 2;
 
     @Param("")
     String tree;
@@ -32,7 +32,7 @@ public class WriteBenchmark {
 
     private Registry registry;
     private String name;
-    private Path file;
+    private Path copy;
     private byte[] bytes;
     private boolean active;
 
@@ -45,7 +45,8 @@ public class WriteBenchmark {
                 .toList();
         name = names.get(entries / 2);
         Path project = Ours.newProject();
-        file = project.resolve(".san/skills.json");
+        Path file = project.resolve(".san/skills.json");
+        copy = file.resolveSibling("bare.json");
         ObjectNode document = JsonMapper.shared().createObjectNode();
         ObjectNode states = document.putObject("skills");
         names.forEach(each -> states.put(each, "enable"));
@@ -57,27 +58,33 @@ public class WriteBenchmark {
     }
 
     @Benchmark
-    public Skill setState() {
-        active = !active;
-        return Ours.flip(registry, name, StateScope.PROJECT, active);
+    public void write() throws IOException {
+        switch (current) {
+            case SET_STATE -> setState();
+            case BARE -> bare();
+            default -> bareWithFolder();
+        }
     }
 
-    @Benchmark
-    public void bare() throws IOException {
-        Path temporary = file.resolveSibling("bare.tmp");
+    private void setState() {
+        active = !active;
+        Ours.flip(registry, name, StateScope.PROJECT, active);
+    }
+
+    private void bare() throws IOException {
+        Path temporary = copy.resolveSibling("bare.tmp");
         try (FileChannel out = FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             for (ByteBuffer rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
                 out.write(rest);
             }
             out.force(true);
         }
-        Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(temporary, copy, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    @Benchmark
-    public void bareWithFolder() throws IOException {
+    private void bareWithFolder() throws IOException {
         bare();
-        try (FileChannel folder = FileChannel.open(file.resolveSibling(""), StandardOpenOption.READ)) {
+        try (FileChannel folder = FileChannel.open(copy.resolveSibling(""), StandardOpenOption.READ)) {
             folder.force(true);
         }
     }
