@@ -68,8 +68,10 @@ final class Probe {
 
     /** Asks the runtime rather than JMX, whose start-up would warm the JVM for the load that follows. */
     static long heap() {
+        // First, since linking this class allocates, and a thread's whole new buffer would count as used.
+        Runtime runtime = Runtime.getRuntime();
         System.gc();
         System.gc();
-        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        return runtime.totalMemory() - runtime.freeMemory();
     }
 }
