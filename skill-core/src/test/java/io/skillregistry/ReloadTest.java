@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -125,6 +126,26 @@ class ReloadTest extends Fixture {
         }
         registry.reload();
         assertThat(registry.list()).extracting(Skill::description).containsExactly("Two.", "One.");
+    }
+
+    @Test
+    void aNewFileDeepInAnOldSkillIsSeen() throws IOException {
+        Path deep = write(skill("a").resolve("scripts/lib/one"), "").getParent();
+        try (Stream<Path> paths = Files.walk(root())) {
+            for (Path path : paths.toList()) {
+                Files.setLastModifiedTime(path, FileTime.fromMillis(0));
+            }
+        }
+        Registry registry = listened(builder());
+        assertThat(registry.require("a").files()).hasSize(1);
+        registry.reload();
+        write(deep.resolve(".swap"), "");
+        registry.reload();
+        assertThat(heard).isEmpty();
+        write(deep.resolve("two"), "");
+        registry.reload();
+        assertThat(registry.require("a").files()).hasSize(2);
+        assertThat(heard).hasSize(1);
     }
 
     @Test

@@ -104,8 +104,9 @@ class StatesTest extends Fixture {
         registry.reload();
         assertThat(dir.resolve("home")).doesNotExist();
         assertThat(root().getParent().toFile().list()).containsExactly("skills");
-        registry.setState("b", DISABLE, PROJECT);
+        registry.setState("b", ACTIVE, PROJECT);
         registry.setState("a", ACTIVE, PROJECT);
+        registry.setState("b", DISABLE, PROJECT);
         assertThat(Files.readString(stateFile()))
                 .isEqualTo("{\n  \"skills\": {\n    \"a\": \"active\",\n    \"b\": \"disable\"\n  }\n}\n");
     }

@@ -7,6 +7,7 @@ import io.skillregistry.internal.parse.Note;
 import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.parse.SkillFile;
 import io.skillregistry.internal.parse.Unreadable;
+import io.skillregistry.internal.source.Listing;
 import io.skillregistry.internal.source.Names;
 import io.skillregistry.internal.source.SkillFolder;
 import io.skillregistry.internal.text.Text;
@@ -30,7 +31,7 @@ public final class Definition {
     private final String name;
     private final String namespace;
     private final String fullName;
-    private volatile @Nullable List<String> files;
+    private volatile @Nullable Listing files;
 
     Definition(SkillFolder folder, SkillScope scope, String pluginName, Header header, ParseLimits limits) {
         this.folder = folder;
@@ -160,7 +161,7 @@ public final class Definition {
     }
 
     public List<String> files() {
-        List<String> listed = files;
+        Listing listed = files;
         if (listed == null) {
             try {
                 listed = folder.list();
@@ -170,7 +171,7 @@ public final class Definition {
             }
             files = listed;
         }
-        return listed;
+        return listed.files();
     }
 
     public List<String> filesIn(String prefix) {
@@ -179,9 +180,15 @@ public final class Definition {
 
     /** Returns whether a file list that someone has seen is out of date. */
     boolean filesChanged() {
-        List<String> listed = files;
+        Listing listed = files;
+        if (listed == null || listed.isCurrent()) {
+            return false;
+        }
         try {
-            return listed != null && !listed.equals(folder.list());
+            Listing now = folder.list();
+            boolean changed = !now.files().equals(listed.files());
+            files = changed ? listed : now;
+            return changed;
         } catch (IOException e) {
             return true;
         }

@@ -19,6 +19,11 @@ final class DiskBounds {
     private final DiskFolder skill;
     private final Path folder;
     private final Path root;
+    private final List<String> files = new ArrayList<>();
+    private final List<Path> listed = new ArrayList<>();
+    private final Set<Path> linked = new HashSet<>();
+    private long stamp;
+    private boolean timesTell = true;
 
     DiskBounds(DiskFolder skill) throws IOException {
         this.skill = skill;
@@ -75,16 +80,21 @@ final class DiskBounds {
         return null;
     }
 
-    List<String> list() throws IOException {
-        List<String> files = new ArrayList<>();
-        list(folder, "", true, 0, new HashSet<>(), files);
+    Listing list() throws IOException {
+        entered(folder, Files.readAttributes(folder, BasicFileAttributes.class));
+        list(folder, "", true, 0);
         files.remove(skill.skillFile());
         Collections.sort(files);
-        return List.copyOf(files);
+        return new Listing(List.copyOf(files), timesTell ? List.copyOf(listed) : null, stamp);
     }
 
-    private void list(Path directory, String prefix, boolean scanned, int depth, Set<Path> linked, List<String> files)
-            throws IOException {
+    private void entered(Path directory, BasicFileAttributes attributes) {
+        listed.add(directory.equals(folder) ? skill.path() : skill.path().resolve(folder.relativize(directory)));
+        stamp += Stamp.of(attributes);
+        timesTell &= Stamp.isSettled(attributes);
+    }
+
+    private void list(Path directory, String prefix, boolean scanned, int depth) throws IOException {
         List<Path> entries = DiskTree.entries(directory);
         Path inner = depth > 0 && scanned ? skillFile(entries) : null;
         if (inner != null && !isOwn(inner)) {
@@ -101,6 +111,7 @@ final class DiskBounds {
                         Files.readAttributes(entry, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
                 Path real = entry;
                 if (attributes.isSymbolicLink() || attributes.isOther()) {
+                    timesTell = false;
                     real = entry.toRealPath();
                     attributes = Files.readAttributes(real, BasicFileAttributes.class);
                     // Each linked folder is listed once, or a few links could stand for millions of paths.
@@ -112,13 +123,8 @@ final class DiskBounds {
                 if (attributes.isRegularFile()) {
                     files.add(prefix + name);
                 } else if (attributes.isDirectory() && depth < skill.limits().depth()) {
-                    list(
-                            real,
-                            prefix + name + "/",
-                            scanned && Names.isScanned(name, depth == 0),
-                            depth + 1,
-                            linked,
-                            files);
+                    entered(real, attributes);
+                    list(real, prefix + name + "/", scanned && Names.isScanned(name, depth == 0), depth + 1);
                 }
             } catch (FileSystemException ignored) {
                 // Dangling, unreadable or just deleted: open would not serve it either.

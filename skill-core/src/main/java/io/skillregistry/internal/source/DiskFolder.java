@@ -66,7 +66,7 @@ record DiskFolder(DiskTree root, Path path, String skillFile, ScanLimits limits)
     }
 
     @Override
-    public List<String> list() throws IOException {
+    public Listing list() throws IOException {
         return new DiskBounds(this).list();
     }
 

@@ -13,12 +13,10 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class DiskScan {
 
-    /** The coarsest step of a modification time, on FAT and some network mounts. */
-    private static final long SETTLE_MILLIS = 2000;
-
     /** An entry that may be a folder: the path we know it by, and the path with no links in it. */
     private record Candidate(Path path, Path real, int depth, boolean resolved) {}
 
@@ -37,7 +32,6 @@ final class DiskScan {
     private final Path realRoot;
     private final ScanLimits limits;
     private final Set<Path> seenBefore;
-    private final long now = System.currentTimeMillis();
     private final Set<Path> visited = ConcurrentHashMap.newKeySet();
     private final Queue<Candidate> links = new ConcurrentLinkedQueue<>();
     private final Queue<Found> found = new ConcurrentLinkedQueue<>();
@@ -100,33 +94,30 @@ final class DiskScan {
     }
 
     private List<Candidate> read(Candidate folder) throws IOException {
-        List<Path> names = new ArrayList<>();
+        List<Path> names = DiskTree.names(folder.real());
         String skillFile = null;
         long listing = 0;
-        for (Path entry : DiskTree.entries(folder.real())) {
-            String name = DiskTree.nameOf(entry);
+        for (Path each : names) {
+            String name = each.toString();
             listing += Names.isHidden(name) || Names.isInstalled(name) ? 0 : name.hashCode();
-            if (Names.isSkillFile(name) && Names.beats(name, skillFile)) {
-                if (skillFile != null) {
-                    names.add(folder.real().getFileSystem().getPath(skillFile));
-                }
-                skillFile = name;
-            } else {
-                names.add(entry.getFileName());
-            }
+            skillFile = Names.isSkillFile(name) && Names.beats(name, skillFile) ? name : skillFile;
         }
         boolean isSkill = skillFile != null && addSkill(folder, skillFile, listing);
-        List<Candidate> children = new ArrayList<>(names.size());
-        if (skillFile != null && !isSkill) {
-            names.add(folder.real().getFileSystem().getPath(skillFile));
-        }
-        for (Path name : names) {
-            String text = name.toString();
-            if (isSkill && Names.isSkillFile(text)) {
-                warn(folder.path().resolve(name), "The folder also has " + skillFile + ", which is used. Remove one.");
-            } else if (Names.isScanned(text, isSkill)) {
-                children.add(new Candidate(
-                        folder.path().resolve(name), folder.real().resolve(name), folder.depth() + 1, false));
+        List<Candidate> children = new ArrayList<>(0);
+        for (Path each : names) {
+            String name = each.toString();
+            if (isSkill && Names.isSkillFile(name)) {
+                if (!name.equals(skillFile)) {
+                    warn(
+                            folder.path().resolve(each),
+                            "The folder also has " + skillFile + ", which is used. Remove one.");
+                }
+            } else if (Names.isScanned(name, isSkill)) {
+                Path path = folder.path().resolve(each);
+                Path real = folder.real().equals(folder.path())
+                        ? path
+                        : folder.real().resolve(each);
+                children.add(new Candidate(path, real, folder.depth() + 1, false));
             }
         }
         return children;
@@ -143,17 +134,12 @@ final class DiskScan {
             file = attributes(target);
         }
         if (file.isRegularFile()) {
-            long modified = file.lastModifiedTime().to(TimeUnit.NANOSECONDS);
-            long stamp =
-                    ((modified * 1_000_003 + file.size()) * 1_000_003 + Objects.hashCode(file.fileKey())) * 1_000_003
-                            + listing;
-            boolean settled = Math.abs(now - modified / 1_000_000) > SETTLE_MILLIS;
             found.add(new Found(
                     new DiskFolder(
                             root, folder.path(), name.equals(Names.SKILL_FILE) ? Names.SKILL_FILE : name, limits),
-                    stamp,
+                    Stamp.of(file) * 1_000_003 + listing,
                     file.size(),
-                    settled));
+                    Stamp.isSettled(file)));
         } else if (!file.isDirectory()) {
             problems.add(Problem.of(
                     Problem.Severity.ERROR,

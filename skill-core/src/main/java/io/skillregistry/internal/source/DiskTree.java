@@ -6,6 +6,7 @@ import java.net.URI;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -89,6 +90,33 @@ public record DiskTree(
             }
         }
         return children;
+    }
+
+    /**
+     * Returns a folder's entries by name alone. {@code File.list} takes half the system calls of a directory stream, but
+     * gives strings, which lose a name that the locale cannot spell.
+     */
+    static List<Path> names(Path folder) throws IOException {
+        String[] quick = folder.getFileSystem().equals(FileSystems.getDefault()) && isAscii(folder.toString())
+                ? folder.toFile().list()
+                : null;
+        List<Path> names = new ArrayList<>();
+        for (int i = 0; quick != null && i < quick.length && isAscii(quick[i]); i++) {
+            names.add(folder.getFileSystem().getPath(quick[i]));
+        }
+        return quick != null && names.size() == quick.length
+                ? names
+                : entries(folder).stream().map(Path::getFileName).toList();
+    }
+
+    /** A question mark may stand for a character that was lost. */
+    private static boolean isAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) > '~' || text.charAt(i) == '?') {
+                return false;
+            }
+        }
+        return true;
     }
 
     static List<Path> entries(Path folder) throws IOException {

@@ -30,7 +30,7 @@ public interface SkillFolder {
     boolean leavesRoot() throws IOException;
 
     /** Lists the files that {@link #open} serves, sorted, without SKILL.md. */
-    List<String> list() throws IOException;
+    Listing list() throws IOException;
 
     /** Opens a file by steps that {@link Names#steps} accepted. */
     InputStream open(List<String> steps) throws IOException;

@@ -47,14 +47,16 @@ record SourceFolder(SourceTree tree, String prefix, String skillFile, List<Strin
     }
 
     @Override
-    public List<String> list() {
-        return tree.under(prefix).keySet().stream()
+    public Listing list() {
+        List<String> files = tree.under(prefix).keySet().stream()
                 .filter(this::isOwn)
                 .map(path -> path.substring(prefix.length()))
                 .filter(path -> !path.equals(skillFile)
                         && Stream.of(path.split("/", -1))
                                 .noneMatch(name -> Names.isHidden(name) || Names.isInstalled(name)))
                 .toList();
+        // The skill's own stamp covers every file of a source.
+        return new Listing(files, List.of(), 0);
     }
 
     private boolean isOwn(String path) {

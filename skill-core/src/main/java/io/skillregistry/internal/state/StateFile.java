@@ -3,6 +3,7 @@ package io.skillregistry.internal.state;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.source.Stamp;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -11,21 +12,19 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One skills.json, with the last good content that was seen in it. */
 final class StateFile {
 
     private static final int MAX_BYTES = 64 << 20;
-    private static final long SETTLE_MILLIS = 2000;
 
     private final Path path;
     private StateDocument good;
     private byte @Nullable [] goodBytes;
+    private boolean writtenHere;
     private @Nullable Problem problem;
-    private @Nullable List<Object> settledStamp;
+    private @Nullable Long settledStamp;
 
     StateFile(Path path, StateDocument initial) {
         this.path = path;
@@ -47,12 +46,10 @@ final class StateFile {
 
     /** Reads it, unless its size and time say that it is as it was. That may lag, so a write never relies on it. */
     void poll() {
-        List<Object> stamp = null;
+        Long stamp = null;
         try {
             BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-            if (Math.abs(System.currentTimeMillis() - file.lastModifiedTime().toMillis()) > SETTLE_MILLIS) {
-                stamp = List.of(file.lastModifiedTime(), file.size(), Objects.hashCode(file.fileKey()));
-            }
+            stamp = Stamp.isSettled(file) ? Stamp.of(file) : null;
         } catch (IOException ignored) {
             // Reading it says what is wrong.
         }
@@ -70,6 +67,7 @@ final class StateFile {
                     Arrays.equals(bytes, goodBytes) ? good : bytes.length == 0 ? null : StateDocument.parse(bytes);
             problem = null;
             if (document != null) {
+                writtenHere &= Arrays.equals(bytes, goodBytes);
                 good = document;
                 goodBytes = bytes;
             } else if (!good.states().isEmpty()) {
@@ -127,9 +125,15 @@ final class StateFile {
                 boolean intact = problem == null;
                 StateDocument next = good.with(name, state);
                 if (!intact || next.states().find(name) != good.states().find(name)) {
-                    byte[] bytes = next.toBytes();
+                    byte[] bytes = writtenHere
+                                    && goodBytes != null
+                                    && state != null
+                                    && good.states().find(name) != null
+                            ? StateDocument.respell(goodBytes, name, state)
+                            : next.toBytes();
                     DurableFile.replace(file, bytes);
                     goodBytes = bytes;
+                    writtenHere = true;
                 }
                 problem = null;
                 before.run();
