@@ -8,6 +8,8 @@ import io.skillregistry.internal.catalog.Loader;
 import io.skillregistry.internal.catalog.Root;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.source.Unpacker;
+import io.skillregistry.internal.state.Frozen;
+import io.skillregistry.internal.state.Layers;
 import io.skillregistry.internal.state.States;
 import io.skillregistry.internal.text.Text;
 import java.net.URI;
@@ -46,9 +48,15 @@ final class Engine {
     private final Tenants tenants;
     private final States states;
     private final Search search = new Search(() -> snapshot().shelf().shared());
-    private volatile Snapshot snapshot;
+    private volatile Head head;
     private volatile @Nullable String readFailure;
     private volatile Reloads reloads;
+
+    /**
+     * What the last swap published. Tenants' states and skills are too many to copy at each swap, so the head carries the
+     * ones that it changed, and a reader sees them together with the base even while their maps are being updated.
+     */
+    private record Head(Snapshot base, Map<StateScope, Frozen> states, Map<Tenants.Tenant, Catalog> catalogs) {}
 
     private record Reloads(Instant last, long count, Duration total) {}
 
@@ -64,8 +72,7 @@ final class Engine {
         this.tenants = new Tenants(tenantRoots, loader, settings.tenantCache());
         readFirstStates();
         long start = System.nanoTime();
-        this.snapshot =
-                new Snapshot(new Shelf(loader.load(roots), Catalog.EMPTY, List.of(search)), states.shared(), null);
+        this.head = new Head(base(loader.load(roots), states.shared()), Map.of(), Map.of());
         this.reloads = new Reloads(settings.clock().instant(), 1, Duration.ofNanos(System.nanoTime() - start));
     }
 
@@ -90,18 +97,28 @@ final class Engine {
                 : new StateStoreException("The state store (" + store.description() + ") failed: " + Text.reason(e), e);
     }
 
-    Snapshot snapshot() {
-        return snapshot;
+    private Snapshot base(Catalog catalog, Layers layers) {
+        return new Snapshot(new Shelf(catalog, Catalog.EMPTY, List.of(search)), layers, null);
     }
 
+    Snapshot snapshot() {
+        return head.base();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each swap makes a new head.
     Snapshot snapshot(StateScope scope) {
-        Optional<String> tenant = scope.tenantId();
-        if (tenant.isEmpty()) {
-            return snapshot;
+        if (scope.tenantId().isEmpty()) {
+            return snapshot();
         }
-        // A swap changes the base before any tenant's states, so reading them in the other order sees no state early.
-        Map<String, SkillState> own = states.at(scope);
-        return tenants.get(tenant.get()).over(snapshot, own);
+        Tenants.Tenant tenant = tenants.get(scope.tenantId().get());
+        while (true) {
+            Head seen = head;
+            Catalog skills = seen.catalogs().getOrDefault(tenant, tenant.catalog());
+            Frozen own = seen.states().getOrDefault(scope, states.at(scope));
+            if (seen == head) {
+                return tenant.over(seen.base(), skills, own);
+            }
+        }
     }
 
     Events events() {
@@ -126,7 +143,7 @@ final class Engine {
                 throw failure(e);
             }
             update.own(stored, skill.fullName(), state, actor);
-            turn = swap(null, update, scope, List.of());
+            turn = swap(null, update, scope, Map.of());
         } finally {
             storeLock.unlock();
         }
@@ -152,7 +169,7 @@ final class Engine {
 
     /** Takes up what others stored. */
     void poll() {
-        events.deliver(readAndSwap(null, List.of()));
+        events.deliver(readAndSwap(null, Map.of()));
     }
 
     /** Applies an edit to the roots, and takes up what changed in them and, if asked, in the store. */
@@ -163,7 +180,7 @@ final class Engine {
             long start = System.nanoTime();
             edit.accept(roots);
             Catalog catalog = loader.load(roots);
-            List<CatalogChange> changes = tenants.reload();
+            Map<Tenants.Tenant, Catalog> changes = tenants.reload();
             // States are read after skills, so a skill never shows before the state that came with it.
             turn = readStore ? readAndSwap(catalog, changes) : swap(catalog, null, null, changes);
             reloads = new Reloads(
@@ -176,7 +193,7 @@ final class Engine {
         events.deliver(turn);
     }
 
-    private Events.Turn readAndSwap(@Nullable Catalog catalog, List<CatalogChange> changes) {
+    private Events.Turn readAndSwap(@Nullable Catalog catalog, Map<Tenants.Tenant, Catalog> changes) {
         storeLock.lock();
         try {
             Optional<String> before = storeFailure();
@@ -206,18 +223,17 @@ final class Engine {
             @Nullable Catalog loaded,
             States.@Nullable Update update,
             @Nullable StateScope written,
-            List<CatalogChange> tenantChanges) {
+            Map<Tenants.Tenant, Catalog> tenantSkills) {
         synchronized (swapLock) {
-            Catalog before = snapshot.shelf().shared();
+            Snapshot base = snapshot();
+            Catalog before = base.shelf().shared();
             Catalog after = loaded == null ? before : loaded;
             boolean reloaded = !after.equals(before);
             if (reloaded || (update != null && update.touchesShared())) {
-                snapshot = new Snapshot(
-                        new Shelf(after, Catalog.EMPTY, List.of(search)),
-                        update == null ? snapshot.layers() : update.result(StateScope.PROJECT),
-                        null);
+                base = base(after, update == null ? base.layers() : update.shared());
                 tenants.forgetSnapshots();
             }
+            head = new Head(base, update == null ? Map.of() : update.changed(), tenantSkills);
             List<States.Step> steps = update == null ? List.of() : update.commit();
             List<Consumer<RegistryListener>> told = new ArrayList<>();
             Catalog.Difference difference = reloaded ? after.since(before) : null;
@@ -225,7 +241,8 @@ final class Engine {
                 CatalogChange change = new CatalogChange(difference, null);
                 told.add(listener -> listener.onReload(change));
             }
-            tenantChanges.forEach(change -> told.add(listener -> listener.onReload(change)));
+            tenantSkills.forEach((tenant, skills) ->
+                    tenant.take(skills).ifPresent(change -> told.add(listener -> listener.onReload(change))));
             for (States.Step step : steps) {
                 change(step, step.remote() || written == null ? step.scope() : written)
                         .ifPresent(change -> told.add(listener -> listener.onStateChange(change)));
@@ -235,12 +252,15 @@ final class Engine {
     }
 
     private Optional<StateChange> change(States.Step step, StateScope scope) {
-        Definition skill = snapshot(scope).shelf().get(step.name());
-        if (skill == null) {
+        // Loading a tenant here would make every replica read every tenant that any of them writes.
+        Catalog own = scope.tenantId().map(tenants::loaded).orElse(Catalog.EMPTY);
+        Definition skill = new Shelf(snapshot().shelf().shared(), own, List.of()).get(step.name());
+        if (skill == null && !step.offSwitch() && scope.tenantId().isEmpty()) {
             return Optional.empty();
         }
-        SkillState previous = step.before().state(step.name(), skill.header().modelInvocable());
-        SkillState current = step.after().state(step.name(), skill.header().modelInvocable());
+        boolean modelInvocable = skill == null || skill.header().modelInvocable();
+        SkillState previous = step.before().state(step.name(), modelInvocable);
+        SkillState current = step.after().state(step.name(), modelInvocable);
         return previous == current && !step.offSwitch()
                 ? Optional.empty()
                 : Optional.of(new StateChange(

@@ -209,6 +209,7 @@ public final class RegistryBuilder {
      * Reads the states and the skills' frontmatter. It creates no file. A bad skill is a problem, not a failure.
      *
      * @throws StateStoreException if the states cannot be read
+     * @throws IllegalArgumentException if a tenant root lies inside a root that all share
      */
     public Registry build() {
         Path project = projectDir.toAbsolutePath().normalize();
@@ -225,6 +226,7 @@ public final class RegistryBuilder {
         for (Root root : roots) {
             all.add(root.in(project));
         }
+        Root.checkApart(all);
         StateStore states = store != null
                 ? store
                 : StateStore.files(home.resolve(".san/skills.json"), project.resolve(".san/skills.json"));

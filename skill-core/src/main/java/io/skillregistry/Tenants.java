@@ -7,8 +7,10 @@ import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.state.Layers;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -42,13 +44,22 @@ final class Tenants {
         return tenant;
     }
 
-    /** Reads the cached tenants' skills again, and returns what changed. */
-    List<CatalogChange> reload() {
-        List<CatalogChange> changes = new ArrayList<>();
-        if (!roots.isEmpty()) {
-            cached.values().forEach(tenant -> tenant.reload().ifPresent(changes::add));
+    /** Reads the cached tenants' skills again, and returns those that differ. Nobody sees them before {@link Tenant#take}. */
+    Map<Tenant, Catalog> reload() {
+        Map<Tenant, Catalog> changed = new HashMap<>();
+        for (Tenant tenant : roots.isEmpty() ? List.<Tenant>of() : cached.values()) {
+            Catalog fresh = tenant.reload();
+            if (!fresh.equals(tenant.catalog())) {
+                changed.put(tenant, fresh);
+            }
         }
-        return changes;
+        return changed;
+    }
+
+    /** Returns a tenant's own skills if they are loaded, without reading anything. */
+    Catalog loaded(String id) {
+        Tenant tenant = cached.get(id);
+        return Objects.requireNonNullElse(tenant == null ? null : tenant.catalog, Catalog.EMPTY);
     }
 
     /** Lets go of snapshots that are out of date, which would otherwise keep old catalogs alive. */
@@ -85,19 +96,20 @@ final class Tenants {
             return known;
         }
 
-        private synchronized Optional<CatalogChange> reload() {
-            Catalog before = load();
-            Catalog after = own.load(roots);
-            catalog = after;
-            return Optional.of(after.since(before))
-                    .filter(difference -> !difference.isEmpty())
-                    .map(difference -> new CatalogChange(difference, id));
+        private synchronized Catalog reload() {
+            load();
+            return own.load(roots);
+        }
+
+        Optional<CatalogChange> take(Catalog fresh) {
+            Catalog.Difference difference = fresh.since(catalog());
+            catalog = fresh;
+            return difference.isEmpty() ? Optional.empty() : Optional.of(new CatalogChange(difference, id));
         }
 
         /** Returns the base snapshot with this tenant on top; the base itself if the tenant adds nothing. */
         @SuppressWarnings("ReferenceEquality") // Each of these is replaced when it changes.
-        Snapshot over(Snapshot base, Map<String, SkillState> states) {
-            Catalog skills = catalog();
+        Snapshot over(Snapshot base, Catalog skills, Map<String, SkillState> states) {
             if (skills == Catalog.EMPTY && states.isEmpty()) {
                 return base;
             }

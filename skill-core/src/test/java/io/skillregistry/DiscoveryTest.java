@@ -236,6 +236,16 @@ class DiscoveryTest extends Fixture {
     }
 
     @Test
+    void aSkillsRepositoryMayLinkItselfInButNotAHiddenFile() throws IOException {
+        skill(dir.resolve("project"), "mine", "D.");
+        link(dir.resolve("project/.claude/skills/mine"), "../..");
+        write(root().resolve("a/.env"), "KEY=secret");
+        link(root().resolve("a/SKILL.md"), ".env");
+        assertThat(names(open().list())).containsExactly("mine");
+        assertThat(errors(open())).singleElement().asString().contains("hidden file");
+    }
+
+    @Test
     void aMountThatIsOneSkillServesItsFiles() throws IOException {
         write(skill(root().resolve("..2026_01"), "a", "D.").resolve("references/r.md"), "r");
         link(root().resolve("..data"), "..2026_01");

@@ -56,6 +56,8 @@ class ReadingTest extends Fixture {
                 arguments("description: #1 mail sorter", "#1 mail sorter"),
                 arguments("description: 😀 Sorts\n  to #news", "😀 Sorts to #news"),
                 arguments("description: Posts to #news\n  daily.", "Posts to #news daily."),
+                arguments("description: Posts to\n  #general and #news", "Posts to #general and #news"),
+                arguments("description: >\n  Sorts mail.\n license: MIT", "Sorts mail."),
                 arguments("description: For: #news", "For: #news"),
                 arguments("description: Sorts mail.\n  Triggers: post", "Sorts mail. Triggers: post"),
                 arguments("description:\n  Use when: sorting", "Use when: sorting"),
@@ -83,7 +85,7 @@ class ReadingTest extends Fixture {
         assertThat(only(registry).frontmatter())
                 .containsEntry("allowed-tools", List.of("Read"))
                 .containsEntry("metadata", Map.of("v", "1.10"));
-        assertThat(warnings(registry)).singleElement().asString().containsPattern("a/SKILL.md:[34]: ");
+        assertThat(warnings(registry)).singleElement().asString().containsPattern("a/SKILL.md:[345]: ");
     }
 
     @Test
@@ -99,7 +101,9 @@ class ReadingTest extends Fixture {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "disable-model-invocation: true",
+                "disable-model-invocation:true",
+                "x: >\n  text\n\tdisable-model-invocation: true",
+                "x:\n  - Read\n  disable-model-invocation: true",
                 "Disable_Model_Invocation: YES",
                 "disable-model-invocation: on",
                 "disable-model-invocation: 1",
@@ -170,6 +174,7 @@ class ReadingTest extends Fixture {
                 arguments("# T\n" + "\n".repeat(38) + block + "Body.", "Sorts.", "Body."),
                 arguments("Intro.\n" + "\n".repeat(39) + block, "Intro.", null),
                 arguments("Intro.\n\n---\nnot: ours\n---\nMore.", "Intro.", null),
+                arguments("Intro.\n\n---\nAn example:\n```yaml\nname: CI\n```\n---\nMore.", "Intro.", null),
                 arguments("Write this:\n```\n" + block + "```\n", "Write this:", null),
                 arguments("Title\n=====\n<!-- x -->\n```\ncode\n```\n> First\nlines.\n\nSecond.", "First lines.", null),
                 arguments("# Only a title\n", "Only a title", null),
@@ -183,6 +188,17 @@ class ReadingTest extends Fixture {
         assertThat(only(registry).description()).isEqualTo(description);
         assertThat(only(registry).instructions()).isEqualTo(body == null ? file.strip() : body);
         assertThat(warnings(registry)).hasSize(1);
+    }
+
+    @Test
+    void hintsAndToolsReadAsTyped() {
+        Skill skill =
+                only(frontmatter("description: D.\nargument-hint: <repo> #issue\nallowed-tools: \"Read\", 'Write'"));
+        assertThat(skill.argumentHint()).isEqualTo("<repo> #issue");
+        assertThat(skill.allowedTools()).containsExactly("Read", "Write");
+        assertThat(only(frontmatter("description: D.\n  #license: MIT\nargument-hint: <repo> # a comment")))
+                .extracting(Skill::description, Skill::argumentHint)
+                .containsExactly("D.", "<repo>");
     }
 
     @Test

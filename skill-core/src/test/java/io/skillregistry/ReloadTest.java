@@ -31,6 +31,7 @@ class ReloadTest extends Fixture {
         private final SkillSource files;
         private final List<String> opened = new CopyOnWriteArrayList<>();
         volatile boolean down;
+        volatile boolean readsFail;
 
         Counting(Map<String, String> files) {
             this.files = SkillSource.of(SkillScope.PROJECT, files);
@@ -45,6 +46,9 @@ class ReloadTest extends Fixture {
         @Override
         public InputStream open(String path) throws IOException {
             check();
+            if (readsFail) {
+                throw new IOException("timed out");
+            }
             opened.add(path);
             return files.open(path);
         }
@@ -186,6 +190,20 @@ class ReloadTest extends Fixture {
         assertThat(source.take()).containsExactly("b/SKILL.md");
         assertThat(registry.problems()).isEmpty();
         assertThat(heard).containsExactly("+[] ~[b] -[]");
+    }
+
+    @Test
+    void aChangeWhoseFirstReadFailedIsStillTakenUp() {
+        Map<String, String> files = new HashMap<>(Map.of("a/SKILL.md", text("a", "D.")));
+        Counting source = new Counting(files);
+        Registry registry = open(builder().addSource(source));
+        files.put("a/new.md", "");
+        source.readsFail = true;
+        registry.reload();
+        assertThat(errors(registry)).singleElement().asString().contains("timed out");
+        source.readsFail = false;
+        registry.reload();
+        assertThat(registry.require("a").files()).containsExactly("new.md");
     }
 
     private static void swap(Path link, String target) throws IOException {

@@ -52,6 +52,14 @@ class SearchTest extends Fixture {
     }
 
     @Test
+    void namesAreFoundInsideASentence() {
+        skill("commit", "description: D.\nnamespace: git", "");
+        skill("pdf");
+        assertThat(names(openActive().search("please use git:commit on report.pdf", 5)))
+                .containsExactlyInAnyOrder("git:commit", "pdf");
+    }
+
+    @Test
     void aQueryIsPlainTextOfAnyLength() {
         skill("mail");
         String words = IntStream.range(0, 20_000).mapToObj(i -> "w" + i).collect(Collectors.joining(" "));

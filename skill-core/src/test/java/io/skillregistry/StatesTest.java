@@ -238,9 +238,21 @@ class StatesTest extends Fixture {
         registry.setState("b", ENABLE, PROJECT);
         assertThat(heard)
                 .containsExactly(
-                        "a: ENABLE -> ACTIVE (user, remote)",
                         "b: ENABLE -> ACTIVE (project, remote)",
+                        "a: ENABLE -> ACTIVE (user, remote)",
                         "b: ACTIVE -> ENABLE (project)");
+    }
+
+    @Test
+    void writesToBothFilesByAnotherProcessTellOfNoStateThatNeverHeld() {
+        Registry registry = listened(builder().defaultState(DISABLE));
+        write(stateFile(), "{\"skills\": {\"a\": \"disable\", \"a-tenants-own\": \"disable\"}}");
+        open().setState("a", ACTIVE, USER);
+        registry.reload();
+        assertThat(heard)
+                .containsExactly(
+                        "a: DISABLE -> DISABLE (project, remote)",
+                        "a-tenants-own: DISABLE -> DISABLE (project, remote)");
     }
 
     @Test

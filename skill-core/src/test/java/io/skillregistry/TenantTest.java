@@ -82,6 +82,8 @@ class TenantTest extends Fixture {
         }
         assertThatThrownBy(() -> builder().roots(SkillScope.TENANT, Path.of("tenants")))
                 .hasMessageContaining("{tenant}");
+        assertThatThrownBy(() -> open(tenants().roots(SkillScope.PROJECT, Path.of("."))))
+                .hasMessageContaining("which all tenants share");
     }
 
     @Test
@@ -152,18 +154,60 @@ class TenantTest extends Fixture {
         open(tenants()).setState("new", DISABLE, StateScope.tenant("acme"));
         registry.reload();
         assertThat(acme.require("new").state()).isEqualTo(DISABLE);
-        try (Stream<Path> files = Files.list(stateFile().resolveSibling("skills.json.tenants"))) {
-            write(
-                    files.filter(file -> file.toString().endsWith(".json"))
-                            .findFirst()
-                            .orElseThrow(),
-                    "{");
-        }
+        write(tenantFile(), "{");
         registry.reload();
         assertThat(acme.require("new").state()).isEqualTo(DISABLE);
         assertThat(errors(acme)).hasSize(1);
         assertThat(errors(registry.forTenant("other"))).isEmpty();
         assertThatThrownBy(() -> open(tenants())).isInstanceOf(StateStoreException.class);
+    }
+
+    @Test
+    void aTenantsFileClearedByHandCanBeWrittenAndOpenedAgain() throws IOException {
+        skill("a");
+        Registry registry = open(tenants());
+        registry.setState("a", DISABLE, StateScope.tenant("acme"));
+        write(tenantFile(), "{\"skills\": {}}");
+        registry.reload();
+        assertThat(registry.forTenant("acme").isEnabled("a")).isTrue();
+        registry.setState("a", DISABLE, StateScope.tenant("acme"));
+        assertThat(open(tenants()).forTenant("acme").isEnabled("a")).isFalse();
+        write(tenantFile(), "{\"skills\": {\"a\": \"disable\"}}");
+        assertThatThrownBy(() -> open(tenants())).hasMessageContaining("\"tenant\" key is missing");
+    }
+
+    private Path tenantFile() throws IOException {
+        try (Stream<Path> files = Files.list(stateFile().resolveSibling("skills.json.tenants"))) {
+            return files.filter(file -> file.toString().endsWith(".json"))
+                    .findFirst()
+                    .orElseThrow();
+        }
+    }
+
+    @Test
+    void aNewSkillNeverShowsBeforeTheStateThatCameWithIt() {
+        List<Runnable> whileReading = new ArrayList<>();
+        StateStore files = StateStore.files(dir.resolve("user.json"), stateFile());
+        Registry registry = open(tenants().stateStore(new StateStore() {
+            @Override
+            public void read(Copy copy) {
+                whileReading.forEach(Runnable::run);
+                files.read(copy);
+            }
+
+            @Override
+            public void write(StateScope scope, String name, SkillState state, String actor, Copy copy) {
+                files.write(scope, name, state, actor, copy);
+            }
+        }));
+        SkillView acme = registry.forTenant("acme");
+        List<Integer> seen = new ArrayList<>(List.of(acme.count()));
+        whileReading.add(() -> seen.add(acme.count()));
+        own("acme", "danger", "D.");
+        write(stateFile(), "{\"skills\": {\"danger\": \"disable\"}}");
+        registry.reload();
+        assertThat(seen).containsExactly(0, 0);
+        assertThat(acme.require("danger").state()).isEqualTo(DISABLE);
     }
 
     @Test

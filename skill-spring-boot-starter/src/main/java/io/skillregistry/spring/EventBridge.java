@@ -12,6 +12,8 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,8 @@ final class EventBridge
 
     private static final Log LOG = LogFactory.getLog(EventBridge.class);
 
-    private final Map<Object, Subscription> subscriptions = Collections.synchronizedMap(new IdentityHashMap<>());
+    private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
+    private final Set<Registry> heard = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
     private final Queue<ApplicationEvent> early = new ArrayDeque<>();
     private @Nullable ApplicationEventPublisher publisher;
     private boolean started;
@@ -42,9 +45,20 @@ final class EventBridge
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String beanName) {
-        if (bean instanceof Registry registry) {
+        return subscribe(bean, beanName);
+    }
+
+    /** What a {@code FactoryBean} makes comes only this way. */
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String beanName) {
+        return subscribe(bean, beanName);
+    }
+
+    /** Once for each name and each object: a bean may come again as a proxy, or under a second name. */
+    private Object subscribe(Object bean, String beanName) {
+        if (bean instanceof Registry registry && heard.add(registry)) {
             subscriptions.computeIfAbsent(
-                    registry,
+                    beanName,
                     key -> registry.addListener(new RegistryListener() {
                         @Override
                         public void onStateChange(StateChange change) {
@@ -67,7 +81,8 @@ final class EventBridge
 
     @Override
     public void postProcessBeforeDestruction(Object bean, String beanName) {
-        Subscription subscription = subscriptions.remove(bean);
+        heard.remove((Registry) bean);
+        Subscription subscription = subscriptions.remove(beanName);
         if (subscription != null) {
             subscription.close();
         }

@@ -34,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.test.context.ConfigDataApplicationContextInitializer;
@@ -207,6 +208,31 @@ class StarterTest {
             assertThat(context.getBean(Recorder.class).heard).containsExactly("ACTIVE by ", "added [b]");
             assertThat(dir).isEmptyDirectory();
         });
+    }
+
+    record Factory(Registry registry) implements FactoryBean<Registry> {
+        @Override
+        public Registry getObject() {
+            return registry;
+        }
+
+        @Override
+        public Class<?> getObjectType() {
+            return Registry.class;
+        }
+    }
+
+    @Test
+    void aRegistryFromAFactoryBeanIsHeardToo() {
+        Registry registry = Registry.builder()
+                .inMemory()
+                .addSource(SkillSource.of(SkillScope.USER, Map.of("a/SKILL.md", text("a"))))
+                .build();
+        runner().withBean(Factory.class, () -> new Factory(registry))
+                .withBean(EarlyWriter.class)
+                .withBean(Recorder.class)
+                .run(context ->
+                        assertThat(context.getBean(Recorder.class).heard).containsExactly("ACTIVE by "));
     }
 
     @Test

@@ -149,7 +149,7 @@ public final class Definition {
         if (header.frontmatter().isEmpty() && folder.leavesRoot()) {
             throw new Unreadable(
                     1,
-                    "The file is a link out of its root and has no frontmatter. Add one with a name and a description, or copy the file into the root.");
+                    "The file is a link out of its root, or to a hidden file, and has no frontmatter. Add one with a name and a description, or copy the file into the root.");
         }
     }
 

@@ -49,9 +49,10 @@ record Loaded(
         } catch (Unreadable e) {
             return new Loaded(folder, found.stamp(), found.settled(), good, e.note());
         } catch (IOException | UncheckedIOException e) {
+            // The old stamp stays with the old definition, so that the change is still seen when the read works.
             return new Loaded(
                     folder,
-                    found.stamp(),
+                    last == null ? 0 : last.stamp(),
                     false,
                     good,
                     Note.error(

@@ -13,6 +13,7 @@ import io.skillregistry.internal.source.Unpacker;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,23 @@ public final class Root {
                 ? projectDir.resolve(path)
                 : path.toAbsolutePath();
         return new Root(scope, absolute.normalize(), null, namespace, expected);
+    }
+
+    /** Refuses a tenant root that the scan of a shared root would reach, and so show to every tenant. */
+    public static void checkApart(List<Root> roots) {
+        for (Root tenant : roots) {
+            for (Root shared : roots) {
+                if (tenant.scope == SkillScope.TENANT
+                        && shared.scope != SkillScope.TENANT
+                        && tenant.path != null
+                        && shared.path != null
+                        && tenant.path.startsWith(shared.path)
+                        && !shared.path.relativize(tenant.path).toString().startsWith(".")) {
+                    throw new IllegalArgumentException("The tenant root " + tenant.path + " is inside the root "
+                            + shared.path + ", which all tenants share. Move it out.");
+                }
+            }
+        }
     }
 
     URI location() {

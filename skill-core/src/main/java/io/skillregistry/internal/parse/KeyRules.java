@@ -103,7 +103,11 @@ final class KeyRules {
                 open = Math.max(0, open + (c == '(' ? 1 : -1));
             } else if (i == text.length() || (open == 0 && (c == ',' || Character.isWhitespace(c)))) {
                 if (i > start) {
-                    words.add(text.substring(start, i));
+                    String word = text.substring(start, i);
+                    boolean quoted = word.length() > 2
+                            && "\"'".indexOf(word.charAt(0)) >= 0
+                            && word.endsWith(word.substring(0, 1));
+                    words.add(quoted ? word.substring(1, word.length() - 1) : word);
                 }
                 start = i + 1;
             }

@@ -63,7 +63,7 @@ final class Repair {
         while (end < line.length() && " \t\u00A0\u3000".indexOf(line.charAt(end)) >= 0) {
             end++;
         }
-        return line.substring(0, end).replace("\t", "  ").replaceAll("[^ ]", " ") + line.substring(end);
+        return " ".repeat(end) + line.substring(end);
     }
 
     private List<String> mapping(List<String> lines, int firstLine, int depth) throws Unreadable {
@@ -103,7 +103,15 @@ final class Repair {
         // Indented: a stray indent, unless the entry above opens a block or is a sentence that goes on.
         boolean opensBlock =
                 current.inline().isEmpty() || "|>{[&#".indexOf(current.inline().charAt(0)) >= 0;
-        return (known && isOneValue(current)) || (!opensBlock && !Field.isProse(Field.normal(current.key())));
+        String first = current.below().stream()
+                .limit(5)
+                .filter(line -> !line.isBlank())
+                .findFirst()
+                .orElse("");
+        boolean leavesBlock = indent - current.indent() < indent(first)
+                || first.stripLeading().startsWith("- ");
+        return (known && (isOneValue(current) || leavesBlock))
+                || (!opensBlock && !Field.isProse(Field.normal(current.key())));
     }
 
     private static boolean isOneValue(Pending entry) {

@@ -20,8 +20,13 @@ record Split(String text, @Nullable String yaml, int line, String above, int bod
     /** Compiled only for files that need them. */
     private static final class Late {
         static final Pattern KEY = Pattern.compile("(?imd)^[ \\t]{0,8}[\"']?(name|description)[\"']?[ \\t]*+:");
-        static final Pattern DECORATION =
-                Pattern.compile("(?md)<!--(?s:.{0,4000}?)(-->|\\z)|^[ \\t]*+(#|//|```|~~~).*+");
+        static final Pattern FIRST_KEY =
+                Pattern.compile("(?d)(?:[ \\t]*+(?:#.*+)?\\n){0,40}+[ \\t]*+[\"']?[\\w-]++[\"']?[ \\t]*+:");
+
+        /** Between two rules of a document there may be prose, with an example that has a name. */
+        static boolean isFrontmatter(String block) {
+            return FIRST_KEY.matcher(block).lookingAt() && KEY.matcher(block).find() && !block.contains("\n```");
+        }
     }
 
     /**
@@ -42,7 +47,7 @@ record Split(String text, @Nullable String yaml, int line, String above, int bod
                 String yaml = text.substring(Math.min(end + 1, text.length()), close < 0 ? text.length() : close);
                 String above = blankAbove ? "" : text.substring(0, at);
                 // A fenced block below prose is an example in the instructions.
-                if (blankAbove || (Late.KEY.matcher(yaml).find() && !(fenced && hasProse(above)) && close >= 0)) {
+                if (blankAbove || (Late.isFrontmatter(yaml) && !(fenced && hasProse(above)) && close >= 0)) {
                     if (isLonger(yaml, limits.frontmatterBytes())) {
                         throw Unreadable.limit(
                                 line,
@@ -107,7 +112,17 @@ record Split(String text, @Nullable String yaml, int line, String above, int bod
     }
 
     private static boolean hasProse(String above) {
-        return !Late.DECORATION.matcher(above).replaceAll("").isBlank();
+        StringBuilder text = new StringBuilder();
+        for (int at = 0; at >= 0; ) {
+            int open = above.indexOf("<!--", at);
+            text.append(above, at, open < 0 ? above.length() : open);
+            int close = open < 0 ? -1 : above.indexOf("-->", open);
+            at = close < 0 ? -1 : close + "-->".length();
+        }
+        return text.toString()
+                .lines()
+                .map(String::strip)
+                .anyMatch(line -> !line.isEmpty() && !line.startsWith("#") && !line.startsWith("//") && !isFence(line));
     }
 
     /** Returns the instructions. Prose above a late frontmatter is kept; a title, a comment or a fence is not. */

@@ -115,13 +115,15 @@ final class YamlReader {
             int from = index(event.getStartMark());
             return new Field(key, value, yaml.substring(from, Math.max(from, index(last.getEndMark()))), line);
         }
-        if (event instanceof ScalarEvent scalar && scalar.isPlain() && Field.isProse(Field.normal(key))) {
+        boolean prose = Field.isProse(Field.normal(key));
+        if (event instanceof ScalarEvent scalar
+                && scalar.isPlain()
+                && (prose || Field.normal(key).equals("argument-hint"))) {
             if (scalar.getAnchor() != null && !yaml.contains("*" + scalar.getAnchor())) {
                 throw Unreadable.syntax(line, "a value starts with &");
             }
-            int end = index(event.getEndMark());
-            String rest = yaml.substring(end, Split.lineEnd(yaml, end));
-            if (rest.stripLeading().startsWith("#")) {
+            String rest = cutOff(index(event.getEndMark()), prose);
+            if (!rest.isEmpty()) {
                 notes.add(Note.warning(
                         line,
                         "YAML would cut " + Text.quote(key) + " at ' #'; it was kept whole. Put the value in quotes."));
@@ -129,6 +131,27 @@ final class YamlReader {
             }
         }
         return new Field(key, text, text, line);
+    }
+
+    /** Returns what YAML took for a comment after a plain value. On a line of its own, only {@code #word} is text. */
+    private String cutOff(int from, boolean prose) {
+        int end = Split.lineEnd(yaml, from);
+        String rest = yaml.substring(from, end).stripLeading();
+        if (!rest.isEmpty() && !(prose ? rest.startsWith("#") : isTag(rest))) {
+            return "";
+        }
+        while (yaml.startsWith("\n ", end)
+                && isTag(yaml.substring(end, Split.lineEnd(yaml, end + 1)).strip())) {
+            end = Split.lineEnd(yaml, end + 1);
+        }
+        return yaml.substring(from, end).stripTrailing();
+    }
+
+    private static boolean isTag(String text) {
+        return text.length() > 1
+                && text.charAt(0) == '#'
+                && Character.isLetterOrDigit(text.charAt(1))
+                && !text.split(" ", 2)[0].endsWith(":");
     }
 
     private String key(Event event, int depth) throws Unreadable {

@@ -2,7 +2,9 @@ package io.skillregistry.internal.prompt;
 
 import io.skillregistry.SkillException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,6 +14,8 @@ public final class Substitution {
 
     /** A body can name its arguments thousands of times. */
     private static final int MAX_GROWTH = 8 << 20;
+
+    private static final int MAX_NAME = 64;
 
     private static final Pattern PLACEHOLDER = Pattern.compile(
             "(?<skill>\\$\\{CLAUDE_SKILL_DIR}|\\$?\\{baseDir})|(?<plugin>\\$\\{CLAUDE_PLUGIN_ROOT})|(?<escape>\\\\)?\\$(?:ARGUMENTS\\[(?<index>\\d{1,9})]|(?<word>\\w++))");
@@ -25,6 +29,10 @@ public final class Substitution {
             Supplier<String> skillFolder,
             Supplier<String> pluginFolder) {
         List<String> words = split(typed);
+        Map<String, Integer> names = new HashMap<>();
+        for (int i = 0; i < declared.size(); i++) {
+            names.putIfAbsent(declared.get(i), i);
+        }
         StringBuilder out = new StringBuilder();
         Matcher found = PLACEHOLDER.matcher(body);
         boolean taken = false;
@@ -38,7 +46,7 @@ public final class Substitution {
             }
             String word = found.group("word");
             int dollar = found.group("escape") == null ? found.start() : found.start() + 1;
-            int named = word == null ? -1 : longestName(body, dollar + 1, word, declared);
+            int named = word == null ? -1 : longestName(body, dollar + 1, names);
             boolean numbered = word == null || (!declared.isEmpty() && word.matches("\\d{1,9}"));
             copied = named < 0 ? copied : dollar + 1 + declared.get(named).length();
             String value;
@@ -72,18 +80,15 @@ public final class Substitution {
     }
 
     /** Returns which declared name stands at the index as a whole word, or -1. A name may hold hyphens. */
-    private static int longestName(String body, int at, String word, List<String> declared) {
+    private static int longestName(String body, int at, Map<String, Integer> names) {
         int best = -1;
-        for (int i = 0; i < declared.size(); i++) {
-            String name = declared.get(i);
-            int end = at + name.length();
-            boolean whole = name.length() >= word.length()
-                    && body.startsWith(name, at)
-                    && (end == body.length()
-                            || name.length() == word.length()
-                            || !Character.isJavaIdentifierPart(body.charAt(end)));
-            if (whole && (best < 0 || name.length() > declared.get(best).length())) {
-                best = i;
+        for (int end = at + 1; !names.isEmpty() && end <= Math.min(body.length(), at + MAX_NAME); end++) {
+            char next = end < body.length() ? body.charAt(end) : ' ';
+            if (next != '_' && (next > 'z' || !Character.isLetterOrDigit(next))) {
+                best = names.getOrDefault(body.substring(at, end), best);
+                if (next != '-') {
+                    break;
+                }
             }
         }
         return best;

@@ -123,8 +123,7 @@ final class Index {
         try {
             Map<String, Integer> counts = new HashMap<>();
 
-            // The tokenizer would keep "git:commit" or "pdf_tools" as one word.
-            Words.count(skill.fullName().replaceAll("[:_.]", " "), NAME_WEIGHT, counts);
+            Words.count(Words.apart(skill.fullName()), NAME_WEIGHT, counts);
             Words.count(skill.header().description() + " " + skill.header().whenToUse(), DESCRIPTION_WEIGHT, counts);
             Words.count(body(skill), 1, counts);
             Indexed entry = new Indexed(

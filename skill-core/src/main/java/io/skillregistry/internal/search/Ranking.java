@@ -6,6 +6,7 @@ import io.skillregistry.internal.catalog.Definition;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +61,9 @@ final class Ranking {
             throws IOException {
         Map<String, Integer> terms = new TreeMap<>();
         Words.count(query, 1, terms);
+        Map<String, Integer> parts = new HashMap<>();
+        Words.count(Words.apart(query), 1, parts);
+        parts.keySet().forEach(part -> terms.putIfAbsent(part, 1));
         Ranking ranking = new Ranking(versions);
         ranking.score(terms);
         return ranking.top(limit, wanted);

@@ -35,10 +35,16 @@ final class Words extends Analyzer {
         return new TokenStreamComponents(source, new RussianLightStemFilter(new PorterStemFilter(terms)));
     }
 
+    /** Parts names such as git:commit, pdf_tools and report.pdf, which the tokenizer keeps as one word. */
+    static String apart(String text) {
+        return text.replace(':', ' ').replace('_', ' ').replace('.', ' ');
+    }
+
     /** Adds the weight to a term's count for each time that it stands in the text. */
     static void count(String text, int weight, Map<String, Integer> counts) throws IOException {
 
-        try (TokenStream stream = ANALYZER.tokenStream("", text)) {
+        // Russian writes these two letters interchangeably.
+        try (TokenStream stream = ANALYZER.tokenStream("", text.replace('ё', 'е'))) {
             CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
             stream.reset();
             while (stream.incrementToken()) {

@@ -54,7 +54,7 @@ record DiskFolder(DiskTree root, Path path, String skillFile, ScanLimits limits)
             return false;
         }
         Path target = file.toRealPath();
-        return !target.startsWith(root.real()) && !target.startsWith(path.toRealPath());
+        return !new DiskBounds(this).allows(target);
     }
 
     @Override

@@ -157,7 +157,10 @@ final class DiskScan {
         Map<Path, Candidate> targets = new LinkedHashMap<>();
         for (Candidate link : pending) {
             Path target = follow(link.path(), link.real());
-            if (target != null && link.real().startsWith(target) && !link.real().equals(target)) {
+            // A skill's own repository may link itself into a root that it holds.
+            if (target != null
+                    && link.real().startsWith(target)
+                    && (visited.contains(target) || !Files.isRegularFile(target.resolve(Names.SKILL_FILE)))) {
                 warn(link.path(), "The link leads back to a folder that holds it, and was not followed. Remove it.");
             } else if (target != null && Files.isDirectory(target)) {
                 targets.putIfAbsent(target, new Candidate(link.path(), target, link.depth(), true));

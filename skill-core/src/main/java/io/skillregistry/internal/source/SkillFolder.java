@@ -26,7 +26,7 @@ public interface SkillFolder {
     /** Refuses a SKILL.md that has become a pipe since the scan: opening it would never return. */
     default void checkSkillFile() throws IOException {}
 
-    /** Returns whether SKILL.md is a link out of the root, and so could be any file of the machine. */
+    /** Returns whether SKILL.md is a link to what {@link #open} would refuse, and so could be any file of the machine. */
     boolean leavesRoot() throws IOException;
 
     /** Lists the files that {@link #open} serves, sorted, without SKILL.md. */

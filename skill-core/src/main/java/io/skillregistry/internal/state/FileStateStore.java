@@ -31,12 +31,13 @@ public final class FileStateStore implements StateStore {
     private final @Nullable StateFile user;
     private final Path tenantFolder;
     private final Map<String, StateFile> tenants = new HashMap<>();
+    private final Map<String, StateScope> owners = new HashMap<>();
 
     public FileStateStore(Path userFile, Path projectFile) {
         Path projectPath = projectFile.toAbsolutePath().normalize();
         Path userPath = userFile.toAbsolutePath().normalize();
-        this.project = new StateFile(projectPath, StateDocument.EMPTY);
-        this.user = isSameFile(userPath, projectPath) ? null : new StateFile(userPath, StateDocument.EMPTY);
+        this.project = new StateFile(projectPath);
+        this.user = isSameFile(userPath, projectPath) ? null : new StateFile(userPath);
         this.tenantFolder = projectPath.resolveSibling(projectPath.getFileName() + ".tenants");
     }
 
@@ -59,8 +60,7 @@ public final class FileStateStore implements StateStore {
         if (Files.isDirectory(tenantFolder)) {
             try (DirectoryStream<Path> files = Files.newDirectoryStream(tenantFolder, "t-*.json")) {
                 for (Path file : files) {
-                    tenants.computeIfAbsent(
-                            file.getFileName().toString(), name -> new StateFile(file, StateDocument.EMPTY));
+                    tenants.computeIfAbsent(file.getFileName().toString(), name -> new StateFile(file));
                 }
             } catch (IOException | DirectoryIteratorException e) {
                 throw new StateStoreException(
@@ -70,10 +70,16 @@ public final class FileStateStore implements StateStore {
         for (Map.Entry<String, StateFile> entry : tenants.entrySet()) {
             StateFile file = entry.getValue();
             file.poll();
-            Optional<StateScope> owner = owner(entry.getKey(), file);
-            if (owner.isPresent()) {
-                tell(owner.get(), file, copy);
-            } else if (file.problem() != null || !file.document().states().isEmpty()) {
+            Optional<StateScope> named = owner(entry.getKey(), file);
+            named.ifPresent(scope -> owners.put(entry.getKey(), scope));
+            StateScope owner = owners.get(entry.getKey());
+            if (owner != null) {
+                tell(owner, file, copy);
+            }
+            if (named.isEmpty()
+                    && (file.problem() != null
+                            ? owner == null
+                            : !file.document().states().isEmpty())) {
                 copy.report(
                         StateScope.PROJECT,
                         Objects.requireNonNullElseGet(
@@ -124,15 +130,13 @@ public final class FileStateStore implements StateStore {
         StateFile file = stored.tenantId()
                 .map(this::tenantFile)
                 .orElse(stored.equals(StateScope.USER) ? requireNonNull(user) : project);
-        file.write(name, state, () -> tell(stored, file, copy));
+        file.write(name, state, stored.tenantId().orElse(null), () -> tell(stored, file, copy));
     }
 
     private StateFile tenantFile(String id) {
-        return tenants.compute(
-                fileName(id),
-                (name, known) -> known != null && known.document().tenant().isPresent()
-                        ? known
-                        : new StateFile(tenantFolder.resolve(name), StateDocument.ofTenant(id)));
+        String fileName = fileName(id);
+        owners.put(fileName, StateScope.tenant(id));
+        return tenants.computeIfAbsent(fileName, name -> new StateFile(tenantFolder.resolve(name)));
     }
 
     /** The hash tells ids apart on any file system; the part before it is for people. */

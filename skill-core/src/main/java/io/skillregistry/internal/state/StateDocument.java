@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -53,10 +54,17 @@ record StateDocument(Frozen states, List<Map.Entry<String, String>> others) {
                 .map(entry -> Syntax.string(entry.getValue()));
     }
 
-    static StateDocument ofTenant(String id) {
+    /** Returns it with the key that says whose it is, which a restart needs and a hand edit may have dropped. */
+    StateDocument ownedBy(@Nullable String tenant) {
+        if (tenant == null || others.stream().anyMatch(entry -> entry.getKey().equals(TENANT))) {
+            return this;
+        }
         StringBuilder json = new StringBuilder();
-        Json.quote(id, json);
-        return new StateDocument(Frozen.EMPTY, List.of(Map.entry(TENANT, json.toString())));
+        Json.quote(tenant, json);
+        return new StateDocument(
+                states,
+                Stream.concat(others.stream(), Stream.of(Map.entry(TENANT, json.toString())))
+                        .toList());
     }
 
     /**

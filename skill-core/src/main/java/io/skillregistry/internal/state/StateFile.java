@@ -20,15 +20,14 @@ final class StateFile {
     private static final int MAX_BYTES = 64 << 20;
 
     private final Path path;
-    private StateDocument good;
+    private StateDocument good = StateDocument.EMPTY;
     private byte @Nullable [] goodBytes;
     private boolean writtenHere;
     private @Nullable Problem problem;
     private @Nullable Long settledStamp;
 
-    StateFile(Path path, StateDocument initial) {
+    StateFile(Path path) {
         this.path = path;
-        this.good = initial;
     }
 
     Path path() {
@@ -114,7 +113,7 @@ final class StateFile {
     }
 
     /** Stores one state on top of what the file holds now, and runs {@code before} once that has been read. */
-    void write(String name, @Nullable SkillState state, Runnable before) {
+    void write(String name, @Nullable SkillState state, @Nullable String tenant, Runnable before) {
         try {
             DurableFile.locked(path, file -> {
                 read();
@@ -122,10 +121,11 @@ final class StateFile {
                     throw new StateStoreException(
                             Text.place(problem.location(), problem.line()) + ": " + problem.message(), null);
                 }
-                boolean intact = problem == null;
-                StateDocument next = good.with(name, state);
+                StateDocument next = good.with(name, state).ownedBy(tenant);
+                boolean intact = problem == null && next.others().equals(good.others());
                 if (!intact || next.states().find(name) != good.states().find(name)) {
-                    byte[] bytes = writtenHere
+                    byte[] bytes = intact
+                                    && writtenHere
                                     && goodBytes != null
                                     && state != null
                                     && good.states().find(name) != null

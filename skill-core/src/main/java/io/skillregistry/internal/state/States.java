@@ -1,5 +1,7 @@
 package io.skillregistry.internal.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.Problem;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
@@ -7,7 +9,9 @@ import io.skillregistry.StateStore;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +85,7 @@ public final class States {
 
         private final Map<StateScope, Frozen> next = new HashMap<>();
         private final Map<StateScope, List<Problem>> reported = new HashMap<>();
+        private final Map<StateScope, Frozen> replaced = new HashMap<>();
         private final List<Step> steps = new ArrayList<>();
         private final boolean first = !loaded;
         private long position = revision;
@@ -117,15 +122,41 @@ public final class States {
             if (fresh == old || fresh.hasSame(old)) {
                 return;
             }
-            Layers before = layers(scope);
+            replaced.putIfAbsent(scope, old);
             next.put(scope, fresh);
-            if (!first) {
+        }
+
+        /**
+         * Turns the replaced scopes into steps. The order of others' writes is not known, so the user and project stores
+         * count as one step: taken in turn, they could tell of a state that never held.
+         */
+        private void settle() {
+            Layers shared = new Layers(
+                    Frozen.EMPTY,
+                    replaced.getOrDefault(StateScope.PROJECT, now(StateScope.PROJECT)),
+                    replaced.getOrDefault(StateScope.USER, now(StateScope.USER)),
+                    defaults);
+            Set<String> told = new HashSet<>();
+            List<StateScope> scopes = new ArrayList<>(first ? Set.of() : replaced.keySet());
+            scopes.sort(
+                    Comparator.comparing((StateScope scope) -> scope.tenantId().isPresent())
+                            .thenComparing(StateScope::toString));
+            for (StateScope scope : scopes) {
+                Frozen old = requireNonNull(replaced.get(scope));
+                boolean tenant = scope.tenantId().isPresent();
                 Set<String> names = new TreeSet<>(old.keySet());
-                names.addAll(fresh.keySet());
+                names.addAll(now(scope).keySet());
                 for (String name : names) {
-                    step(new Write(scope, name, fresh.find(name), "", clock.instant(), true), old.find(name), before);
+                    SkillState state = now(scope).find(name);
+                    if (old.find(name) != state && (tenant || told.add(name))) {
+                        step(
+                                new Write(scope, name, state, "", clock.instant(), true),
+                                old.find(name),
+                                tenant ? layers(scope).withTenant(old) : shared);
+                    }
                 }
             }
+            replaced.clear();
         }
 
         @Override
@@ -139,6 +170,7 @@ public final class States {
         }
 
         private void apply(Write write) {
+            settle();
             Frozen old = now(write.scope());
             Layers before = layers(write.scope());
             next.put(write.scope(), old.with(write.name(), write.state()));
@@ -176,13 +208,19 @@ public final class States {
             reported.computeIfAbsent(scope, key -> new ArrayList<>()).add(problem);
         }
 
-        /** Returns the layers of a scope as they will be. */
-        public Layers result(StateScope scope) {
-            return layers(scope);
+        /** Returns the shared layers as they will be. */
+        public Layers shared() {
+            return layers(StateScope.PROJECT);
+        }
+
+        /** Returns the scopes that it changes, as they will be. */
+        public Map<StateScope, Frozen> changed() {
+            return next;
         }
 
         /** Makes it take effect, and returns the writes in order. */
         public List<Step> commit() {
+            settle();
             next.forEach((scope, states) -> stored.compute(scope, (key, old) -> states.isEmpty() ? null : states));
             reported.forEach((scope, found) ->
                     problems.compute(scope, (key, old) -> found.isEmpty() ? null : List.copyOf(found)));
