@@ -9,6 +9,7 @@ import io.modelcontextprotocol.spec.McpServerTransportProvider;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
+import io.skillregistry.StateScope;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 @ExtendWith(OutputCaptureExtension.class)
 class SkillsMcpAutoConfigurationTest {
@@ -68,6 +70,7 @@ class SkillsMcpAutoConfigurationTest {
                         "skills.project-dir=" + dir,
                         "skills.user-home=" + dir,
                         "skills.roots.bundled=",
+                        "skills.store.type=memory",
                         "skills.default-state=active");
     }
 
@@ -151,5 +154,20 @@ class SkillsMcpAutoConfigurationTest {
         enabled()
                 .withPropertyValues("skills.mcp.max-resource-size=0")
                 .run(context -> assertThat(context).getFailure().hasStackTraceContaining("between 1B and 1GB"));
+    }
+
+    @Test
+    void anEventLoopMayChangeAStateAndNeverWaitsForARead() {
+        enabled().run(context -> {
+            Mono.fromRunnable(() -> context.getBean(Registry.class).setEnabled("pdf", false, StateScope.PROJECT))
+                    .subscribeOn(Schedulers.parallel())
+                    .block();
+            assertThat(context.getBean(McpSyncServer.class).listPrompts()).isEmpty();
+
+            assertThat(Published.blocking(Schedulers::isInNonBlockingThread)
+                            .subscribeOn(Schedulers.parallel())
+                            .block())
+                    .isFalse();
+        });
     }
 }
