@@ -35,6 +35,7 @@
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
     <nullaway.mode/>
+    <skipTests>false</skipTests>
     <error-prone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</error-prone.flags>
   </properties>
 
@@ -106,6 +107,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <skipITs>${skipTests}</skipITs>
             <classesDirectory>${project.build.outputDirectory}</classesDirectory>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>

@@ -26,7 +26,9 @@ record Integrations(ApplicationContext context) implements ApplicationRunner {
             {"id": "1", "object": "chat.completion", "created": 0, "model": "m", "choices": [{"index": 0, "message": %s}]}""";
     private static final String LOAD = """
             {"role": "assistant", "tool_calls": [{"id": "c", "type": "function",
-             "function": {"name": "Skill", "arguments": "{\\"skill\\": \\"greet\\"}"}}]}, "finish_reason": "tool_calls\"""";
+             "function": {"name": "Skill", "arguments": "{\\"skill\\": \\"greet\\"}"}}, {"id": "d", "type": "function",
+             "function": {"name": "ReadSkillFile", "arguments": "{\\"skill\\": \\"greet\\", \\"path\\": \\"SKILL.md\\"}"}}]},
+             "finish_reason": "tool_calls\"""";
     private static final String DONE = """
             {"role": "assistant", "content": "Hello."}, "finish_reason": "stop\"""";
 
@@ -50,6 +52,7 @@ record Integrations(ApplicationContext context) implements ApplicationRunner {
         }
         Assert.state(requests.get(0).contains("- greet: "), "the model is told of the skill");
         Assert.state(requests.get(1).contains("skill-invocation"), "the model loads the skill");
+        Assert.state(requests.get(1).contains("name: greet"), "the model reads a file from the jar");
         Assert.state(context.getBean(Registry.class).search("greeting", 1).size() == 1, "search works");
         Assert.state(get("skills/greet").contains("\"decidedBy\":\"default\""), "the endpoint explains");
         Assert.state(get("health/skills").contains("H2"), "health names the database");

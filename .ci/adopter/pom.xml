@@ -41,7 +41,7 @@
     <profile>
       <id>flux</id>
       <dependencies>
-        <dependency><groupId>org.springframework.ai</groupId><artifactId>spring-ai-starter-mcp-server-webflux</artifactId><version>2.0.2</version></dependency>
+        <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-webflux</artifactId></dependency>
       </dependencies>
     </profile>
     <profile>

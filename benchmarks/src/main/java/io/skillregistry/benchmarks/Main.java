@@ -79,7 +79,7 @@ final class Main {
                 .getTotalMemorySize();
         return String.format(
                 Locale.ROOT,
-                "%s, %d cores, %.0f GiB; %s %s on %s; %s %s with default flags (%s).",
+                "%s, %d cores, %.0f GiB; %s %s on %s; %s %s with default flags (%s), but for a heap that does not shrink in fresh JVMs.",
                 cpu,
                 Runtime.getRuntime().availableProcessors(),
                 memory / (double) (1 << 30),

@@ -7,7 +7,6 @@ import io.skillregistry.internal.source.Parallel;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -154,7 +153,10 @@ final class Index {
     private Version open(Catalog catalog) throws IOException {
         DirectoryReader reader = DirectoryReader.open(writer);
         Map<Long, Indexed> byId = indexed.values().stream().collect(Collectors.toMap(Indexed::id, entry -> entry));
-        List<@Nullable Indexed> documents = new ArrayList<>(Collections.nCopies(reader.maxDoc(), null));
+        List<@Nullable Indexed> documents = new ArrayList<>();
+        while (documents.size() < reader.maxDoc()) {
+            documents.add(null);
+        }
         for (LeafReaderContext leaf : reader.leaves()) {
             NumericDocValues values = leaf.reader().getNumericDocValues(ID);
             while (values.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {

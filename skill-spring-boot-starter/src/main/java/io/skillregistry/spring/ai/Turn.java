@@ -55,11 +55,11 @@ final class Turn implements CallAdvisor, StreamAdvisor {
                 tools.add(tool);
             }
         }
-        return new ChatClientRequest(
+        return with(
+                original,
                 new Prompt(
                         original.prompt().getInstructions(),
-                        options.mutate().toolCallbacks(tools).build()),
-                original.context());
+                        options.mutate().toolCallbacks(tools).build()));
     }
 
     @Override
@@ -103,8 +103,12 @@ final class Turn implements CallAdvisor, StreamAdvisor {
                             .metadata(user.getMetadata())
                             .build());
         }
-        return new ChatClientRequest(
-                new Prompt(messages, offering(request.prompt().getOptions(), attached.offer())), request.context());
+        return with(request, new Prompt(messages, offering(request.prompt().getOptions(), attached.offer())));
+    }
+
+    @SuppressWarnings("NullAway") // The record's accessor allows null values, but its constructor is not annotated to.
+    private static ChatClientRequest with(ChatClientRequest request, Prompt prompt) {
+        return new ChatClientRequest(prompt, request.context());
     }
 
     /** To ignore the change would serve the wrong skills without a word. */
