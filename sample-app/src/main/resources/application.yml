@@ -40,3 +40,4 @@ spring:
     mcp.server:
       name: skill-sample
       protocol: STREAMABLE
+      annotation-scanner.enabled: false

@@ -143,3 +143,4 @@ $('more').onclick = () => {
 new EventSource('api/events').onmessage = refresh;
 // An edit that breaks a skill changes only the problems, and that is no event.
 addEventListener('focus', refresh);
+refresh();

@@ -73,6 +73,7 @@ class ReadingTest extends Fixture {
                 arguments("description:\u00A0Sorts mail.", "Sorts mail."),
                 arguments("description: Sorts\u001B mail.", "Sorts mail."),
                 arguments("```yaml\ndescription: Sorts mail.\n```", "Sorts mail."),
+                arguments("description: Sorts mail.\nDescription: Other.", "Sorts mail."),
                 arguments("Description: Old.\ndescription: Sorts mail.", "Sorts mail."));
     }
 

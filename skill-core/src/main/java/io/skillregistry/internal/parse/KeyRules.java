@@ -24,8 +24,15 @@ final class KeyRules {
         for (Field field : fields.values()) {
             all.put(field.key(), field.value());
             String key = Field.normal(field.key());
-            if (Field.isKnown(key) && known.put(key, field) != null) {
-                notes.add(YamlReader.repeated(field.key(), field.line()));
+            Field earlier = Field.isKnown(key) ? known.put(key, field) : null;
+            if (earlier != null) {
+                // Other agents read only the specification's spelling, so that one wins.
+                Field used = earlier.key().equals(key) ? earlier : field;
+                known.put(key, used);
+                notes.add(Note.warning(
+                        field.line(),
+                        Text.quote(earlier.key()) + " and " + Text.quote(field.key()) + " are one key, and "
+                                + Text.quote(used.key()) + " is used. Remove the other."));
             }
         }
     }

@@ -103,7 +103,7 @@ final class YamlReader {
         return fields;
     }
 
-    static Note repeated(String key, int line) {
+    private static Note repeated(String key, int line) {
         return Note.warning(
                 line, "The key " + Text.quote(key) + " is repeated, and the last one wins. Remove the others.");
     }
