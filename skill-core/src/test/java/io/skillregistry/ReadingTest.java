@@ -202,6 +202,58 @@ class ReadingTest extends Fixture {
                 .containsExactly("D.", "<repo>");
     }
 
+    static Stream<Arguments> repairsNearABlock() {
+        return Stream.of(
+                arguments("description: >\n  Sorts.\n  name: text", "description", "Sorts. name: text\n"),
+                arguments("description: >\n\n    Sorts.\n  license: MIT", "license", "MIT"),
+                arguments("description: D: d\n# a comment\n\n  more", "description", "D: d more"),
+                arguments("description: D.\nmetadata: {a: b,\n  name: c}", "metadata", Map.of("a", "b", "name", "c")),
+                arguments("description: D.\nmetadata: {a: b}\n  license: MIT", "license", "MIT"),
+                arguments("description: D.\nowner:me", "owner", "me"),
+                arguments("description: At\nNoon:sharp", "description", "At Noon:sharp"),
+                arguments("description: D.\nauthor: me\n  team: mail", "team", "mail"),
+                arguments("description: D.\ntags:\n  - a\n\n  - @b", "tags", List.of("a", "@b")),
+                arguments("description:\n  Use: for: mail", "description", "Use: for: mail"),
+                arguments("description: D.\nnote:\n  @text\n  a: b: c", "note", "@text a: b: c"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("repairsNearABlock")
+    void theRepairTellsAKeyFromText(String yaml, String key, Object value) {
+        assertThat(only(frontmatter("broken: a: b\n" + yaml)).frontmatter()).containsEntry(key, value);
+    }
+
+    @Test
+    void aNestedRepairNamesItsOwnLine() {
+        assertThat(warnings(frontmatter("description: D.\nmetadata:\n  by: me\n  note: a: b")))
+                .singleElement()
+                .asString()
+                .contains("SKILL.md:5: The value of 'note'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "---\ndescription: D.\n...\nBody.",
+                "  ---\n  description: D.\n  ---\nBody.",
+                "--- # meta\ndescription: D.\n-----\nBody.",
+                "<!-- a -->\n<!-- b -->\n---\ndescription: D.\n---\nBody."
+            })
+    void delimitersMayVary(String file) {
+        assertThat(only(alone(file)))
+                .extracting(Skill::description, Skill::instructions)
+                .containsExactly("D.", "Body.");
+    }
+
+    @Test
+    void aLongFileNeedsNoFrontmatterAndALongCommentHidesNone() {
+        assertThat(only(alone("Intro.\n\n" + "More.\n".repeat(5000))).description())
+                .isEqualTo("Intro.");
+        assertThat(only(alone(("<!-- " + "x".repeat(200) + " -->\n").repeat(30) + text("a", "Late.")))
+                        .description())
+                .isEqualTo("Late.");
+    }
+
     @Test
     void anIndentedRuleIsPartOfItsValue() {
         assertThat(only(frontmatter("description: |\n  One\n  ---\n  two")).description())
