@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -243,6 +244,50 @@ class DiscoveryTest extends Fixture {
         link(root().resolve("a/SKILL.md"), ".env");
         assertThat(names(open().list())).containsExactly("mine");
         assertThat(errors(open())).singleElement().asString().contains("hidden file");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void oddEntriesAreReportedWorstFirstAndTheEarlierLinkWins() throws IOException {
+        write(skill("twice").resolve("skill.md"), text("other", "D."));
+        skill(root().resolve("group/SKILL.md"), "inside", "D.");
+        write(dir.resolve("store/SKILL.md"), "---\ndescription: D.\n---\n");
+        for (String name : List.of("m", "z", "first", "q")) {
+            link(root().resolve(name), dir + "/store");
+        }
+        link(root().resolve("loop"), ".");
+        write(root().resolve("zz/SKILL.md"), "");
+        Registry registry = open();
+        assertThat(names(registry.list())).containsExactly("first", "inside", "twice");
+        assertThat(registry.problems().stream().limit(3).map(Problem::toString))
+                .satisfiesExactly(
+                        problem -> assertThat(problem).startsWith("ERROR " + root() + "/zz/SKILL.md:1: "),
+                        problem -> assertThat(problem).contains("loop/: The link leads back"),
+                        problem -> assertThat(problem).contains("skill.md: The folder also has SKILL.md"));
+    }
+
+    @Test
+    void aSourcesPathsCannotLeaveIt() {
+        Registry registry =
+                open(builder().addSource(SkillSource.of(SkillScope.USER, Map.of("../up/SKILL.md", "Text."))));
+        assertThat(registry.count()).isZero();
+        assertThat(warnings(registry)).singleElement().asString().contains("'../up/SKILL.md', which was left out");
+    }
+
+    @Test
+    void filesAreSortedAsPaths() {
+        Path a = skill("a");
+        List.of("x/y", "x-y").forEach(file -> write(a.resolve(file), ""));
+        assertThat(open().require("a").files()).containsExactly("x-y", "x/y");
+    }
+
+    @Test
+    void aSkillFileThatIsNoLongerAFileIsNotOpened() throws IOException {
+        Path file = skill("a").resolve("SKILL.md");
+        Skill skill = open().require("a");
+        Files.delete(file);
+        Files.createDirectory(file);
+        assertThatThrownBy(skill::instructions).hasMessageContaining("not a plain file");
     }
 
     @Test

@@ -8,18 +8,23 @@ import static io.skillregistry.StateScope.USER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -216,6 +221,39 @@ class StatesTest extends Fixture {
         assertThat(registry.listActive()).isEmpty();
         assertThat(heard).hasSize(1);
         assertThat(Files.readString(stateFile())).isEqualTo(before);
+    }
+
+    @Test
+    void aSharedStoreIsPolledAndItsFailureKeepsTheLastStates() {
+        AtomicReference<SkillState> stored = new AtomicReference<>(ACTIVE);
+        Registry registry = listened(builder().stateStore(new StateStore() {
+            @Override
+            public void read(Copy copy) {
+                copy.replaceAll(
+                        Map.of(PROJECT, Map.of("b", DISABLE, "a", Objects.requireNonNull(stored.get(), "down"))));
+            }
+
+            @Override
+            public void write(StateScope scope, String name, SkillState state, String actor, Copy copy) {
+                copy.replaceAll(Map.of());
+                throw new IllegalStateException("read-only");
+            }
+
+            @Override
+            public Optional<Duration> pollInterval() {
+                return Optional.of(Duration.ofMillis(5));
+            }
+        }));
+        assertThatThrownBy(() -> registry.clearState("b", PROJECT))
+                .isInstanceOf(StateStoreException.class)
+                .hasMessageContaining("read-only");
+        stored.set(null);
+        await().until(() -> registry.status().storeFailure().isPresent());
+        assertThat(errors(registry)).singleElement().asString().contains("down");
+        assertThat(errors(registry.forTenant("t"))).isEmpty();
+        assertThat(registry.list()).extracting(Skill::state).containsExactly(ACTIVE, DISABLE);
+        stored.set(ENABLE);
+        await().untilAsserted(() -> assertThat(heard).containsExactly("a: ACTIVE -> ENABLE (project, remote)"));
     }
 
     @Test

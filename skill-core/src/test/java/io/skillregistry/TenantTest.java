@@ -152,7 +152,20 @@ class TenantTest extends Fixture {
         assertThat(acme.count()).isZero();
         own("acme", "new", "D.");
         open(tenants()).setState("new", DISABLE, StateScope.tenant("acme"));
+        List<String> heard = new ArrayList<>();
+        registry.addListener(new RegistryListener() {
+            @Override
+            public void onStateChange(StateChange change) {
+                heard.add(change.toString());
+            }
+
+            @Override
+            public void onReload(CatalogChange change) {
+                heard.add(change.tenant().orElseThrow() + " " + change.added());
+            }
+        });
         registry.reload();
+        assertThat(heard).containsExactly("acme [new]", "new: ACTIVE -> DISABLE (tenant:acme, remote)");
         assertThat(acme.require("new").state()).isEqualTo(DISABLE);
         write(tenantFile(), "{");
         registry.reload();
