@@ -205,6 +205,23 @@ class StatesTest extends Fixture {
     }
 
     @Test
+    void theLongestNameThatLoadsCanBeStoredAndReadAgain() {
+        String name = "n".repeat(65_000);
+        skill(root().resolve("long"), name, "D.");
+        open().setState("long", DISABLE, PROJECT);
+        assertThat(open().statesAt(PROJECT)).containsExactly(entry(name, DISABLE));
+    }
+
+    @Test
+    void noWriteMakesAFileTooLargeToOpen() {
+        String empty = "{\"skills\": {}, \"notes\": [\"\"]}";
+        write(stateFile(), empty.replace("[\"", "[\"" + "x".repeat((64 << 20) - empty.length())));
+        Registry registry = open();
+        assertThatThrownBy(() -> registry.setState("a", DISABLE, PROJECT)).hasMessageContaining("larger than 64 MiB");
+        assertThat(stateFile()).hasSize(64 << 20);
+    }
+
+    @Test
     void aWriteThatFailsChangesNothing() throws IOException {
         Registry registry = listened(builder());
         registry.setState("b", DISABLE, PROJECT);

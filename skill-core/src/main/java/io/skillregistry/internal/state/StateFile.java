@@ -131,6 +131,12 @@ final class StateFile {
                                     && good.states().find(name) != null
                             ? StateDocument.respell(goodBytes, name, state)
                             : next.toBytes();
+                    if (bytes.length > MAX_BYTES) {
+                        throw new StateStoreException(
+                                path
+                                        + " would be larger than 64 MiB, and could not be read again, so nothing has changed. Remove entries from it.",
+                                null);
+                    }
                     DurableFile.replace(file, bytes);
                     goodBytes = bytes;
                     writtenHere = true;
