@@ -275,6 +275,12 @@ class DiscoveryTest extends Fixture {
     }
 
     @Test
+    void aNameThatOnlyLooksLikeAShortOneIsServed() throws IOException {
+        write(skill("a").resolve("old~1/NOTES~1.TXT"), "kept");
+        assertThat(read(open().require("a"), "old~1/NOTES~1.TXT")).isEqualTo("kept");
+    }
+
+    @Test
     void filesAreSortedAsPaths() {
         Path a = skill("a");
         List.of("x/y", "x-y").forEach(file -> write(a.resolve(file), ""));

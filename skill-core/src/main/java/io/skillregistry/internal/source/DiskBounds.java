@@ -47,7 +47,7 @@ final class DiskBounds {
             String name = real.getName(i).toString();
             at = at.resolve(real.getName(i));
             boolean mount = name.startsWith("..") && Files.isDirectory(at);
-            if (Names.isHidden(name) && !mount) {
+            if ((Names.isHidden(name) && !mount) || isShortName(at)) {
                 return false;
             }
             // A SKILL.md where the scan never goes, such as a template in assets, is only a file.
@@ -57,6 +57,12 @@ final class DiskBounds {
             owner = isSkill ? file : owner;
         }
         return owner == null || isOwn(owner);
+    }
+
+    /** On a Windows drive mounted in Linux, ENV~1 opens .env, and the real path does not say so. */
+    private static boolean isShortName(Path entry) throws IOException {
+        return DiskTree.nameOf(entry).indexOf('~') >= 0
+                && !DiskTree.entries(entry.resolveSibling("")).contains(entry);
     }
 
     private boolean isOwn(Path skillFile) throws IOException {

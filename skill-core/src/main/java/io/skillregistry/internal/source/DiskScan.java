@@ -85,8 +85,8 @@ final class DiskScan {
 
     private boolean isPlainFolder(Candidate candidate) throws IOException {
         BasicFileAttributes attributes = attributes(candidate.real());
-        // A Windows junction is a directory and "other" at once.
-        if (attributes.isSymbolicLink() || (attributes.isDirectory() && attributes.isOther())) {
+        // A Windows junction is "other", and before JDK 26 a directory too.
+        if (attributes.isSymbolicLink() || (attributes.isOther() && Files.isDirectory(candidate.real()))) {
             links.add(candidate);
             return false;
         }
