@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -120,6 +122,18 @@ class PromptTest extends Fixture {
         registry.close();
         assertThat(fresh).doesNotExist();
         assertThat(registry.skillInvocationPrompt("a")).contains("Body of a.\n.\n");
+    }
+
+    @Test
+    void anUnpackedFolderSurvivesACleanerAndANameThatCannotBeWritten() throws IOException {
+        Map<String, String> files = Map.of(
+                "a/SKILL.md", text("a", "D."), "a/doc", "", "a/doc/clash", "", "a/half-\uD800", "", "a/x.sh", "run");
+        Skill skill = open(builder().addSource(SkillSource.of(SkillScope.PROJECT, files)))
+                .require("a");
+        Path folder = skill.directory().orElseThrow();
+        assertThat(skill.directory()).contains(folder);
+        Files.delete(folder.resolve("x.sh"));
+        assertThat(skill.directory().orElseThrow().resolve("x.sh")).hasContent("run");
     }
 
     @Test

@@ -6,9 +6,12 @@ import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +23,13 @@ import org.jspecify.annotations.Nullable;
 /** Gives skills from a source real folders, in one private temporary folder that goes when the registry closes. */
 public final class Unpacker {
 
-    private record Unpacked(long stamp, Path folder) {}
+    private record Unpacked(long stamp, Path folder, List<Path> files) {
+
+        /** Cleaners of temporary files take them one by one, as each grows old. */
+        boolean isWhole() {
+            return files.stream().allMatch(Files::exists);
+        }
+    }
 
     private final Map<List<String>, Unpacked> unpacked = new HashMap<>();
     private @Nullable Path home;
@@ -30,49 +39,60 @@ public final class Unpacker {
         List<String> key = List.of(tree.id(), prefix);
         long stamp = tree.stamp(prefix);
         Unpacked old = unpacked.get(key);
-        if (old != null && old.stamp() == stamp && Files.isDirectory(old.folder())) {
+        if (old != null && old.stamp() == stamp && old.isWhole()) {
             return Optional.of(old.folder());
         }
         if (closed) {
             return Optional.empty();
         }
         Path folder = null;
+        List<Path> files;
         try {
             // A cleaner of temporary files may have taken it; the old name is not ours to make again.
             if (home == null || !Files.isDirectory(home)) {
                 home = Files.createTempDirectory("skills-");
             }
             folder = Files.createTempDirectory(home, "");
-            copy(tree, prefix, folder);
-        } catch (IOException | InvalidPathException e) {
+            files = copy(tree, prefix, folder);
+        } catch (IOException e) {
             delete(folder);
-            System.getLogger(Unpacker.class.getName())
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "Cannot unpack " + tree.locate(prefix) + " (" + Text.reason(e)
-                                    + "). Make java.io.tmpdir writable to give it a real folder.");
+            warn(tree.locate(prefix), e, "Make java.io.tmpdir writable to give it a real folder.");
             return Optional.empty();
         }
         delete(old == null ? null : old.folder());
-        unpacked.put(key, new Unpacked(stamp, folder));
+        unpacked.put(key, new Unpacked(stamp, folder, files));
         return Optional.of(folder);
     }
 
-    private static void copy(SourceTree tree, String prefix, Path folder) throws IOException {
+    private static List<Path> copy(SourceTree tree, String prefix, Path folder) throws IOException {
+        List<Path> files = new ArrayList<>();
         for (String path : tree.under(prefix).keySet()) {
             String relative = "/" + path.substring(prefix.length());
-            Path file = folder.resolve(relative.substring(1)).normalize();
-            if (!relative.contains("/.") && file.startsWith(folder)) {
-                Files.createDirectories(requireNonNull(file.getParent()));
-                try (InputStream in = tree.open(path)) {
-                    Files.copy(in, file);
+            try {
+                Path file = folder.resolve(relative.substring(1)).normalize();
+                if (!relative.contains("/.") && file.startsWith(folder)) {
+                    Files.createDirectories(requireNonNull(file.getParent()));
+                    try (InputStream in = tree.open(path)) {
+                        Files.copy(in, file);
+                    }
+                    // A jar keeps no permissions.
+                    if (relative.contains("/scripts/")) {
+                        file.toFile().setExecutable(true);
+                    }
+                    files.add(file);
                 }
-                // A jar keeps no permissions.
-                if (relative.contains("/scripts/")) {
-                    file.toFile().setExecutable(true);
-                }
+            } catch (InvalidPathException e) {
+                warn(tree.locate(path), e, "Rename it, or run with a UTF-8 locale such as LANG=C.UTF-8.");
+            } catch (FileAlreadyExistsException e) {
+                warn(tree.locate(path), e, "Rename it: this file system takes it for another of the skill's files.");
             }
         }
+        return files;
+    }
+
+    private static void warn(URI what, Exception why, String fix) {
+        System.getLogger(Unpacker.class.getName())
+                .log(System.Logger.Level.WARNING, "Cannot unpack " + what + " (" + Text.reason(why) + "). " + fix);
     }
 
     public synchronized void close() {
