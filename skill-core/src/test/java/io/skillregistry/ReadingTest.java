@@ -110,11 +110,14 @@ class ReadingTest extends Fixture {
                 "disable-model-invocation: 1",
                 "disable-model-invocation: \"true\"",
                 "  disable-model-invocation: true",
-                "disable-model-invocation:true",
+                "base: &b {disable-model-invocation: true, description: Loses.}\n<<: *b",
+                "base: &b {<<: {disable-model-invocation: true}}\n<<: [*b, {disable-model-invocation: false}]",
                 "disable-model-invocation: ture"
             })
     void noSpellingShowsAModelASkillThatOptedOut(String line) {
-        assertThat(only(frontmatter("description: Sorts.\n" + line)).state()).isEqualTo(SkillState.ENABLE);
+        assertThat(only(frontmatter("description: Sorts.\n" + line)))
+                .extracting(Skill::description, Skill::state)
+                .containsExactly("Sorts.", SkillState.ENABLE);
     }
 
     @ParameterizedTest

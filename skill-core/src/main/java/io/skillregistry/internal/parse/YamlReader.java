@@ -100,7 +100,21 @@ final class YamlReader {
         if (!end.is(Event.ID.StreamEnd)) {
             throw Unreadable.syntax(line(end), "it holds a second document");
         }
+        Field merge = fields.get("<<");
+        if (merge != null) {
+            merge(merge.value(), merge.line(), fields);
+        }
         return fields;
+    }
+
+    /** SnakeYAML applies the merge key in its constructor. Without it, a merged opt-out from the model would be lost. */
+    private static void merge(Object source, int line, Map<String, Field> fields) {
+        if (source instanceof List<?> sources) {
+            sources.forEach(each -> merge(each, line, fields));
+        } else if (source instanceof CompactMap map) {
+            map.forEach((key, value) -> fields.putIfAbsent(key, new Field(key, value, value.toString(), line)));
+            merge(map.getOrDefault("<<", ""), line, fields);
+        }
     }
 
     private static Note repeated(String key, int line) {
