@@ -180,6 +180,7 @@ final class Engine {
             long start = System.nanoTime();
             edit.accept(roots);
             Catalog catalog = loader.load(roots);
+            search.retry();
             Map<Tenants.Tenant, Catalog> changes = tenants.reload();
             // States are read after skills, so a skill never shows before the state that came with it.
             turn = readStore ? readAndSwap(catalog, changes) : swap(catalog, null, null, changes);

@@ -98,6 +98,7 @@ final class Tenants {
 
         private synchronized Catalog reload() {
             load();
+            search.retry();
             return own.load(roots);
         }
 

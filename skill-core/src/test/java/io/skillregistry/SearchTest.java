@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -92,6 +94,22 @@ class SearchTest extends Fixture {
         assertThat(registry.search("mail", 5)).isEmpty();
         assertThat(names(registry.search("zebra", 5))).containsExactly("b");
         assertThat(source.take()).containsOnly("b/SKILL.md");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"project/.san/skills/a", "project/tenants/t/a"})
+    void aBodyThatCouldNotBeReadIsIndexedAfterTheNextReload(String place) throws IOException {
+        Path folder = skill(dir.resolve(place), "a", "Mail.");
+        Registry registry =
+                open(builder().defaultState(SkillState.ACTIVE).roots(SkillScope.TENANT, Path.of("tenants/{tenant}")));
+        SkillView view = registry.forTenant("t");
+        assertThat(view.count()).isOne();
+        Files.move(folder, dir.resolve("away"));
+        assertThat(names(view.search("mail", 1))).containsExactly("a");
+        assertThat(view.search("body", 1)).isEmpty();
+        Files.move(dir.resolve("away"), folder);
+        registry.reload();
+        assertThat(names(view.search("body", 5))).containsExactly("a");
     }
 
     @Test

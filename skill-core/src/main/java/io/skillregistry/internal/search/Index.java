@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -70,7 +71,9 @@ final class Index {
     private final BooleanSupplier closed;
     private final Map<Definition, Indexed> indexed = new ConcurrentHashMap<>();
     private final AtomicLong ids = new AtomicLong();
+    private final Set<Definition> bodiless = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Version current;
+    private volatile boolean retry;
 
     Index(BooleanSupplier closed) throws IOException {
         this.closed = closed;
@@ -79,9 +82,14 @@ final class Index {
                 new ByteBuffersDirectory(), new IndexWriterConfig().setMergeScheduler(new SerialMergeScheduler()));
     }
 
+    void retry() {
+        retry = !bodiless.isEmpty();
+    }
+
     Version at(Supplier<Catalog> latest) throws IOException {
         Version version = current;
         return version != null
+                        && !retry
                         && version.catalog().equals(latest.get())
                         && version.reader().tryIncRef()
                 ? version
@@ -91,12 +99,14 @@ final class Index {
     private synchronized Version follow(Supplier<Catalog> latest) throws IOException {
         Catalog catalog = latest.get();
         Version old = current;
-        if (old != null && old.catalog().equals(catalog)) {
+        if (old != null && !retry && old.catalog().equals(catalog)) {
             old.reader().incRef();
             return old;
         }
+        retry = false;
         for (Indexed entry : List.copyOf(indexed.values())) {
-            if (!entry.skill().equals(catalog.get(entry.skill().fullName()))) {
+            if (bodiless.remove(entry.skill())
+                    || !entry.skill().equals(catalog.get(entry.skill().fullName()))) {
                 writer.deleteDocuments(new Term(ID, Long.toString(entry.id())));
                 indexed.remove(entry.skill());
             }
@@ -141,11 +151,12 @@ final class Index {
         }
     }
 
-    private static String body(Definition skill) {
+    private String body(Definition skill) {
         try {
             return skill.instructions();
         } catch (SkillException e) {
-            // It can still be found by its name and description.
+            // Until a reload, it can still be found by its name and description.
+            bodiless.add(skill);
             return "";
         }
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Search {
 
     public static final String MISSING =
-            "Add org.apache.lucene:lucene-core and org.apache.lucene:lucene-analysis-common (9.12 or later) to rank and search skills.";
+            "Add org.apache.lucene:lucene-core and org.apache.lucene:lucene-analysis-common (9.12, or 10 on Java 21 or later) to rank and search skills.";
 
     private final Supplier<Catalog> latest;
     private volatile @Nullable Index index;
@@ -78,6 +78,14 @@ public final class Search {
             index = built;
         }
         return built;
+    }
+
+    /** Has the next search try again to read the bodies that could not be read. */
+    public void retry() {
+        Index built = index;
+        if (built != null) {
+            built.retry();
+        }
     }
 
     /** Stops any indexing. The index is only memory, so there is nothing else to release. */
