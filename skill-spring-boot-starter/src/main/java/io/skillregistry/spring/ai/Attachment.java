@@ -56,7 +56,8 @@ final class Attachment {
             @Nullable String conversationId,
             String typed,
             String current,
-            List<Message> history) {
+            List<Message> history,
+            EarlierResults results) {
         this.skills = skills;
         List<Entry> earlier = conversationId == null
                 ? List.of()
@@ -64,7 +65,7 @@ final class Attachment {
         if (setup.slashCommands()) {
             runCommand(typed, current);
         }
-        carryOver(earlier, history, setup.carryOverBudget());
+        carryOver(earlier, results.vetted(history), setup.carryOverBudget());
 
         SkillView model = skills.loadable();
         boolean overBudget = model.exceedsBudget();

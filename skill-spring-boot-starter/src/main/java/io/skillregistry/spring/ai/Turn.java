@@ -1,6 +1,7 @@
 package io.skillregistry.spring.ai;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ final class Turn implements CallAdvisor, StreamAdvisor {
 
     private final Setup setup;
     private final InForce skills;
+    private final EarlierResults earlier;
     private final ChatClientRequest original;
     private final Map<String, @Nullable Object> chosenBy;
     private volatile @Nullable Attachment attachment;
@@ -37,6 +39,9 @@ final class Turn implements CallAdvisor, StreamAdvisor {
     Turn(Setup setup, SkillAudience audience, ChatClientRequest original) {
         this.setup = setup;
         this.skills = new InForce(setup, audience);
+        this.earlier = new EarlierResults(
+                skills,
+                original.prompt().getOptions() instanceof ToolCallingChatOptions options ? tools(options) : List.of());
         this.original = original;
         this.chosenBy = new HashMap<>(original.context());
     }
@@ -79,6 +84,7 @@ final class Turn implements CallAdvisor, StreamAdvisor {
         requireUnchanged(request, SkillsAdvisor.VIEW);
         List<Message> messages = new ArrayList<>(request.prompt().getInstructions());
         int latest = latestUserMessage(messages);
+        List<Message> history = latest < 0 ? messages : messages.subList(0, latest);
         Attachment attached = attachment;
         if (attached == null) {
             List<Message> asTyped = original.prompt().getInstructions();
@@ -89,9 +95,11 @@ final class Turn implements CallAdvisor, StreamAdvisor {
                     id.isBlank() ? null : id,
                     text(asTyped, latestUserMessage(asTyped)),
                     text(messages, latest),
-                    latest < 0 ? messages : messages.subList(0, latest));
+                    history,
+                    earlier);
             attachment = attached;
         }
+        Collections.copy(history, earlier.vetted(history));
         String text = latest < 0 ? null : attached.after(text(messages, latest));
         if (text != null) {
             UserMessage user = (UserMessage) messages.get(latest);

@@ -71,7 +71,7 @@ sealed interface TurnTool extends ToolCallback {
         }
 
         /** With no arguments, the tool answers with what it takes. */
-        private static Map<?, ?> parse(String input) {
+        static Map<?, ?> parse(String input) {
             try {
                 return JsonMapper.shared().readValue(input, Object.class) instanceof Map<?, ?> map ? map : Map.of();
             } catch (JacksonException e) {

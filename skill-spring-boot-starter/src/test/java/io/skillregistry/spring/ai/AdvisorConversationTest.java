@@ -145,16 +145,41 @@ class AdvisorConversationTest extends AgentFixture {
         });
     }
 
+    private void rememberInsideTheToolLoop() {
+        client = builder()
+                .defaultAdvisors(MessageChatMemoryAdvisor.builder(memory)
+                        .order(Ordered.HIGHEST_PRECEDENCE + 400)
+                        .build())
+                .defaultAdvisors(a -> a.param(ChatMemory.CONVERSATION_ID, "c"))
+                .defaultSystem("Be brief.")
+                .build();
+    }
+
+    @Test
+    void toolResultsThatMemoryKeptAreWithdrawnWithTheirSkill() {
+        run(() -> {
+            rememberInsideTheToolLoop();
+            set("git:commit", ACTIVE);
+            model.calls("Skill", Map.of("skill", "pdf"))
+                    .calls("ReadSkillFile", Map.of("skill", "pdf", "path", "references/forms.md"))
+                    .calls("SearchSkills", Map.of("query", "forms"))
+                    .calls("Skill", Map.of("skill", "commit"));
+            assertThat(ask("Fill it in").results().get(2)).contains("Fills {braced} forms");
+            assertThat(ask("Go on").results()).contains("FORM-NOTES");
+            assertThat(model.last().count("STEPS")).isEqualTo(2);
+
+            set("pdf", DISABLE);
+            assertThat(ask("Go on").body())
+                    .contains("COMMIT-STEPS")
+                    .doesNotContain("PDF-STEPS", "FORM-NOTES", "braced");
+            assertThat(model.last().results()).hasSize(4).containsOnly(EarlierResults.WITHDRAWN);
+        });
+    }
+
     @Test
     void memoryInsideTheToolLoopHoldsNoReminderAndGetsNoSecondCopy() {
         run(() -> {
-            client = builder()
-                    .defaultAdvisors(MessageChatMemoryAdvisor.builder(memory)
-                            .order(Ordered.HIGHEST_PRECEDENCE + 400)
-                            .build())
-                    .defaultAdvisors(a -> a.param(ChatMemory.CONVERSATION_ID, "c"))
-                    .defaultSystem("Be brief.")
-                    .build();
+            rememberInsideTheToolLoop();
             model.calls("Skill", Map.of("skill", "pdf"));
             ask("Fill it in");
 
