@@ -2,6 +2,7 @@ package io.skillregistry.spring;
 
 import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillScope;
+import io.skillregistry.internal.text.Text;
 import java.io.File;
 import java.io.IOException;
 import java.net.JarURLConnection;
@@ -69,13 +70,22 @@ final class Classpath {
             if (loader.equals(ClassLoader.getSystemClassLoader())) {
                 for (String entry : StringUtils.tokenizeToStringArray(
                         System.getProperty("java.class.path", ""), File.pathSeparator)) {
-                    entry(new File(entry).toURI().toString());
+                    entry(canonical(new File(entry)).toURI().toString());
                 }
             }
             if (loader instanceof URLClassLoader urls) {
                 for (URL url : urls.getURLs()) {
                     entry(url.toString());
                 }
+            }
+        }
+
+        /** As the launcher does, which looks for a linked jar's Class-Path beside the jar itself. */
+        private static File canonical(File entry) {
+            try {
+                return entry.getCanonicalFile();
+            } catch (IOException e) {
+                return entry;
             }
         }
 
@@ -137,8 +147,7 @@ final class Classpath {
             }
             for (String prefix : prefixes) {
                 if (files.containsKey(prefix)) {
-                    builder.addSource(
-                            new JarSource(scope, URI.create(base + JarSource.encode(prefix)), files.get(prefix)));
+                    builder.addSource(new JarSource(scope, URI.create(base + Text.uriPath(prefix)), files.get(prefix)));
                     found = true;
                 }
             }

@@ -291,6 +291,17 @@ class StarterTest {
     }
 
     @Test
+    void aJarLaunchedThroughALinkFindsTheSkillsOfItsLibraries() throws IOException {
+        jar("app.jar", Map.of("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nClass-Path: lib/one.jar\n"));
+        jar("lib/one.jar", Map.of("skills/a/SKILL.md", text("a")));
+        Path link = Files.createSymbolicLink(dir.resolve("current.jar"), dir.resolve("my libs/app.jar"));
+        runner().withSystemProperties("java.class.path=" + link)
+                .run(context -> assertThat(context.getBean(Registry.class).list())
+                        .extracting(Skill::name)
+                        .containsExactly("a"));
+    }
+
+    @Test
     void foldersAndJarsWithNoDirectoryEntriesShareARootInClasspathOrder() throws IOException {
         write("classes/skills/a/SKILL.md", text("a"));
         URL[] urls = {

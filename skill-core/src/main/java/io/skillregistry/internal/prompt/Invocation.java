@@ -20,16 +20,21 @@ public final class Invocation {
                 skill.header().arguments(),
                 () -> folder(skill.folder().directory()),
                 () -> folder(skill.folder().pluginDirectory())));
-        List<String> files = skill.files();
-        if (!files.isEmpty()) {
-            text.append("\n\nFiles in this skill:");
-            files.stream().limit(MAX_FILES).forEach(file -> text.append("\n- ").append(Text.oneLine(file)));
-            if (files.size() > MAX_FILES) {
-                text.append("\n(and ").append(files.size() - MAX_FILES).append(" more)");
-            }
+        if (!skill.files().isEmpty()) {
+            text.append("\n\nFiles in this skill:").append(fileLines(skill.files()));
         }
         return "<skill-invocation name=\"" + Wrappers.attribute(skill.fullName()) + "\">\n"
                 + Wrappers.defuse(text.toString()) + "\n</skill-invocation>";
+    }
+
+    /** Returns the first files and a count of the rest, each after a line break. */
+    public static String fileLines(List<String> files) {
+        StringBuilder lines = new StringBuilder();
+        files.stream().limit(MAX_FILES).forEach(file -> lines.append("\n- ").append(Text.oneLine(file)));
+        if (files.size() > MAX_FILES) {
+            lines.append("\n(and ").append(files.size() - MAX_FILES).append(" more)");
+        }
+        return lines.toString();
     }
 
     private static String folder(Optional<Path> directory) {

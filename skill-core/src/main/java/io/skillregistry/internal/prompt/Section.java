@@ -83,7 +83,8 @@ public final class Section {
         return Wrappers.defuse(line.append(counts(skill)).toString());
     }
 
-    private static String cut(String text) {
+    /** Cuts a description or a hint to the length that a model is shown. */
+    public static String cut(String text) {
         return Text.cutWithNote(text, MAX_DESCRIPTION);
     }
 

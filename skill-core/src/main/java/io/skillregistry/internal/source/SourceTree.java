@@ -1,6 +1,5 @@
 package io.skillregistry.internal.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Problem;
@@ -9,7 +8,6 @@ import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -71,9 +69,7 @@ public record SourceTree(
 
     URI locate(String path) {
         String base = source.location().toString();
-        return URI.create(base
-                + (base.endsWith("/") ? "" : "/")
-                + URLEncoder.encode(path, UTF_8).replace("+", "%20").replace("%2F", "/"));
+        return URI.create(base + (base.endsWith("/") ? "" : "/") + Text.uriPath(path));
     }
 
     @Override

@@ -1,6 +1,9 @@
 package io.skillregistry.internal.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.net.URI;
+import java.net.URLEncoder;
 
 /** Small operations on text that other people wrote. */
 public final class Text {
@@ -73,6 +76,11 @@ public final class Text {
                 ? oneLine(location.getPath())
                 : location.toString();
         return line > 0 ? file + ":" + line : file;
+    }
+
+    /** Percent-encodes a path for a URI, and keeps its slashes. */
+    public static String uriPath(String path) {
+        return URLEncoder.encode(path, UTF_8).replace("+", "%20").replace("%2F", "/");
     }
 
     /** Says what an exception means, on one line; the JDK's file exceptions hold only a path. */

@@ -7,9 +7,10 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.prompt.Invocation;
+import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.prompt.Wrappers;
 import io.skillregistry.internal.search.Search;
-import io.skillregistry.internal.text.Text;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -66,8 +67,6 @@ public enum ModelTool {
 
     private static final Log LOG = LogFactory.getLog(ModelTool.class);
     private static final int MATCHES = 10;
-    private static final int LISTED_FILES = 100;
-    private static final int MAX_DESCRIPTION = 1536;
 
     private final String toolName;
     private final String description;
@@ -141,13 +140,8 @@ public enum ModelTool {
         } catch (IOException e) {
             throw new SkillException("A file of " + skill.fullName() + " cannot be read: " + e, e);
         } catch (SkillException | InvalidPathException e) {
-            List<String> files = skill.files();
             throw new Mistake("Skill " + skill.fullName() + " has no readable file at that path. Its files:\n- SKILL.md"
-                    + files.stream()
-                            .limit(LISTED_FILES)
-                            .map(file -> "\n- " + file.replaceAll("\\R", " "))
-                            .collect(joining())
-                    + (files.size() > LISTED_FILES ? "\n(and " + (files.size() - LISTED_FILES) + " more)" : ""));
+                    + Invocation.fileLines(skill.files()));
         }
     }
 
@@ -172,7 +166,7 @@ public enum ModelTool {
             return new Result("No skill matches. Try other words, or go on without one.", false);
         }
         String lines = found.stream()
-                .map(skill -> "\n- " + skill.fullName() + ": " + Text.cutWithNote(skill.description(), MAX_DESCRIPTION))
+                .map(skill -> "\n- " + skill.fullName() + ": " + Section.cut(skill.description()))
                 .collect(joining());
         return new Result(Wrappers.defuse("Best matches first. Load one with the Skill tool." + lines), false);
     }
