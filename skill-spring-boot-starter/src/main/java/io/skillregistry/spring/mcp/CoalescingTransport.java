@@ -41,6 +41,9 @@ abstract class CoalescingTransport implements McpServerTransportProviderBase {
                 : new SingleStream((McpServerTransportProvider) transport);
     }
 
+    /** Lets clients in, once the lists are filled. */
+    void open() {}
+
     synchronized void quietly(Runnable changes) {
         quiet = Thread.currentThread();
         try {
@@ -107,9 +110,13 @@ abstract class CoalescingTransport implements McpServerTransportProviderBase {
         }
     }
 
-    /** Standard input and output, or SSE. */
+    /**
+     * Standard input and output, or SSE. The first starts to answer as soon as it has a session factory, and a client may
+     * keep the first list that it gets, so the factory is held back until the skills are in.
+     */
     private static final class SingleStream extends CoalescingTransport implements McpServerTransportProvider {
         private final McpServerTransportProvider sessions;
+        private volatile McpServerSession.@Nullable Factory held;
 
         SingleStream(McpServerTransportProvider transport) {
             super(transport);
@@ -118,7 +125,21 @@ abstract class CoalescingTransport implements McpServerTransportProviderBase {
 
         @Override
         public void setSessionFactory(McpServerSession.Factory factory) {
-            sessions.setSessionFactory(factory);
+            held = factory;
+        }
+
+        @Override
+        void open() {
+            McpServerSession.Factory factory = held;
+            if (factory != null) {
+                sessions.setSessionFactory(factory);
+                held = null;
+            }
+        }
+
+        @Override
+        public Mono<Void> notifyClients(String method, @Nullable Object params) {
+            return held != null ? Mono.empty() : super.notifyClients(method, params);
         }
     }
 }

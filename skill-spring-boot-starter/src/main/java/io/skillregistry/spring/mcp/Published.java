@@ -1,5 +1,7 @@
 package io.skillregistry.spring.mcp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.modelcontextprotocol.spec.McpError;
 import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
 import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
@@ -18,9 +20,9 @@ import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.prompt.Wrappers;
 import io.skillregistry.internal.search.Search;
-import io.skillregistry.internal.text.Text;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.SkillInvokedEvent.Trigger;
 import io.skillregistry.spring.internal.Invocations;
@@ -51,7 +53,9 @@ final class Published implements ModelTool.Access {
 
     private static final Log LOG = LogFactory.getLog(Published.class);
     private static final String ARGUMENTS = "arguments";
-    private static final int MAX_DESCRIPTION = 1536;
+
+    /** Some clients show their model no more of a tool's description than this. */
+    private static final int SHOWN_BYTES = 2000;
 
     private final SkillView view;
     private final ApplicationEventPublisher events;
@@ -114,7 +118,12 @@ final class Published implements ModelTool.Access {
     /** A tool's description is the one text of a server that every client shows its model. */
     private String directory() {
         String section = loadable().promptSection("");
-        return section.isEmpty() ? "Loads a skill and returns its instructions. No skill is active now." : section;
+        if (section.isEmpty()) {
+            return "Loads a skill and returns its instructions. No skill is active now.";
+        }
+        return Search.isAvailable() && section.getBytes(UTF_8).length > SHOWN_BYTES
+                ? "If this list is cut short, find the other skills with the SearchSkills tool. " + section
+                : section;
     }
 
     Optional<ModelTool> tool(String name) {
@@ -149,6 +158,10 @@ final class Published implements ModelTool.Access {
                     .description(describe(skill.description()))
                     .build();
         });
+    }
+
+    boolean hasPrompt(String name) {
+        return named(Invocations.commands(view), name).isPresent();
     }
 
     /** Returns whether the URI is under an active skill. */
@@ -209,7 +222,7 @@ final class Published implements ModelTool.Access {
     }
 
     private static String describe(String text) {
-        return Wrappers.defuse(Text.cutWithNote(text, MAX_DESCRIPTION));
+        return Wrappers.defuse(Section.cut(text));
     }
 
     /** Skills are read from disk, which an event loop must not wait for. */

@@ -22,12 +22,14 @@ final class StatefulServer implements SmartInitializingSingleton, DisposableBean
     @Override
     public void afterSingletonsInstantiated() {
         McpSyncServer sync = beans.getBeanProvider(McpSyncServer.class).getIfAvailable();
+        CoalescingTransport transport = beans.getBean(CoalescingTransport.class);
         Mirror mirror = new Mirror(
                 beans.getBean(Published.class),
                 sync != null ? sync.getAsyncServer() : beans.getBean(McpAsyncServer.class),
-                beans.getBean(CoalescingTransport.class));
+                transport);
         subscription = beans.getBean(Registry.class).addListener(mirror);
         mirror.update();
+        transport.open();
     }
 
     @Override

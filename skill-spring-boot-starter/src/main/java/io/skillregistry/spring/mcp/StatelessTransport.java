@@ -4,6 +4,7 @@ import io.modelcontextprotocol.common.McpTransportContext;
 import io.modelcontextprotocol.server.McpStatelessServerHandler;
 import io.modelcontextprotocol.spec.McpError;
 import io.modelcontextprotocol.spec.McpSchema;
+import io.modelcontextprotocol.spec.McpSchema.CompleteResult;
 import io.modelcontextprotocol.spec.McpSchema.JSONRPCNotification;
 import io.modelcontextprotocol.spec.McpSchema.JSONRPCRequest;
 import io.modelcontextprotocol.spec.McpSchema.JSONRPCResponse;
@@ -124,10 +125,7 @@ final class StatelessTransport implements McpStatelessServerTransport {
                 case McpSchema.METHOD_PROMPT_GET ->
                     answerIf(
                             McpSchema.METHOD_PROMPT_LIST,
-                            list -> list instanceof ListPromptsResult theirs
-                                    && theirs.prompts().stream()
-                                            .map(Prompt::name)
-                                            .noneMatch(name::equals),
+                            list -> lacksPrompt(list, name),
                             published.prompt(name, arguments));
                 case McpSchema.METHOD_RESOURCES_READ ->
                     answerIf(
@@ -148,8 +146,27 @@ final class StatelessTransport implements McpStatelessServerTransport {
                                                     .map(Tool::name)
                                                     .noneMatch(name::equals),
                                     published.call(tool.get(), arguments));
+                case McpSchema.METHOD_COMPLETION_COMPLETE ->
+                    complete(params.get("ref") instanceof Map<?, ?> ref ? ref : Map.of());
                 default -> passOn();
             };
+        }
+
+        /** The server would refuse to complete the arguments of a prompt or template that it does not know. */
+        private Mono<JSONRPCResponse> complete(Map<?, ?> reference) {
+            Mono<?> none = Mono.just(new CompleteResult(new CompleteResult.CompleteCompletion(List.of(), 0, false)));
+            String name = Objects.toString(reference.get("name"), "");
+            return SkillUri.TEMPLATE.equals(reference.get("uri"))
+                    ? respond(none)
+                    : answerIf(
+                            McpSchema.METHOD_PROMPT_LIST,
+                            list -> published.hasPrompt(name) && lacksPrompt(list, name),
+                            none);
+        }
+
+        private static boolean lacksPrompt(Object list, String name) {
+            return list instanceof ListPromptsResult theirs
+                    && theirs.prompts().stream().map(Prompt::name).noneMatch(name::equals);
         }
 
         private Mono<JSONRPCResponse> passOn() {

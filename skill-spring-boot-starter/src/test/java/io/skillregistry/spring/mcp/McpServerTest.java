@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.modelcontextprotocol.spec.McpSchema.BlobResourceContents;
+import io.modelcontextprotocol.spec.McpSchema.CompleteReference;
+import io.modelcontextprotocol.spec.McpSchema.CompleteRequest;
 import io.modelcontextprotocol.spec.McpSchema.Prompt;
 import io.modelcontextprotocol.spec.McpSchema.PromptArgument;
+import io.modelcontextprotocol.spec.McpSchema.PromptReference;
 import io.modelcontextprotocol.spec.McpSchema.Resource;
+import io.modelcontextprotocol.spec.McpSchema.ResourceReference;
 import io.modelcontextprotocol.spec.McpSchema.ResourceTemplate;
 import io.skillregistry.StateScope;
 import io.skillregistry.spring.SkillInvokedEvent;
@@ -100,6 +104,25 @@ class McpServerTest {
         for (String name : List.of("commit", "twin-one", "отчёт-報告")) {
             assertThatThrownBy(() -> service.prompt(name, Map.of())).hasMessageContaining("Invalid prompt name");
         }
+    }
+
+    @Test
+    void aListedPromptOrTemplateCompletesToNothingRatherThanAnError() {
+        assertThat(completions(PromptReference.builder("pdf").build(), "arguments"))
+                .isEmpty();
+        assertThat(completions(new ResourceReference("skill://{skill}/{+path}"), "skill"))
+                .isEmpty();
+        assertThatThrownBy(() -> completions(PromptReference.builder("absent").build(), "arguments"))
+                .hasMessageContaining("not found");
+    }
+
+    private static List<String> completions(CompleteReference reference, String argument) {
+        return service.client
+                .completeCompletion(
+                        CompleteRequest.builder(reference, new CompleteRequest.CompleteArgument(argument, ""))
+                                .build())
+                .completion()
+                .values();
     }
 
     @Test

@@ -1,9 +1,12 @@
 package io.skillregistry.spring.mcp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.modelcontextprotocol.json.McpJsonDefaults;
 import io.modelcontextprotocol.server.McpSyncServer;
+import io.modelcontextprotocol.server.transport.StdioServerTransportProvider;
 import io.modelcontextprotocol.spec.McpServerSession;
 import io.modelcontextprotocol.spec.McpServerTransportProvider;
 import io.skillregistry.Registry;
@@ -11,6 +14,10 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.StateScope;
 import io.skillregistry.spring.SkillsAutoConfiguration;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -58,13 +65,17 @@ class SkillsMcpAutoConfigurationTest {
     }
 
     private ApplicationContextRunner runner() {
+        return runner(transport);
+    }
+
+    private ApplicationContextRunner runner(McpServerTransportProvider provider) {
         return new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(
                         SkillsAutoConfiguration.class,
                         SkillsMcpAutoConfiguration.class,
                         McpServerAutoConfiguration.class,
                         McpServerJsonMapperAutoConfiguration.class))
-                .withBean(Recording.class, () -> transport)
+                .withBean(McpServerTransportProvider.class, () -> provider)
                 .withBean(SkillSource.class, () -> SkillSource.of(SkillScope.PROJECT, files))
                 .withPropertyValues(
                         "skills.project-dir=" + dir,
@@ -113,8 +124,6 @@ class SkillsMcpAutoConfigurationTest {
     @Test
     void aThousandSkillsAreOneNotificationForEachListAndStayWithinTheBudget() {
         enabled().run(context -> {
-            await().until(() -> transport.sent.size() == 3);
-            transport.sent.clear();
             for (int i = 0; i < 1000; i++) {
                 files.put("skill-" + i + "/SKILL.md", "Looks after ledger number " + i + ".");
             }
@@ -126,8 +135,8 @@ class SkillsMcpAutoConfigurationTest {
                     .filteredOn(tool -> tool.name().equals("Skill"))
                     .singleElement()
                     .satisfies(tool -> assertThat(tool.description())
-                            .hasSizeLessThanOrEqualTo(16_000)
-                            .contains("SearchSkills"));
+                            .isEqualTo("If this list is cut short, find the other skills with the SearchSkills tool. "
+                                    + context.getBean(Registry.class).promptSection("")));
             await().untilAsserted(() -> assertThat(transport.sent)
                     .containsExactlyInAnyOrder(
                             "notifications/prompts/list_changed",
@@ -137,6 +146,29 @@ class SkillsMcpAutoConfigurationTest {
             server.notifyToolsListChanged();
             assertThat(transport.sent).hasSize(4);
         });
+    }
+
+    @Test
+    void theFirstListOverStandardInputHasTheSkillTools() throws IOException {
+        PipedOutputStream client = new PipedOutputStream();
+        PipedInputStream input = new PipedInputStream(client);
+        client.write("""
+                {"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2024-11-05",\
+                "capabilities":{},"clientInfo":{"name":"eager","version":"1"}}}
+                {"jsonrpc":"2.0","method":"notifications/initialized"}
+                {"jsonrpc":"2.0","id":2,"method":"tools/list"}
+                """.getBytes(UTF_8));
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        runner(new StdioServerTransportProvider(McpJsonDefaults.getMapper(), input, output))
+                .withPropertyValues("skills.mcp.enabled=true")
+                .run(context -> {
+                    try (client) {
+                        await().until(() -> output.toString(UTF_8).contains("\"id\":2"));
+                        assertThat(output.toString(UTF_8))
+                                .contains("- pdf: Fills forms.")
+                                .doesNotContain("list_changed");
+                    }
+                });
     }
 
     @Test
