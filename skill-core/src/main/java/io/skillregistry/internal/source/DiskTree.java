@@ -50,12 +50,21 @@ public record DiskTree(
         } catch (NoSuchFileException e) {
             return false;
         } catch (FileSystemException e) {
-            // "Not a directory": a file stands where one of its parents would.
-            if (path.getParent() != null && Files.isRegularFile(path.getParent())) {
+            if (isUnderAFile(path)) {
                 return false;
             }
             throw e;
         }
+    }
+
+    /** Returns whether a path cannot exist, as when home is /dev/null, rather than being one that we may not see. */
+    public static boolean isUnderAFile(Path path) {
+        for (Path parent = path.getParent(); parent != null; parent = parent.getParent()) {
+            if (Files.exists(parent)) {
+                return !Files.isDirectory(parent);
+            }
+        }
+        return false;
     }
 
     boolean confined() {
