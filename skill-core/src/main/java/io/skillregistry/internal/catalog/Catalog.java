@@ -8,7 +8,6 @@ import io.skillregistry.internal.text.Text;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -48,42 +47,40 @@ public final class Catalog {
      */
     Catalog(List<List<Loaded>> ranked, Set<Problem> rootProblems) {
         this.rootProblems = rootProblems;
-        this.byName = new HashMap<>();
+        List<Definition> all = new ArrayList<>();
         for (List<Loaded> root : ranked) {
-            Map<String, List<Definition>> twins = new HashMap<>();
-            Map<String, Definition> own = new HashMap<>(root.size() * 4 / 3 + 1);
+            int start = all.size();
             for (Loaded file : root) {
-                Definition definition = file.definition();
-                Definition first = definition == null ? null : own.putIfAbsent(definition.fullName(), definition);
-                if (definition != null && first != null) {
-                    twins.computeIfAbsent(first.fullName(), name -> new ArrayList<>(List.of(first)))
-                            .add(definition);
+                if (file.definition() != null) {
+                    all.add(file.definition());
                 }
                 if (file.error() != null) {
                     broken.add(file);
                 }
             }
-            for (Definition definition : own.values()) {
-                List<Definition> all = twins.get(definition.fullName());
-                if (all == null) {
-                    offer(definition);
-                } else {
-                    all.sort(Comparator.comparing(
-                            twin -> String.join("\0", twin.folder().steps())));
-                    all.forEach(this::offer);
-                }
+            all.subList(start, all.size()).sort(Catalog::byNameThenPath);
+        }
+        // The sort is stable, so the first of each name is the one from the highest scope and the earliest root.
+        all.sort((a, b) -> a.fullName().compareTo(b.fullName()));
+        this.byName = new HashMap<>(all.size() * 4 / 3 + 1);
+        List<Definition> winners = new ArrayList<>(all.size());
+        for (Definition definition : all) {
+            if (byName.putIfAbsent(definition.fullName(), definition) == null) {
+                winners.add(definition);
+            } else {
+                losers.computeIfAbsent(definition.fullName(), name -> new ArrayList<>())
+                        .add(definition);
             }
         }
-        List<Definition> winners = new ArrayList<>(byName.values());
-        winners.sort((a, b) -> a.fullName().compareTo(b.fullName()));
         this.sorted = Collections.unmodifiableList(winners);
     }
 
-    private void offer(Definition definition) {
-        if (byName.putIfAbsent(definition.fullName(), definition) != null) {
-            losers.computeIfAbsent(definition.fullName(), name -> new ArrayList<>())
-                    .add(definition);
-        }
+    private static int byNameThenPath(Definition a, Definition b) {
+        int order = a.fullName().compareTo(b.fullName());
+        return order != 0
+                ? order
+                : String.join("\0", a.folder().steps())
+                        .compareTo(String.join("\0", b.folder().steps()));
     }
 
     boolean hasRootProblems(Set<Problem> problems) {

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Loader {
 
     /** One folder of skills within a root: the root itself, or a folder of one of its plugins. */
-    private record Part(String plugin, URI location, String namespace, Map<Object, Loaded> skills) {}
+    private record Part(String plugin, URI location, String namespace, List<Loaded> skills) {}
 
     private static final int ATTEMPTS = 3;
     private static final String MISSING = "The root is missing, or is not a folder. Create it, or correct its path.";
@@ -68,7 +68,7 @@ public final class Loader {
                     List<Part> parts = pass.root(root, i + (tenant == null ? "" : ":" + tenant));
                     now.put(root, parts);
                     for (Part part : parts) {
-                        ranked.add(new ArrayList<>(part.skills().values()));
+                        ranked.add(part.skills());
                     }
                 }
             }
@@ -166,7 +166,6 @@ public final class Loader {
             Function<Found, Loaded> load =
                     each -> Loaded.of(each, known.get(each.folder().key()), root.scope(), namespace, parseLimits);
             List<Loaded> files = read(tree, load);
-            Map<Object, Loaded> skills = new HashMap<>(files.size() * 4 / 3 + 1);
             for (Loaded loaded : files) {
                 Loaded old = known.get(loaded.folder().key());
                 if (old != null
@@ -176,9 +175,8 @@ public final class Loader {
                 } else {
                     changed = true;
                 }
-                skills.put(loaded.folder().key(), loaded);
             }
-            return new Part(plugin, location, namespace, skills);
+            return new Part(plugin, location, namespace, files);
         }
 
         /** Starts again if the tree was swapped meanwhile, so that two versions never mix. */
@@ -199,12 +197,15 @@ public final class Loader {
         }
 
         private static Map<Object, Loaded> known(List<Part> before, URI location, String namespace) {
+            Map<Object, Loaded> known = new HashMap<>();
             for (Part part : before) {
                 if (part.location().equals(location) && part.namespace().equals(namespace)) {
-                    return part.skills();
+                    for (Loaded loaded : part.skills()) {
+                        known.put(loaded.folder().key(), loaded);
+                    }
                 }
             }
-            return Map.of();
+            return known;
         }
 
         private List<Part> keep(List<Part> parts, Problem why) {

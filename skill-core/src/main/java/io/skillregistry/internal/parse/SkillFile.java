@@ -31,16 +31,37 @@ public record SkillFile(Header header, String body) {
             length += in.readNBytes(bytes, length, bytes.length - length);
             checkSize(length, limits);
             boolean whole = length < bytes.length;
-            Decoded decoded = Decoded.of(bytes, whole ? length : endOfLastLine(bytes));
-            String text = whole
-                    ? decoded.text()
-                    : decoded.text().substring(0, decoded.text().lastIndexOf('\n') + 1);
-            Split split = split(text, whole, limits);
-            Header header = split == null ? null : parse(split, whole, decoded.legacyLine(), limits);
+            int end = whole ? length : endOfLastLine(bytes);
+            // Decoding the start of the body would cost as much as parsing. It matters only if it earns a warning.
+            int likely = likelyEnd(bytes, end);
+            Header header =
+                    likely < end && Decoded.isUtf8(bytes, likely, end) ? header(bytes, likely, false, limits) : null;
+            header = header == null ? header(bytes, end, whole, limits) : header;
             if (header != null) {
                 return header;
             }
         }
+    }
+
+    /** Returns null if these bytes are not enough to tell. */
+    private static @Nullable Header header(byte[] bytes, int length, boolean whole, ParseLimits limits)
+            throws Unreadable {
+        Decoded decoded = Decoded.of(bytes, length);
+        String text = whole
+                ? decoded.text()
+                : decoded.text().substring(0, decoded.text().lastIndexOf('\n') + 1);
+        Split split = split(text, whole, limits);
+        return split == null ? null : parse(split, whole, decoded.legacyLine(), limits);
+    }
+
+    /** Guesses where the frontmatter ends: after the first later line that ends in a rule. A wrong guess costs only time. */
+    private static int likelyEnd(byte[] bytes, int end) {
+        for (int at = "---\n---".length(); at < end; at++) {
+            if (bytes[at] == '\n' && bytes[at - 2] == '-' && bytes[at - 3] == '-') {
+                return at + 1;
+            }
+        }
+        return end;
     }
 
     /** Reads a whole file. */

@@ -24,6 +24,30 @@ public record Decoded(String text, int legacyLine) {
         return utf16 || text.indexOf('\uFFFD') < 0 ? new Decoded(clean(text), 0) : mixed(bytes, length);
     }
 
+    /** Returns true only if a range that cuts no character in two is UTF-8. It decodes nothing but what is not ASCII. */
+    public static boolean isUtf8(byte[] bytes, int from, int to) {
+        int at = endOfAscii(bytes, from, to);
+        while (at < to) {
+            int start = at;
+            while (at < to && bytes[at] < 0) {
+                at++;
+            }
+            if (new String(bytes, start, at - start, UTF_8).indexOf('\uFFFD') >= 0) {
+                return false;
+            }
+            at = endOfAscii(bytes, at, to);
+        }
+        return true;
+    }
+
+    private static int endOfAscii(byte[] bytes, int from, int to) {
+        int at = from;
+        while (at < to && bytes[at] >= 0) {
+            at++;
+        }
+        return at;
+    }
+
     /** Falls back byte by byte, so that one pasted quote mark cannot garble a file of Chinese. */
     private static Decoded mixed(byte[] bytes, int length) {
         Charset windows = Charset.forName("windows-1252");
