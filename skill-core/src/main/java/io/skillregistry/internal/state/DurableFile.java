@@ -5,16 +5,15 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -58,7 +57,7 @@ final class DurableFile {
         // The system's lock belongs to the process, and closing any channel on the file drops it. So threads queue
         // first, on an interned string, which even copies of this class in other class loaders share.
         synchronized (("io.skillregistry:" + lock).intern()) {
-            try (FileChannel channel = openLock(lock)) {
+            try (FileChannel channel = openLock(lock, file)) {
                 long start = System.nanoTime();
                 while (channel.tryLock() == null) {
                     if (System.nanoTime() - start > LOCK_WAIT_NANOS
@@ -72,26 +71,25 @@ final class DurableFile {
         }
     }
 
-    private static FileChannel openLock(Path lock) throws IOException {
+    private static FileChannel openLock(Path lock, Path file) throws IOException {
         try {
             return FileChannel.open(lock, StandardOpenOption.WRITE);
         } catch (NoSuchFileException e) {
             FileChannel channel = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            String name = lock.getFileName().toString();
-            copyAccess(lock.resolveSibling(name.substring(0, name.lastIndexOf('.'))), lock);
+            Access.copy(file, lock, PosixFilePermission.OWNER_WRITE);
             return channel;
         }
     }
 
     /** Call only under the lock, which is what makes one name for the temporary file safe. */
     static void replace(Path file, byte[] content) throws IOException {
-        if (Files.exists(file) && !Files.isWritable(file)) {
+        boolean exists = Files.isWritable(file);
+        if (!exists && Files.exists(file)) {
             throw new AccessDeniedException(file.toString(), null, "the file is read-only");
         }
         Path temporary = file.resolveSibling(file.getFileName() + ".tmp");
         try {
-            try (FileChannel out = create(temporary)) {
-                copyAccess(file, temporary);
+            try (FileChannel out = exists ? createLike(file, temporary) : create(temporary)) {
                 for (ByteBuffer rest = ByteBuffer.wrap(content); rest.hasRemaining(); ) {
                     out.write(rest);
                 }
@@ -113,6 +111,24 @@ final class DurableFile {
         }
     }
 
+    private static FileChannel createLike(Path file, Path temporary) throws IOException {
+        FileChannel fresh = create(temporary);
+        if (Access.isAlike(file, temporary)) {
+            return fresh;
+        }
+        fresh.close();
+        Access.copyWithContent(file, temporary);
+        FileChannel copy = FileChannel.open(
+                temporary,
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.TRUNCATE_EXISTING,
+                LinkOption.NOFOLLOW_LINKS);
+        // A copy that may not have the owner is not given the group or the mode either.
+        Access.copy(file, temporary);
+        return copy;
+    }
+
     private static FileChannel create(Path temporary) throws IOException {
         try {
             return FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
@@ -128,31 +144,14 @@ final class DurableFile {
             try {
                 Files.move(from, to, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
                 return;
-            } catch (AccessDeniedException e) {
-                if (attempt == MOVE_ATTEMPTS) {
+            } catch (FileSystemException e) {
+                // A sharing violation has no exception of its own.
+                boolean mayPass = e instanceof AccessDeniedException || e.getClass() == FileSystemException.class;
+                if (!mayPass || attempt == MOVE_ATTEMPTS) {
                     throw e;
                 }
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(attempt));
             }
-        }
-    }
-
-    private static void copyAccess(Path from, Path to) {
-        PosixFileAttributeView target = Files.getFileAttributeView(to, PosixFileAttributeView.class);
-        if (target == null) {
-            return;
-        }
-        try {
-            PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
-            Set<PosixFilePermission> permissions = old.permissions();
-            if (to.toString().endsWith(".lock")) {
-                permissions.add(PosixFilePermission.OWNER_WRITE);
-            }
-            target.setPermissions(permissions);
-            target.setGroup(old.group());
-            target.setOwner(old.owner());
-        } catch (IOException ignored) {
-            // There is no old file, the mount has no modes, or only root may give a file away.
         }
     }
 }

@@ -45,7 +45,7 @@ public final class Frozen extends AbstractMap<String, SkillState> {
 
     /** Returns these states with one set, or cleared if it is null. */
     public Frozen with(String name, @Nullable SkillState state) {
-        int at = Arrays.binarySearch(names, name);
+        int at = position(name);
         if ((at < 0 ? null : states[at]) == state) {
             return this;
         }
@@ -77,9 +77,14 @@ public final class Frozen extends AbstractMap<String, SkillState> {
         return Arrays.equals(states, other.states) && Arrays.equals(names, other.names);
     }
 
+    /** Returns a name's place in sorted order; below zero if it is absent. */
+    int position(String name) {
+        return Arrays.binarySearch(names, name);
+    }
+
     /** Looks one name up without making the index, for writers. */
     public @Nullable SkillState find(String name) {
-        int at = Arrays.binarySearch(names, name);
+        int at = position(name);
         return at < 0 ? null : states[at];
     }
 

@@ -1,6 +1,5 @@
 package io.skillregistry.internal.state;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.SkillState;
@@ -68,21 +67,31 @@ record StateDocument(Frozen states, List<Map.Entry<String, String>> others) {
     }
 
     /**
-     * Returns what {@link #toBytes} would with one entry's state changed, from what it gave before. For thousands of entries, that takes a tenth of the time.
+     * Returns what {@link #toBytes} would with one entry's state changed, from what it gave for this document. For
+     * thousands of entries that is many times quicker.
      */
-    static byte[] respell(byte[] before, String name, SkillState state) {
-        StringBuilder key = new StringBuilder("\n    ");
-        Json.quote(name, key);
-        byte[] line = key.append(": \"").toString().getBytes(UTF_8);
-        String text = new String(before, ISO_8859_1);
-        int start = text.indexOf(new String(line, ISO_8859_1)) + line.length;
-        int end = text.indexOf('"', start);
+    byte[] respell(byte[] before, String name, SkillState state) {
+        int end = 0;
+        // Two lines stand above the first entry, and each entry's line ends in its state.
+        for (int lines = 3 + states.position(name); lines > 0; lines--) {
+            end = next(before, '\n', end + 1, 1);
+        }
+        end = next(before, '"', end, -1);
+        int start = next(before, '"', end - 1, -1) + 1;
         byte[] word = Layers.word(state).getBytes(UTF_8);
         return ByteBuffer.allocate(before.length - (end - start) + word.length)
                 .put(before, 0, start)
                 .put(word)
                 .put(before, end, before.length - end)
                 .array();
+    }
+
+    private static int next(byte[] bytes, char wanted, int from, int step) {
+        int at = from;
+        while (bytes[at] != wanted) {
+            at += step;
+        }
+        return at;
     }
 
     /** Writes it as {@code san} does: sorted, and indented by two spaces. */

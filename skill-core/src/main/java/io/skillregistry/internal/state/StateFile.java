@@ -3,6 +3,7 @@ package io.skillregistry.internal.state;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.source.DiskTree;
 import io.skillregistry.internal.source.Stamp;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -62,11 +63,11 @@ final class StateFile {
     void read() {
         try {
             byte[] bytes = bytes();
-            StateDocument document =
-                    Arrays.equals(bytes, goodBytes) ? good : bytes.length == 0 ? null : StateDocument.parse(bytes);
+            boolean same = Arrays.equals(bytes, goodBytes);
+            StateDocument document = same ? good : bytes.length == 0 ? null : StateDocument.parse(bytes);
             problem = null;
             if (document != null) {
-                writtenHere &= Arrays.equals(bytes, goodBytes);
+                writtenHere &= same;
                 good = document;
                 goodBytes = bytes;
             } else if (!good.states().isEmpty()) {
@@ -102,11 +103,8 @@ final class StateFile {
         } catch (NoSuchFileException e) {
             return new byte[0];
         } catch (FileSystemException e) {
-            // "Not a directory", as when home is /dev/null: there is no file, rather than one we cannot see.
-            for (Path parent = path.getParent(); parent != null; parent = parent.getParent()) {
-                if (Files.exists(parent) && !Files.isDirectory(parent)) {
-                    return new byte[0];
-                }
+            if (DiskTree.isUnderAFile(path)) {
+                return new byte[0];
             }
             throw e;
         }
@@ -129,7 +127,7 @@ final class StateFile {
                                     && goodBytes != null
                                     && state != null
                                     && good.states().find(name) != null
-                            ? StateDocument.respell(goodBytes, name, state)
+                            ? good.respell(goodBytes, name, state)
                             : next.toBytes();
                     if (bytes.length > MAX_BYTES) {
                         throw new StateStoreException(
