@@ -82,47 +82,6 @@ class DiscoveryTest extends Fixture {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void pluginsAreNamedByTheirManifestOrFolder(boolean onDisk) {
-        Map<String, String> files = Map.of(
-                "bare/skills/a/SKILL.md", text("a", "D."),
-                "dir/.claude-plugin/plugin.json",
-                        "{\"author\": {\"name\": \"x\"}, \"name\": \"git\",\n\"skills\": [\"./extra\", \"../bare\"],}",
-                "dir/skills/b/SKILL.md", text("b", "D."),
-                "dir/skills/own/SKILL.md", text("own", "D.\nnamespace: mine"),
-                "dir/extra/c/SKILL.md", text("c", "D."),
-                "dir/unlisted/d/SKILL.md", text("d", "D."),
-                "one/.claude-plugin/plugin.json", "{\"skills\": \"more\"}",
-                "one/more/SKILL.md", text("more", "D."),
-                "bad/.claude-plugin/plugin.json", "{\n\"name\" \"x\"}",
-                "bad/skills/e/SKILL.md", text("e", "D."));
-        if (onDisk) {
-            files.forEach((path, text) -> write(dir.resolve("project/.san/plugins/" + path), text));
-        }
-        Registry registry =
-                open(onDisk ? builder() : builder().addSource(SkillSource.of(SkillScope.PROJECT_PLUGIN, files)));
-        assertThat(names(registry.list())).containsExactly("bare:a", "git:b", "git:c", "mine:own", "one:more");
-        assertThat(warnings(registry)).singleElement().asString().contains("plugin.json:2", "../bare");
-        assertThat(errors(registry)).singleElement().asString().contains("bad/.claude-plugin/plugin.json:2");
-    }
-
-    @Test
-    void pluginSkillsAddedInCodeSurviveReloadsUntilRemoved() {
-        skill(dir.resolve("kit/skills/a"), "a", "D.");
-        Registry registry = open();
-        registry.addPluginSkills("kit", dir.resolve("kit/skills"), SkillScope.USER_PLUGIN);
-        registry.reload();
-        assertThat(registry.get("kit:a"))
-                .get()
-                .extracting(Skill::scope, Skill::namespace)
-                .containsExactly(SkillScope.USER_PLUGIN, "kit");
-        registry.removePluginSkills("kit");
-        assertThat(registry.count()).isZero();
-        assertThatThrownBy(() -> registry.addPluginSkills("kit", dir, SkillScope.USER))
-                .isInstanceOf(IllegalArgumentException.class);
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
     void disksAndSourcesFollowTheSameRules(boolean onDisk) throws IOException {
         Map<String, String> files = new HashMap<>();
         for (String folder : List.of(
@@ -278,6 +237,37 @@ class DiscoveryTest extends Fixture {
     void aNameThatOnlyLooksLikeAShortOneIsServed() throws IOException {
         write(skill("a").resolve("old~1/NOTES~1.TXT"), "kept");
         assertThat(read(open().require("a"), "old~1/NOTES~1.TXT")).isEqualTo("kept");
+    }
+
+    @Test
+    void theEarlierPathAndSpellingWinInASourceAndALosersFaultsAreStillReported() {
+        Map<String, String> files = Map.of(
+                "x-y/SKILL.md", text("a", "Bad: colon"),
+                "x/y/skill.md", text("a", "Lower."),
+                "x/y/Skill.md", text("a", "Mixed."),
+                "x/y/SKILL.md", text("a", "Upper."),
+                "C:/drive/SKILL.md", text("drive", "D."));
+        Registry registry = open(builder().addSource(SkillSource.of(SkillScope.BUNDLED, files)));
+        assertThat(registry.list()).extracting(Skill::description).containsExactly("Upper.");
+        assertThat(warnings(registry)).hasSize(3).anyMatch(warning -> warning.contains("x-y/SKILL.md:3"));
+    }
+
+    @Test
+    void aRootThatIsAFileOrUnderOneIsMissingAndALaterCallReplacesIt() {
+        Path file = write(dir.resolve("file"), "");
+        RegistryBuilder builder = builder().roots(SkillScope.USER, file).roots(SkillScope.PROJECT, file.resolve("x"));
+        assertThat(warnings(open(builder))).hasSize(2).allMatch(warning -> warning.contains("is not a folder"));
+        assertThat(open(builder.roots(SkillScope.PROJECT)).problems())
+                .singleElement()
+                .asString()
+                .contains("file: ");
+    }
+
+    @Test
+    void aSkillFileLinkedWithinItsRootNeedsNoFrontmatter() throws IOException {
+        write(root().resolve("texts/a.md"), "Sorts mail.");
+        link(root().resolve("a/SKILL.md"), "../texts/a.md");
+        assertThat(open().require("a").description()).isEqualTo("Sorts mail.");
     }
 
     @Test

@@ -56,6 +56,14 @@ abstract class Fixture {
         return dir.resolve("project/.san/skills.json");
     }
 
+    Path tenantFile() throws IOException {
+        try (Stream<Path> files = Files.list(stateFile().resolveSibling("skills.json.tenants"))) {
+            return files.filter(file -> file.toString().endsWith(".json"))
+                    .findFirst()
+                    .orElseThrow();
+        }
+    }
+
     Path skill(String name) {
         return skill(root().resolve(name), name, "Does " + name + ".");
     }

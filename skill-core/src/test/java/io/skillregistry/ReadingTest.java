@@ -168,6 +168,21 @@ class ReadingTest extends Fixture {
         assertThat(warnings(alone(bytes))).singleElement().asString().contains("SKILL.md:3", "Save it as UTF-8");
     }
 
+    @Test
+    void aLegacyByteJustBelowTheFrontmatterIsAWarningToo() {
+        assertThat(warnings(alone((text("a", "D.") + "Café").getBytes(ISO_8859_1))))
+                .singleElement()
+                .asString()
+                .contains("SKILL.md:6", "Save it as UTF-8");
+    }
+
+    @Test
+    void everyKindOfSpaceCollapsesAndHalfACharacterIsReplaced() {
+        assertThat(only(frontmatter("name: 'a  b '\ndescription: \"\\x7F1\\_2\\u30003\\uD800\"")))
+                .extracting(Skill::name, Skill::description)
+                .containsExactly("a b", "1 2 3\uFFFD");
+    }
+
     static Stream<Arguments> layouts() {
         String block = "---\nname: a\ndescription: Sorts.\n---\n";
         return Stream.of(
@@ -182,6 +197,11 @@ class ReadingTest extends Fixture {
                 arguments("Write this:\n```\n" + block + "```\n", "Write this:", null),
                 arguments("Title\n=====\n<!-- x -->\n```\ncode\n```\n> First\nlines.\n\nSecond.", "First lines.", null),
                 arguments("# Only a title\n", "Only a title", null),
+                arguments("Underlined\n---\n<!--\nnot this\n-->\n", "Underlined", null),
+                arguments(
+                        "<!-- a -->\nRead me. <!-- b -->\n" + block + "Body.",
+                        "Sorts.",
+                        "<!-- a -->\nRead me. <!-- b -->\n\nBody."),
                 arguments("---\n---\nBody.", "Body.", "Body."));
     }
 
@@ -200,6 +220,9 @@ class ReadingTest extends Fixture {
                 only(frontmatter("description: D.\nargument-hint: <repo> #issue\nallowed-tools: \"Read\", 'Write'"));
         assertThat(skill.argumentHint()).isEqualTo("<repo> #issue");
         assertThat(skill.allowedTools()).containsExactly("Read", "Write");
+        assertThat(only(frontmatter("description: D.\nallowed-tools: [Read, Bash(git: [x]), *]"))
+                        .allowedTools())
+                .containsExactly("Read", "Bash(git: [x])", "*");
         assertThat(only(frontmatter("description: D.\n  #license: MIT\nargument-hint: <repo> # a comment")))
                 .extracting(Skill::description, Skill::argumentHint)
                 .containsExactly("D.", "<repo>");
@@ -252,6 +275,10 @@ class ReadingTest extends Fixture {
     void aLongFileNeedsNoFrontmatterAndALongCommentHidesNone() {
         assertThat(only(alone("Intro.\n\n" + "More.\n".repeat(5000))).description())
                 .isEqualTo("Intro.");
+        assertThat(warnings(alone("Intro."))).singleElement().asString().contains("There is no frontmatter");
+        assertThat(only(alone("# Title\n" + text("a", "Late.\n" + "# comment\n".repeat(500))))
+                        .description())
+                .isEqualTo("Late.");
         assertThat(only(alone(("<!-- " + "x".repeat(200) + " -->\n").repeat(30) + text("a", "Late.")))
                         .description())
                 .isEqualTo("Late.");

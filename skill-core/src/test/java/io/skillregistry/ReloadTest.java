@@ -153,6 +153,43 @@ class ReloadTest extends Fixture {
     }
 
     @Test
+    void aSkillIsEqualToItselfUntilItsFileOrStateChanges() throws IOException {
+        Path file = Files.setLastModifiedTime(skill("a").resolve("SKILL.md"), FileTime.fromMillis(0));
+        Registry registry = open();
+        Skill first = registry.require("a");
+        registry.reload();
+        assertThat(registry.require("a"))
+                .isEqualTo(first)
+                .hasSameHashCodeAs(first)
+                .hasToString("a (PROJECT, ENABLE)");
+        Skill active = registry.setState("a", SkillState.ACTIVE, StateScope.USER);
+        assertThat(active).isNotEqualTo(first);
+
+        // As an image build or rsync leaves it: another file, of the same size and time.
+        Path copy = Files.setLastModifiedTime(write(dir.resolve("copy"), text("a", "Does A.")), FileTime.fromMillis(0));
+        Files.move(copy, file, StandardCopyOption.REPLACE_EXISTING);
+        registry.reload();
+        assertThat(registry.require("a"))
+                .isNotEqualTo(active)
+                .extracting(Skill::description)
+                .isEqualTo("Does A.");
+    }
+
+    @Test
+    void watchingGoesOnAfterAFailureOnAThreadThatLetsTheJvmEnd() {
+        List<Thread> runs = new CopyOnWriteArrayList<>();
+        Ticker ticker = new Ticker("test", Duration.ofMillis(1), () -> {
+            runs.add(Thread.currentThread());
+            if (runs.size() == 1) {
+                throw new IllegalStateException("on purpose");
+            }
+        });
+        await().until(() -> runs.size() > 1);
+        ticker.close();
+        assertThat(runs.get(0)).matches(Thread::isDaemon).matches(thread -> !thread.isAlive());
+    }
+
+    @Test
     void aBrokenEditKeepsTheLastGoodSkillButCannotBeUsed() {
         Path file = skill("a").resolve("SKILL.md");
         Registry registry = listened(builder());

@@ -42,6 +42,23 @@ class SearchTest extends Fixture {
         skill("the");
         assertThat(names(openActive().search(" PDF ", 5))).containsExactly("pdf", "pdf-pdf");
         assertThat(names(openActive().search("the", 5))).containsExactly("the");
+        assertThat(open().search("pdf", 5)).isEmpty();
+    }
+
+    @Test
+    void aRareWordAndARepeatedOneWeighMore() {
+        Map.of("a", "Mail.", "b", "Mail.", "c", "Mail.", "y", "Yaks.", "z", "Zebras.")
+                .forEach((name, about) -> skill("x" + name, "description: " + about, ""));
+        assertThat(names(openActive().search("mail zebra", 2))).containsExactly("xz", "xa");
+        assertThat(names(openActive().search("yak zebra zebra", 2))).containsExactly("xz", "xy");
+    }
+
+    @Test
+    void aClosedRegistryBuildsNoIndex() {
+        skill("a");
+        Registry registry = openActive();
+        registry.close();
+        assertThatThrownBy(() -> registry.search("a", 1)).hasMessageContaining("closed");
     }
 
     @ParameterizedTest

@@ -1,8 +1,15 @@
 package io.skillregistry;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.jimfs.Jimfs;
+import io.skillregistry.internal.parse.Header;
+import io.skillregistry.internal.parse.ParseLimits;
+import io.skillregistry.internal.parse.SkillFile;
+import io.skillregistry.internal.parse.Unreadable;
+import io.skillregistry.internal.text.Text;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.util.ArrayList;
@@ -80,6 +87,24 @@ class SeededPropertiesTest {
     void anyFrontmatterGivesASkillOrAProblem(@ForAll("fragments") String text) {
         givesASkillOrAnError(Fixture.alone("---\ndescription: " + text + "\n---\nBody."));
         givesASkillOrAnError(Fixture.alone(text));
+    }
+
+    @Property(seed = "6", tries = 1000)
+    void theStartOfAFileGivesTheSameHeaderAsAllOfIt(@ForAll("fragments") String text, @ForAll("fragments") String body)
+            throws IOException, Unreadable {
+        byte[] file = ("---\n" + text + "\n---\n" + body).getBytes(UTF_8);
+        Header whole;
+        try {
+            whole = SkillFile.read(file, ParseLimits.DEFAULT).header();
+        } catch (Unreadable e) {
+            assertThat(Fixture.errors(Fixture.alone(file)))
+                    .singleElement()
+                    .asString()
+                    .contains(Text.oneLine(e.note().message()));
+            return;
+        }
+        assertThat(SkillFile.header(new ByteArrayInputStream(file), 0, ParseLimits.DEFAULT))
+                .isEqualTo(whole);
     }
 
     static void givesASkillOrAnError(Registry registry) {

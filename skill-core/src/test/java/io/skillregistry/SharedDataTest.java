@@ -70,6 +70,7 @@ class SharedDataTest {
                             .isEmpty()) {
                 wrong.add(file.get("file") + " gave " + actual + " " + registry.problems());
             }
+            registry.close();
         }
         assertThat(wrong).isEmpty();
         assertThat(irregular).isEqualTo(29);

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.jimfs.Jimfs;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileSystem;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -110,6 +112,45 @@ class TenantTest extends Fixture {
     }
 
     @Test
+    void aSkillFolderSwappedForALinkServesNothingOfAnotherTenant() throws IOException {
+        Path mine = own("evil", "a", "D.");
+        Path theirs =
+                write(own("acme", "a", "D.").resolve("notes.txt"), "Acme's").getParent();
+        Skill skill = open(tenants()).forTenant("evil").require("a");
+        Files.move(mine, dir.resolve("moved"));
+        link(mine, theirs.toString());
+        assertThatThrownBy(() -> skill.open("notes.txt")).isInstanceOf(SkillException.class);
+        assertThatThrownBy(skill::files).isInstanceOf(SkillException.class);
+    }
+
+    @Test
+    void aTenantsListsAreKeptUntilSomethingBelowThemChanges() {
+        skill("shared");
+        own("acme", "manual", "D.\ndisable-model-invocation: true");
+        Registry registry = open(tenants());
+        SkillView acme = registry.forTenant("acme");
+        assertThat(acme.list()).isSameAs(acme.list());
+        List<StateChange> heard = new ArrayList<>();
+        registry.addListener(heard::add);
+        registry.setState("manual", SkillState.ENABLE, StateScope.tenant("acme"));
+        assertThat(heard).isEmpty();
+        registry.setState("shared", DISABLE, StateScope.USER);
+        assertThat(names(acme.listEnabled())).containsExactly("manual");
+    }
+
+    @Test
+    void anIdNamesAFolderExactlyWhereTheFileSystemIgnoresCase() throws IOException {
+        try (FileSystem mac = Jimfs.newFileSystem(com.google.common.jimfs.Configuration.osX())) {
+            skill(mac.getPath("/tenants/acme/own"), "own", "D.");
+            Registry registry = open(builder().roots(SkillScope.TENANT, mac.getPath("/tenants/{tenant}")));
+            assertThat(Stream.of("acme", "Acme", "ACME")
+                            .map(id -> registry.forTenant(id).problems().size() + " "
+                                    + registry.forTenant(id).count()))
+                    .containsExactly("0 1", "0 0", "0 0");
+        }
+    }
+
+    @Test
     void onlyCachedTenantsAreReloadedAndStatesOutliveTheCache() {
         List<String> asked = new ArrayList<>();
         Registry registry = open(builder().tenantCacheSize(2).addSource(new SkillSource() {
@@ -142,7 +183,11 @@ class TenantTest extends Fixture {
         asked.clear();
         registry.reload();
         assertThat(asked).containsExactlyInAnyOrder("b", "c");
+        assertThat(registry.forTenant("b").count()).isOne();
         assertThat(registry.forTenant("a").listActive()).hasSize(1);
+        asked.clear();
+        registry.reload();
+        assertThat(asked).containsExactlyInAnyOrder("a", "b");
     }
 
     @Test
@@ -187,14 +232,6 @@ class TenantTest extends Fixture {
         assertThat(open(tenants()).forTenant("acme").isEnabled("a")).isFalse();
         write(tenantFile(), "{\"skills\": {\"a\": \"disable\"}}");
         assertThatThrownBy(() -> open(tenants())).hasMessageContaining("\"tenant\" key is missing");
-    }
-
-    private Path tenantFile() throws IOException {
-        try (Stream<Path> files = Files.list(stateFile().resolveSibling("skills.json.tenants"))) {
-            return files.filter(file -> file.toString().endsWith(".json"))
-                    .findFirst()
-                    .orElseThrow();
-        }
     }
 
     @Test
