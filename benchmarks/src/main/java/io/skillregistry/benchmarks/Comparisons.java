@@ -17,6 +17,9 @@ import java.util.function.Predicate;
 /** The sections on loading. They share the corpus scores and the figures from fresh JVMs. */
 final class Comparisons {
 
+    /** Contenders cannot share a fork, so they take turns: the machine drifts more between minutes than within one. */
+    private static final int WARM_FORKS = 3;
+
     private record Key(Contender contender, int size) {}
 
     private record Fresh(Figure time, Figure heap) {}
@@ -72,15 +75,22 @@ final class Comparisons {
         int many = options.size(10_000);
         report.section(
                 "Warm load",
-                "JMH, each contender on its own classpath and checked to load exactly the tree's names. The registry's"
+                "JMH, each contender on its own classpath and checked to load exactly the tree's names. They take turns"
+ + " for three forks each, and a figure is the median and range of the forks' medians. The registry's"
                         + " load is `build()` and `list()`, with its defaults.");
         report.table("Contender", Report.count(some) + " skills", Report.count(many) + " skills");
+        Map<Contender, List<List<Figure>>> forks = new EnumMap<>(Contender.class);
+        for (int round = 0; round < (options.small() ? 1 : WARM_FORKS); round++) {
+            for (Contender contender : options.contenders()) {
+                forks.computeIfAbsent(contender, key -> new ArrayList<>()).add(jvms.warmLoad(contender, trees.of(some), trees.of(many)));
+            }
+        }
         Map<Contender, List<Figure>> times = new EnumMap<>(Contender.class);
-        for (Contender contender : options.contenders()) {
-            List<Figure> both = jvms.warmLoad(contender, trees.of(some), trees.of(many));
+        forks.forEach((contender, each) -> {
+            List<Figure> both = List.of(acrossForks(each, 0), acrossForks(each, 1));
             times.put(contender, both);
             report.row(contender.title, both.get(0).toString(), both.get(1).toString());
-        }
+ });
         if (!options.oursOnly()) {
             report.targets();
             race(
@@ -96,6 +106,10 @@ final class Comparisons {
         }
     }
 
+    private static Figure acrossForks(List<List<Figure>> forks, int tree) {
+        return Figure.of(forks.stream().map(fork -> fork.get(tree).median()).toList(), true);
+    }
+
     void first() throws Exception {
         int few = options.size(100);
         int many = options.size(10_000);
@@ -104,7 +118,7 @@ final class Comparisons {
                 "Fresh JVMs, the contenders taking turns, each checked to load exactly the tree's names. The time has"
                         + " class loading in it, but not the JVM's start or the opening of jars. Heap is what stays in use after a full collection.");
         measureFresh(options.contenders(), few, 5);
-        measureFresh(options.contenders(), many, 3);
+        measureFresh(options.contenders(), many, 5);
         report.table(
                 "Contender",
                 Report.count(few) + " skills",

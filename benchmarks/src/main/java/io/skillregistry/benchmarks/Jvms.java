@@ -30,7 +30,9 @@ final class Jvms {
         /** For a few hot methods. */
         SHORT(2400, 5, 120),
         /** For much code: on two busy cores the compiler takes six seconds over a load. */
-        LONG(7000, 3, 500);
+        LONG(7000, 3, 500),
+        /** For calls that wait on the disk, of which it takes thousands before their code is compiled. */
+        DISK(15_000, 7, 300);
 
         private final int warmUpMillis;
         private final int iterations;

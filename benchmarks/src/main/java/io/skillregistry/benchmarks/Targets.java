@@ -60,7 +60,7 @@ final class Targets {
         report.targets();
         for (int entries : List.of(10, many)) {
             List<Figure> times = jvms.jmh(
-                    "WriteBenchmark.write", Jvms.Pace.SHORT, 3, Map.of("tree", trees.of(many), "entries", entries));
+                    "WriteBenchmark.write", Jvms.Pace.DISK, 3, Map.of("tree", trees.of(many), "entries", entries));
             Figure ours = times.get(WriteBenchmark.SET_STATE);
             String work = "A file of " + Report.count(entries) + " entries";
             report.atMostTimes(work, ours, "bare write", times.get(WriteBenchmark.BARE), 2);
