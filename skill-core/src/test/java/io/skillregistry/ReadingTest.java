@@ -112,6 +112,8 @@ class ReadingTest extends Fixture {
                 "  disable-model-invocation: true",
                 "base: &b {disable-model-invocation: true, description: Loses.}\n<<: *b",
                 "base: &b {<<: {disable-model-invocation: true}}\n<<: [*b, {disable-model-invocation: false}]",
+                "base: &b {disable-model-invocation: true}\nbroken: a: b\n<<: *b",
+                "disable_model_invocation: true\n<<: {disable-model-invocation: false}",
                 "disable-model-invocation: ture"
             })
     void noSpellingShowsAModelASkillThatOptedOut(String line) {

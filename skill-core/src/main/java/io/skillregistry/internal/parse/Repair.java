@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Repair {
 
     private static final Pattern KEY = Pattern.compile(
-            "([\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]*+|\"[^\"]++\"|'[^']++')[ \\t]*+([:\uFF1A])(.*+)", Pattern.DOTALL);
+            "([\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]*+|\"[^\"]++\"|'[^']++'|<<)[ \\t]*+([:\uFF1A])(.*+)", Pattern.DOTALL);
     private static final Pattern NOT_PRINTABLE =
             Pattern.compile("[\\p{Cc}\\p{Cs}\\u2028\\u2029\\uFFFE\\uFFFF&&[^\\n\\t]]");
     private static final Pattern BLOCK_HEADER = Pattern.compile("[|>][+\\-1-9]{0,2}( ++#.*+)?");

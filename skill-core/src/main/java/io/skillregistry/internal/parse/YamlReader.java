@@ -5,9 +5,12 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -102,18 +105,24 @@ final class YamlReader {
         }
         Field merge = fields.get("<<");
         if (merge != null) {
-            merge(merge.value(), merge.line(), fields);
+            Set<String> taken =
+                    fields.keySet().stream().map(Field::normal).collect(Collectors.toCollection(HashSet::new));
+            merge(merge.value(), merge.line(), fields, taken);
         }
         return fields;
     }
 
     /** SnakeYAML applies the merge key in its constructor. Without it, a merged opt-out from the model would be lost. */
-    private static void merge(Object source, int line, Map<String, Field> fields) {
+    private static void merge(Object source, int line, Map<String, Field> fields, Set<String> taken) {
         if (source instanceof List<?> sources) {
-            sources.forEach(each -> merge(each, line, fields));
+            sources.forEach(each -> merge(each, line, fields, taken));
         } else if (source instanceof CompactMap map) {
-            map.forEach((key, value) -> fields.putIfAbsent(key, new Field(key, value, value.toString(), line)));
-            merge(map.getOrDefault("<<", ""), line, fields);
+            map.forEach((key, value) -> {
+                if (taken.add(Field.normal(key))) {
+                    fields.put(key, new Field(key, value, value.toString(), line));
+                }
+            });
+            merge(map.getOrDefault("<<", ""), line, fields, taken);
         }
     }
 
