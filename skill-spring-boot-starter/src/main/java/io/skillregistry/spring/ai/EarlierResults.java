@@ -67,7 +67,6 @@ final class EarlierResults {
                 .toList();
         return !names.isEmpty()
                 && !result.name().equals(ModelTool.SEARCH.toolName())
-                && names.stream()
-                        .allMatch(name -> skills.readable().get(name.toString()).isPresent());
+                && names.stream().allMatch(name -> skills.isOnlyReadable(name.toString()));
     }
 }

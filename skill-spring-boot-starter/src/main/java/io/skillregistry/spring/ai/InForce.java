@@ -1,5 +1,6 @@
 package io.skillregistry.spring.ai;
 
+import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
@@ -104,6 +105,17 @@ final class InForce implements ModelTool.Access {
     @Override
     public SkillView readable() {
         return view.filter(skill -> holds(entries.get(skill.fullName()), skill));
+    }
+
+    /** Returns whether it is a readable skill's full name, and no skill that is off could have answered to it before. */
+    boolean isOnlyReadable(String name) {
+        SkillView off = view.filter(skill -> !holds(entries.get(skill.fullName()), skill));
+        try {
+            return readable().get(name).isPresent()
+                    && off.findByPartialName(name).isEmpty();
+        } catch (AmbiguousSkillException several) {
+            return false;
+        }
     }
 
     @Override

@@ -14,6 +14,7 @@ import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.prompt.ChatOptions;
@@ -84,7 +85,7 @@ final class Turn implements CallAdvisor, StreamAdvisor {
         requireUnchanged(request, SkillsAdvisor.VIEW);
         List<Message> messages = new ArrayList<>(request.prompt().getInstructions());
         int latest = latestUserMessage(messages);
-        List<Message> history = latest < 0 ? messages : messages.subList(0, latest);
+        List<Message> history = messages.subList(0, latest < 0 ? afterLatestAnswer(messages) : latest);
         Attachment attached = attachment;
         if (attached == null) {
             List<Message> asTyped = original.prompt().getInstructions();
@@ -148,6 +149,15 @@ final class Turn implements CallAdvisor, StreamAdvisor {
             index--;
         }
         return index;
+    }
+
+    /** Where the present turn starts in a request that has no user message. */
+    private static int afterLatestAnswer(List<Message> messages) {
+        int end = messages.size();
+        while (end > 0 && !(messages.get(end - 1) instanceof AssistantMessage answer && !answer.hasToolCalls())) {
+            end--;
+        }
+        return end;
     }
 
     private static String text(List<Message> messages, int index) {

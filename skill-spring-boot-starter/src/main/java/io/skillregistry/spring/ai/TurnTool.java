@@ -71,9 +71,11 @@ sealed interface TurnTool extends ToolCallback {
         }
 
         /** With no arguments, the tool answers with what it takes. */
-        static Map<?, ?> parse(String input) {
+        static Map<?, ?> parse(@Nullable String input) {
             try {
-                return JsonMapper.shared().readValue(input, Object.class) instanceof Map<?, ?> map ? map : Map.of();
+                return input != null && JsonMapper.shared().readValue(input, Object.class) instanceof Map<?, ?> map
+                        ? map
+                        : Map.of();
             } catch (JacksonException e) {
                 return Map.of();
             }

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.mockito.Mockito;
 import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.Ordered;
 
@@ -173,6 +174,31 @@ class AdvisorConversationTest extends AgentFixture {
                     .contains("COMMIT-STEPS")
                     .doesNotContain("PDF-STEPS", "FORM-NOTES", "braced");
             assertThat(model.last().results()).hasSize(4).containsOnly(EarlierResults.WITHDRAWN);
+        });
+    }
+
+    @Test
+    void aSkillThatTakesOverAShortNameDoesNotKeepTheOldOnesResults() throws IOException {
+        skill("skills/new", "name: commit\ndescription: Commits anew.", "NEW-STEPS");
+        run(() -> {
+            rememberInsideTheToolLoop();
+            set("git:commit", ACTIVE);
+            model.calls("Skill", Map.of("skill", "commit"))
+                    .calls("ReadSkillFile", Map.of("skill", "commit", "path", "style.md"));
+            assertThat(ask("Commit it").body()).contains("COMMIT-STEPS", "STYLE-NOTES");
+            set("git:commit", DISABLE);
+            set("commit", ACTIVE);
+            assertThat(ask("Go on").body()).doesNotContain("COMMIT-STEPS", "STYLE-NOTES");
+        });
+    }
+
+    @Test
+    void withNoUserMessageThePresentTurnsResultsStillReachTheModel() {
+        run(() -> {
+            model.calls("Skill", Map.of("skill", "PDF"));
+            assertThat(send(client.prompt().system("Use the PDF skill.").messages(new AssistantMessage("Ready.")))
+                            .result())
+                    .contains("PDF-STEPS");
         });
     }
 
