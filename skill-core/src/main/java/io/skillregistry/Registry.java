@@ -72,7 +72,10 @@ public interface Registry extends SkillView, AutoCloseable {
     /** Returns how loading and the store are doing. */
     RegistryStatus status();
 
-    /** Ends the registry's threads and deletes its temporary files. States stay readable. */
+    /**
+     * Ends the registry's threads and deletes its temporary files. Reads, writes and reloads still work, but nothing more
+     * is indexed or unpacked.
+     */
     @Override
     void close();
 }

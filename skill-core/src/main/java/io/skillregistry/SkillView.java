@@ -81,7 +81,8 @@ public interface SkillView {
      * Ranks the active skills by name, description and body. An exact name comes first; equal scores are in name order.
      *
      * @param query plain text of any length, never query syntax
-     * @throws SkillException if Lucene is not on the classpath
+     * @throws SkillException if Lucene is not on the classpath, or the registry is closed and has skills to index
+     * @throws IllegalArgumentException if the limit is negative
      */
     List<Skill> search(String query, int limit);
 

@@ -52,7 +52,10 @@ public interface StateStore {
         return new FileStateStore(userFile, projectFile);
     }
 
-    /** The registry's copy of the states. Valid only during one call and on its thread; nothing here fails. */
+    /**
+     * The registry's copy of the states. Valid only during one call and on its thread; nothing here fails. Not meant to be
+     * implemented by applications: it may gain methods. To test a store, build a registry on it.
+     */
     interface Copy {
 
         /** Says that these are all the stored states: a scope that is left out is empty. */

@@ -41,7 +41,7 @@ public final class SkillsEndpoint {
 
     /** Lists the skills, and every problem. */
     @ReadOperation
-    public WebEndpointResponse<Map<String, Object>> list(
+    WebEndpointResponse<Map<String, Object>> list(
             @Nullable String state, @Nullable String scope, @Nullable String tenant) {
         return respond(() -> {
             SkillState wantedState = state == null ? null : Choices.parse(SkillState.class, "state", state);
@@ -58,13 +58,13 @@ public final class SkillsEndpoint {
 
     /** Says why a skill is in its state, and where it comes from. */
     @ReadOperation
-    public WebEndpointResponse<Map<String, Object>> explain(@Selector String name, @Nullable String tenant) {
+    WebEndpointResponse<Map<String, Object>> explain(@Selector String name, @Nullable String tenant) {
         return respond(() -> explanation(name, tenant));
     }
 
     /** Stores a state, and answers as {@link #explain} does, so that a masked write shows. */
     @WriteOperation
-    public WebEndpointResponse<Map<String, Object>> setState(
+    WebEndpointResponse<Map<String, Object>> setState(
             SecurityContext security,
             @Selector String name,
             String state,
@@ -79,14 +79,14 @@ public final class SkillsEndpoint {
 
     /** Clears a stored state, and answers as {@link #explain} does. */
     @DeleteOperation
-    public WebEndpointResponse<Map<String, Object>> clearState(
+    WebEndpointResponse<Map<String, Object>> clearState(
             SecurityContext security, @Selector String name, @Nullable String scope, @Nullable String tenant) {
         return write(security, scope, tenant, store -> registry.clearState(name, store));
     }
 
     /** Reloads, and answers with the counts. */
     @WriteOperation
-    public Map<String, Object> reload() {
+    Map<String, Object> reload() {
         registry.reload();
         return Descriptions.summary(registry);
     }
