@@ -76,21 +76,12 @@ final class Comparisons {
         report.section(
                 "Warm load",
                 "JMH, each contender on its own classpath and checked to load exactly the tree's names. They take turns"
- + " for three forks each, and a figure is the median and range of the forks' medians. The registry's"
+                        + " for three forks each, and a figure is the median and range of the forks' medians. The registry's"
                         + " load is `build()` and `list()`, with its defaults.");
         report.table("Contender", Report.count(some) + " skills", Report.count(many) + " skills");
-        Map<Contender, List<List<Figure>>> forks = new EnumMap<>(Contender.class);
-        for (int round = 0; round < (options.small() ? 1 : WARM_FORKS); round++) {
-            for (Contender contender : options.contenders()) {
-                forks.computeIfAbsent(contender, key -> new ArrayList<>()).add(jvms.warmLoad(contender, trees.of(some), trees.of(many)));
-            }
-        }
-        Map<Contender, List<Figure>> times = new EnumMap<>(Contender.class);
-        forks.forEach((contender, each) -> {
-            List<Figure> both = List.of(acrossForks(each, 0), acrossForks(each, 1));
-            times.put(contender, both);
-            report.row(contender.title, both.get(0).toString(), both.get(1).toString());
- });
+        Map<Contender, List<Figure>> times = measureWarm(options.contenders(), some, many);
+        times.forEach((contender, both) ->
+                report.row(contender.title, both.get(0).toString(), both.get(1).toString()));
         if (!options.oursOnly()) {
             report.targets();
             race(
@@ -104,6 +95,20 @@ final class Comparisons {
                     Contender::isPeer,
                     2);
         }
+    }
+
+    private Map<Contender, List<Figure>> measureWarm(List<Contender> contenders, int smaller, int larger)
+            throws Exception {
+        Map<Contender, List<List<Figure>>> forks = new EnumMap<>(Contender.class);
+        for (int round = 0; round < (options.small() ? 1 : WARM_FORKS); round++) {
+            for (Contender contender : contenders) {
+                forks.computeIfAbsent(contender, key -> new ArrayList<>())
+                        .add(jvms.warmLoad(contender, trees.of(smaller), trees.of(larger)));
+            }
+        }
+        Map<Contender, List<Figure>> times = new EnumMap<>(Contender.class);
+        forks.forEach((contender, each) -> times.put(contender, List.of(acrossForks(each, 0), acrossForks(each, 1))));
+        return times;
     }
 
     private static Figure acrossForks(List<List<Figure>> forks, int tree) {
@@ -163,7 +168,8 @@ final class Comparisons {
         report.section(
                 Report.count(most) + " skills",
                 "The registry alone, measured as for the smaller trees, but in fewer fresh JVMs.");
-        List<Figure> warm = jvms.warmLoad(ours, trees.of(many), trees.of(most));
+        List<Figure> warm =
+                requireNonNull(measureWarm(List.of(ours), many, most).get(ours));
         measureFresh(List.of(ours), many, 3);
         measureFresh(List.of(ours), most, 1);
         String base = Report.count(many) + " skills";

@@ -56,8 +56,9 @@ final class Main {
         report.text("# Benchmarks");
         report.text(machine(target));
         report.text(trees.describe());
-        report.text("Unless its section says otherwise, a figure is the median of one fork's JMH iterations, or of fresh JVMs, with their range."
-                + " A megabyte is 1,000,000 bytes.");
+        report.text(
+                "Unless its section says otherwise, a figure is the median of one fork's JMH iterations, or of fresh JVMs, with their range."
+                        + " A megabyte is 1,000,000 bytes.");
         for (Map.Entry<String, Section> section : sections.entrySet()) {
             if (options.sections().isEmpty() || options.sections().contains(section.getKey())) {
                 long start = System.nanoTime();
