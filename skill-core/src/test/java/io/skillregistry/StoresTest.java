@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
 import java.io.IOException;
 import java.net.URI;
@@ -27,6 +28,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the registry and a store owe each other. */
 class StoresTest extends Fixture {
@@ -92,6 +95,16 @@ class StoresTest extends Fixture {
         assertThat(registry.statesAt(PROJECT)).hasSize(42).isEqualTo(open().statesAt(PROJECT));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"a", "b", "c"})
+    void changingOneEntryLeavesItsNeighbours(String name) {
+        Registry registry = open();
+        List.of("a", "b", "c").forEach(each -> registry.setState(each, ACTIVE, PROJECT));
+        registry.setState(name, DISABLE, PROJECT);
+        assertThat(open().disabledAt(PROJECT)).containsExactly(name);
+        assertThat(open().listActive()).hasSize(2);
+    }
+
     @Test
     void aFileLaidOutByHandSinceOurLastWriteIsWrittenRight() {
         Registry registry = open();
@@ -110,9 +123,10 @@ class StoresTest extends Fixture {
         assertThat(open().isEnabled("a")).isFalse();
     }
 
-    @Test
-    void accessAndAttributesSurviveAWriteAndTheLockFileSharesTheAccess() throws IOException {
-        try (FileSystem disk = Jimfs.newFileSystem(com.google.common.jimfs.Configuration.unix().toBuilder()
+    @ParameterizedTest
+    @ValueSource(strings = {"rw-rw----", "rw-------", "rw-r--r--"})
+    void accessAndAttributesSurviveAWriteAndTheLockFileSharesTheAccess(String mode) throws IOException {
+        try (FileSystem disk = Jimfs.newFileSystem(Configuration.unix().toBuilder()
                 .setAttributeViews("unix", "user")
                 .build())) {
             Path file = write(disk.getPath("/states.json"), "{}");
@@ -120,7 +134,7 @@ class StoresTest extends Fixture {
             Map<String, Object> access = Map.of(
                     "owner", people.lookupPrincipalByName("service"),
                     "group", people.lookupPrincipalByGroupName("operators"),
-                    "permissions", PosixFilePermissions.fromString("rw-rw----"));
+                    "permissions", PosixFilePermissions.fromString(mode));
             for (var each : access.entrySet()) {
                 Files.setAttribute(file, "posix:" + each.getKey(), each.getValue());
             }
@@ -132,6 +146,19 @@ class StoresTest extends Fixture {
                 assertThat(Files.readAttributes(each, "posix:owner,group,permissions"))
                         .isEqualTo(access);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"unix", "dos"})
+    void aFileThatCouldHaveAnAccessListIsCopiedEvenIfANewOneWouldLookTheSame(String view) throws IOException {
+        try (FileSystem disk = Jimfs.newFileSystem(Configuration.unix().toBuilder()
+                .setAttributeViews(view, "user")
+                .setDefaultAttributeValue("posix:permissions", "rw-rw-r--")
+                .build())) {
+            Path file = Files.setAttribute(write(disk.getPath("/states.json"), "{}"), "user:label", new byte[] {7});
+            open(builder().stateStore(StateStore.files(file, file))).setState("a", DISABLE, PROJECT);
+            assertThat(Files.getAttribute(file, "user:label")).isEqualTo(new byte[] {7});
         }
     }
 

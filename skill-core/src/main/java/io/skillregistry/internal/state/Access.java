@@ -26,9 +26,8 @@ final class Access {
     static boolean isAlike(Path old, Path fresh) {
         try {
             Map<String, Object> access = Files.readAttributes(old, UNIX);
-            // Java cannot see an access control list. But the group's bits are its mask, so where they equal
-            // everyone's, it
-            // grants nothing more.
+            // Java cannot see an access control list. But the group's bits are its mask, so where they
+            // equal everyone's, it grants nothing more.
             return access.get("mode") instanceof Integer mode
                     && (mode >> 3 & 7) == (mode & 7)
                     && access.equals(Files.readAttributes(fresh, UNIX));

@@ -83,8 +83,8 @@ final class DurableFile {
 
     /** Call only under the lock, which is what makes one name for the temporary file safe. */
     static void replace(Path file, byte[] content) throws IOException {
-        boolean exists = Files.isWritable(file);
-        if (!exists && Files.exists(file)) {
+        boolean exists = Files.exists(file);
+        if (exists && !Files.isWritable(file)) {
             throw new AccessDeniedException(file.toString(), null, "the file is read-only");
         }
         Path temporary = file.resolveSibling(file.getFileName() + ".tmp");
