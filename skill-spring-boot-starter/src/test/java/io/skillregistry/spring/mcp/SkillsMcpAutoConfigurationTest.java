@@ -159,11 +159,17 @@ class SkillsMcpAutoConfigurationTest {
                 {"jsonrpc":"2.0","id":2,"method":"tools/list"}
                 """.getBytes(UTF_8));
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        runner(new StdioServerTransportProvider(McpJsonDefaults.getMapper(), input, output))
+        // The client wins any race: start-up goes on only once it has its list.
+        runner(new StdioServerTransportProvider(McpJsonDefaults.getMapper(), input, output) {
+                    @Override
+                    public void setSessionFactory(McpServerSession.Factory factory) {
+                        super.setSessionFactory(factory);
+                        await().until(() -> output.toString(UTF_8).contains("\"id\":2"));
+                    }
+                })
                 .withPropertyValues("skills.mcp.enabled=true")
                 .run(context -> {
                     try (client) {
-                        await().until(() -> output.toString(UTF_8).contains("\"id\":2"));
                         assertThat(output.toString(UTF_8))
                                 .contains("- pdf: Fills forms.")
                                 .doesNotContain("list_changed");
