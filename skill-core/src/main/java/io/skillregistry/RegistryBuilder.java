@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.skillregistry.internal.catalog.Root;
 import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.prompt.Section;
+import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.registry.LiveRegistry;
+import io.skillregistry.internal.registry.Settings;
 import io.skillregistry.internal.source.ScanLimits;
 import io.skillregistry.internal.source.TenantFolder;
 import io.skillregistry.internal.state.Defaults;
@@ -41,6 +44,10 @@ public final class RegistryBuilder {
     private int tenantCache = 256;
     private ParseLimits parse = ParseLimits.DEFAULT;
     private ScanLimits scan = ScanLimits.DEFAULT;
+
+    static {
+        ApiAccess.install(new PackageAccess());
+    }
 
     RegistryBuilder() {}
 

@@ -1,9 +1,12 @@
 package io.skillregistry;
 
-import io.skillregistry.internal.source.StringSource;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.NoSuchFileException;
 import java.util.Map;
 import java.util.Optional;
 
@@ -27,6 +30,33 @@ public interface SkillSource {
     /** Opens a file that {@link #list()} named. The caller closes it. */
     InputStream open(String path) throws IOException;
 
+    /**
+     * Returns the source as it is now. At each load and reload the registry asks for this first, then lists and opens
+     * files on the result alone, also later on behalf of requests. A source that can keep old content readable should
+     * return a fixed copy, so that one request reads one version from start to end. By default it is the source itself.
+     */
+    default SkillSource snapshot() throws IOException {
+        return this;
+    }
+
+    /**
+     * Returns a text that is cheap to get and changes whenever {@link #list()} would, such as a commit id or a counter.
+     * While it stays the same, a reload does not list the source. By default there is none.
+     */
+    default Optional<String> changeToken() throws IOException {
+        return Optional.empty();
+    }
+
+    /** Returns what {@link Skill#version()} gives for the skill whose SKILL.md has this path; by default {@code ""}. */
+    default String versionOf(String skillFile) {
+        return "";
+    }
+
+    /** Returns whether a file is unpacked as an executable; by default, if it is in a folder named {@code scripts}. */
+    default boolean isExecutable(String path) {
+        return ("/" + path).contains("/scripts/");
+    }
+
     /** Returns the scope of its skills. A {@code TENANT} source is read only through {@link #forTenant}. */
     default SkillScope scope() {
         return SkillScope.PROJECT;
@@ -44,6 +74,26 @@ public interface SkillSource {
 
     /** Returns a source of text files by path. The map is read again at each reload. */
     static SkillSource of(SkillScope scope, Map<String, String> files) {
-        return new StringSource(scope, files);
+        return new SkillSource() {
+            @Override
+            public Map<String, String> list() {
+                // The text is its own version.
+                return Map.copyOf(files);
+            }
+
+            @Override
+            public InputStream open(String path) throws IOException {
+                String text = files.get(path);
+                if (text == null) {
+                    throw new NoSuchFileException(path);
+                }
+                return new ByteArrayInputStream(text.getBytes(UTF_8));
+            }
+
+            @Override
+            public SkillScope scope() {
+                return scope;
+            }
+        };
     }
 }

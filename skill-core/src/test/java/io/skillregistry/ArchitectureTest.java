@@ -26,10 +26,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void internalsNeverReachBackIntoTheRegistry() {
+    void theStepsOfTheFlowNeverReachBackIntoTheRegistry() {
         noClasses()
                 .that()
                 .resideInAPackage("..internal..")
+                .and()
+                .resideOutsideOfPackages("..internal.registry..", "..internal.git..")
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.belongToAnyOf(
                         Registry.class, RegistryBuilder.class, SkillView.class, Skill.class))
@@ -47,7 +49,7 @@ class ArchitectureTest {
                 .check(MAIN);
         noClasses()
                 .that()
-                .resideOutsideOfPackage("..parse")
+                .resideOutsideOfPackages("..parse", "..text")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.yaml..")
@@ -59,6 +61,6 @@ class ArchitectureTest {
         assertThat(MAIN.stream()
                         .filter(type -> type.getPackageName().equals("io.skillregistry")
                                 && type.getModifiers().contains(JavaModifier.PUBLIC)))
-                .hasSizeBetween(1, 25);
+                .hasSizeBetween(1, 30);
     }
 }

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -166,8 +167,31 @@ class ReadingTest extends Fixture {
     void oneLegacyByteDoesNotGarbleTheRest() {
         byte[] bytes = text("a", "文 it?s").getBytes(UTF_8);
         bytes[new String(bytes, ISO_8859_1).indexOf('?')] = (byte) 0x92;
-        assertThat(only(alone(bytes)).description()).isEqualTo("文 it’s");
+        assertThat(only(alone(bytes)).description()).isEqualTo("文 it\uFFFDs");
         assertThat(warnings(alone(bytes))).singleElement().asString().contains("SKILL.md:3", "Save it as UTF-8");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"GBK,按日期整理邮件", "Shift_JIS,メールを整理する", "windows-1252,Café", "KOI8-R,почта"})
+    void anotherEncodingLoadsWithAWarningUnlessTheNameIsAffected(String charset, String words) {
+        Charset encoding = Charset.forName(charset);
+        Registry described = alone(text("a", words).getBytes(encoding));
+        Registry deepInTheBody = alone((text("a", "D.") + "Line.\n".repeat(5000) + words).getBytes(encoding));
+        Registry named = alone(text(words, "D.").getBytes(encoding));
+
+        assertThat(only(described).description()).contains("\uFFFD");
+        assertThat(warnings(described)).singleElement().asString().contains("SKILL.md:3", "Save it as UTF-8");
+        assertThat(warnings(deepInTheBody)).singleElement().asString().contains("SKILL.md:5006", "Save it as UTF-8");
+        assertThat(named.count()).isZero();
+        assertThat(errors(named)).singleElement().asString().contains("SKILL.md:2", "Save it as UTF-8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16", "x-UTF-16LE-BOM"})
+    void aReplacementCharacterThatWasTypedIsNoFault(String charset) {
+        assertThat(alone(text("a", "Finds \uFFFD in text.").getBytes(Charset.forName(charset)))
+                        .problems())
+                .isEmpty();
     }
 
     @Test
@@ -342,10 +366,10 @@ class ReadingTest extends Fixture {
     }
 
     @Test
-    void loadingStopsAtTheFrontmatter() {
+    void loadingStopsAtTheSizeLimit() {
         ByteArrayInputStream file =
                 new ByteArrayInputStream((text("a", "Sorts.") + "line\n".repeat(100_000)).getBytes(UTF_8));
-        Registry registry = open(builder().addSource(new SkillSource() {
+        Registry registry = open(builder().maxFileSize(8000).addSource(new SkillSource() {
             @Override
             public Map<String, String> list() {
                 return Map.of("a/SKILL.md", "");
@@ -356,7 +380,7 @@ class ReadingTest extends Fixture {
                 return file;
             }
         }));
-        assertThat(registry.count()).isOne();
+        assertThat(errors(registry)).singleElement().asString().contains("skills.limits.file-size");
         assertThat(file.available()).isGreaterThan(490_000);
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.skillregistry.internal.registry.RepeatingTask;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -178,7 +179,7 @@ class ReloadTest extends Fixture {
     @Test
     void watchingGoesOnAfterAFailureOnAThreadThatLetsTheJvmEnd() {
         List<Thread> runs = new CopyOnWriteArrayList<>();
-        Ticker ticker = new Ticker("test", Duration.ofMillis(1), () -> {
+        RepeatingTask ticker = new RepeatingTask("test", Duration.ofMillis(1), () -> {
             runs.add(Thread.currentThread());
             if (runs.size() == 1) {
                 throw new IllegalStateException("on purpose");

@@ -8,8 +8,8 @@ import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.parse.SkillFile;
 import io.skillregistry.internal.parse.Unreadable;
+import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.text.Text;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.util.ArrayList;
@@ -103,7 +103,7 @@ class SeededPropertiesTest {
                     .contains(Text.oneLine(e.note().message()));
             return;
         }
-        assertThat(SkillFile.header(new ByteArrayInputStream(file), 0, ParseLimits.DEFAULT))
+        assertThat(ApiAccess.get().definition(Fixture.alone(file).list().get(0)).header())
                 .isEqualTo(whole);
     }
 

@@ -37,7 +37,9 @@ record Loaded(
             return last;
         }
         try (InputStream in = folder.openSkillFile()) {
-            Header header = SkillFile.header(in, found.size(), limits);
+            SkillFile.checkSize(found.size(), limits);
+            Header header = SkillFile.read(in.readNBytes(limits.fileBytes() + 1), limits)
+                    .header();
             Definition.checkLink(header, folder);
             boolean unchanged = same && good != null && good.header().equals(header);
             return new Loaded(

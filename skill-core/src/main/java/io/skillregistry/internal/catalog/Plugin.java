@@ -4,7 +4,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.internal.parse.Note;
 import io.skillregistry.internal.parse.Unreadable;
 import io.skillregistry.internal.source.Tree;
-import io.skillregistry.internal.text.Decoded;
+import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -71,7 +71,7 @@ record Plugin(String name, List<Tree> folders) {
 
         static Manifest parse(byte[] bytes) throws Unreadable {
             Manifest manifest = new Manifest();
-            try (JsonParser json = Json.parser(Decoded.of(bytes, bytes.length).text())) {
+            try (JsonParser json = Json.parser(DecodedText.of(bytes).text())) {
                 JsonToken first = json.nextToken();
                 if (first != null && first != JsonToken.START_OBJECT) {
                     throw damaged(1, "it is not an object");

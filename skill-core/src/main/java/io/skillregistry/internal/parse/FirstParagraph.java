@@ -2,7 +2,6 @@ package io.skillregistry.internal.parse;
 
 import io.skillregistry.internal.text.Text;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Finds a description in the body of a skill that has none. */
 final class FirstParagraph {
@@ -11,13 +10,8 @@ final class FirstParagraph {
 
     private FirstParagraph() {}
 
-    /**
-     * Returns the first paragraph that is not a heading, a rule, a comment or code; failing that, the first heading.
-     *
-     * @param whole false if the body is only the start of the real one
-     * @return null if more of the body is needed to tell
-     */
-    static @Nullable String of(String body, boolean whole) {
+    /** Returns the first paragraph that is not a heading, a rule, a comment or code; failing that, the first heading. */
+    static String of(String body) {
         StringBuilder paragraph = new StringBuilder();
         String heading = "";
         boolean code = false;
@@ -43,7 +37,7 @@ final class FirstParagraph {
             code ^= Split.isFence(line);
             comment &= !line.contains("-->");
         }
-        return whole ? finish(lines > 0 ? paragraph.toString() : heading) : null;
+        return finish(lines > 0 ? paragraph.toString() : heading);
     }
 
     private static String finish(String text) {

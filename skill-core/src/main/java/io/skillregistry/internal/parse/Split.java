@@ -29,13 +29,8 @@ record Split(String text, @Nullable String yaml, int line, String above, int bod
         }
     }
 
-    /**
-     * Finds the frontmatter.
-     *
-     * @param whole false if the text is only the start of the file, in whole lines
-     * @return null if more of the file is needed to tell
-     */
-    static @Nullable Split of(String text, boolean whole, ParseLimits limits) throws Unreadable {
+    /** Finds the frontmatter. */
+    static Split of(String text, ParseLimits limits) throws Unreadable {
         boolean blankAbove = true;
         boolean fenced = false;
         int line = 1;
@@ -58,20 +53,16 @@ record Split(String text, @Nullable String yaml, int line, String above, int bod
                     if (close >= 0) {
                         return new Split(text, yaml, line, above, Math.min(lineEnd(text, close) + 1, text.length()));
                     }
-                    if (whole) {
-                        throw new Unreadable(
-                                line, "The frontmatter never ends. Add a line with only --- after its last key.");
-                    }
-                }
-                if (close < 0 && !whole) {
-                    return null;
+
+                    throw new Unreadable(
+                            line, "The frontmatter never ends. Add a line with only --- after its last key.");
                 }
             }
             fenced ^= isFence(content);
             blankAbove &= content.isEmpty();
             at = end + 1;
         }
-        return whole || (!blankAbove && line > LATE_LINES) ? new Split(text, null, 1, "", 0) : null;
+        return new Split(text, null, 1, "", 0);
     }
 
     /** An indented {@code ---} is part of a value, unless the opening one was indented as far. */

@@ -1,7 +1,10 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skillregistry.RegistryListener;
+import io.skillregistry.StateChangeObserver;
+import io.skillregistry.Subscription;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
@@ -14,19 +17,19 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells listeners of changes in order, with no lock held. A writer takes a turn while it holds the swap lock, and waits
- * for that turn after letting go, so each change is delivered on the thread that made it.
+ * Tells listeners of changes in order, with no lock held. A writer takes a batch while it holds the swap lock, and waits
+ * for that batch after letting go, so each change is delivered on the thread that made it.
  */
-final class Events {
+final class EventDispatcher {
 
     /** One writer's changes, and their place in the order. */
-    record Turn(long number, List<Consumer<RegistryListener>> events) {}
+    record Batch(long number, List<Consumer<RegistryListener>> events) {}
 
     private final List<Registration> listeners = new CopyOnWriteArrayList<>();
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition advanced = lock.newCondition();
-    private final Map<Thread, Queue<Turn>> delivering = new ConcurrentHashMap<>();
+    private final Map<Thread, Queue<Batch>> delivering = new ConcurrentHashMap<>();
     private volatile @Nullable StateChangeObserver observer;
     private long issued;
     private long serving;
@@ -61,24 +64,24 @@ final class Events {
     }
 
     /** Call under the swap lock, and always {@link #deliver} the result. */
-    Turn queue(List<Consumer<RegistryListener>> events) {
-        return new Turn(events.isEmpty() ? -1 : issued++, events);
+    Batch queue(List<Consumer<RegistryListener>> events) {
+        return new Batch(events.isEmpty() ? -1 : issued++, events);
     }
 
-    void deliver(Turn turn) {
-        if (turn.events().isEmpty()) {
+    void deliver(Batch batch) {
+        if (batch.events().isEmpty()) {
             return;
         }
-        Queue<Turn> own = delivering.get(Thread.currentThread());
+        Queue<Batch> own = delivering.get(Thread.currentThread());
         if (own != null) {
             // A listener wrote: its changes follow the one being delivered.
-            own.add(turn);
+            own.add(batch);
             return;
         }
-        own = new ArrayDeque<>(List.of(turn));
+        own = new ArrayDeque<>(List.of(batch));
         delivering.put(Thread.currentThread(), own);
         try {
-            for (Turn next = own.poll(); next != null; next = own.poll()) {
+            for (Batch next = own.poll(); next != null; next = own.poll()) {
                 await(next);
                 next.events().forEach(this::tell);
                 advance();
@@ -88,10 +91,10 @@ final class Events {
         }
     }
 
-    private void await(Turn turn) {
+    private void await(Batch batch) {
         lock.lock();
         try {
-            while (serving != turn.number()) {
+            while (serving != batch.number()) {
                 advanced.awaitUninterruptibly();
             }
         } finally {
@@ -123,7 +126,7 @@ final class Events {
         try {
             event.accept(listener);
         } catch (Throwable e) {
-            // Even an Error: a turn that never ended would stop every later write.
+            // Even an Error: a batch that never ended would stop every later write.
             log().log(System.Logger.Level.WARNING, "A skill listener failed; the change stands", e);
         }
     }

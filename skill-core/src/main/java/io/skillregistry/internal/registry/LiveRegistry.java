@@ -1,7 +1,18 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skillregistry.Explanation;
+import io.skillregistry.Registry;
+import io.skillregistry.RegistryListener;
+import io.skillregistry.RegistryStatus;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillState;
+import io.skillregistry.SkillView;
+import io.skillregistry.StateChangeObserver;
+import io.skillregistry.StateScope;
+import io.skillregistry.Subscription;
 import io.skillregistry.internal.catalog.Root;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
@@ -14,53 +25,53 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The front of a registry: reads go to the latest snapshot, and writes to the engine. */
-final class LiveRegistry extends View implements Registry {
+/** The front of a registry: reads go to the latest snapshot, and writes to the writer. */
+public final class LiveRegistry extends LiveView implements Registry {
 
-    private final Engine engine;
+    private final RegistryWriter writer;
     private final Path projectDir;
-    private final Prompts.Budget budget;
-    private final List<Ticker> tickers = new ArrayList<>();
+    private final Context context;
+    private final List<RepeatingTask> tasks = new ArrayList<>();
 
-    LiveRegistry(Settings settings) {
-        this(
-                settings,
-                new Engine(settings),
-                new Prompts.Budget(
-                        settings.budget() == 0 ? Integer.MAX_VALUE : settings.budget(), new AtomicBoolean()));
+    public LiveRegistry(Settings settings) {
+        this(settings, new RegistryWriter(settings));
     }
 
-    private LiveRegistry(Settings settings, Engine engine, Prompts.Budget budget) {
-        super(engine::snapshot, () -> engine.storeProblems(null), budget);
-        this.engine = engine;
+    private LiveRegistry(Settings settings, RegistryWriter writer) {
+        this(settings, writer, new Context(PromptSections.Budget.of(settings.budget()), writer.pins()));
+    }
+
+    private LiveRegistry(Settings settings, RegistryWriter writer, Context context) {
+        super(writer::snapshot, () -> writer.storeProblems(null), context);
+        this.writer = writer;
         this.projectDir = settings.projectDir();
-        this.budget = budget;
+        this.context = context;
         Optional<Duration> poll = settings.store().pollInterval();
         if (poll.isPresent()) {
-            tickers.add(new Ticker("skills-store", poll.get(), engine::poll));
+            tasks.add(new RepeatingTask("skills-store", poll.get(), writer::poll));
         }
         // Scanning works on network mounts and across link swaps, where the system's file events do not.
         if (settings.watch() != null) {
-            tickers.add(new Ticker("skills-watch", settings.watch(), () -> engine.reload(roots -> {}, poll.isEmpty())));
+            tasks.add(new RepeatingTask(
+                    "skills-watch", settings.watch(), () -> writer.reload(roots -> {}, poll.isEmpty())));
         }
     }
 
     @Override
     public Skill setState(String name, SkillState state, StateScope scope) {
-        return engine.write(name, requireNonNull(state, "state"), scope);
+        return writer.write(name, requireNonNull(state, "state"), scope);
     }
 
     @Override
     public Skill clearState(String name, StateScope scope) {
-        return engine.write(name, null, scope);
+        return writer.write(name, null, scope);
     }
 
     @Override
     public Map<String, SkillState> statesAt(StateScope scope) {
-        return Collections.unmodifiableMap(engine.statesAt(scope));
+        return Collections.unmodifiableMap(writer.statesAt(scope));
     }
 
     @Override
@@ -76,22 +87,22 @@ final class LiveRegistry extends View implements Registry {
 
     @Override
     public Explanation explain(String name) {
-        return engine.snapshot().explain(name);
+        return writer.snapshot().explain(name);
     }
 
     @Override
     public Explanation explain(String name, String tenant) {
-        return engine.snapshot(StateScope.tenant(tenant)).explain(name);
+        return writer.snapshot(StateScope.tenant(tenant)).explain(name);
     }
 
     @Override
     public void setStateChangeObserver(@Nullable StateChangeObserver observer) {
-        engine.events().observer(observer);
+        writer.events().observer(observer);
     }
 
     @Override
     public Subscription addListener(RegistryListener listener) {
-        return engine.events().add(listener);
+        return writer.events().add(listener);
     }
 
     @Override
@@ -102,7 +113,7 @@ final class LiveRegistry extends View implements Registry {
                     "Plugin skills need a namespace, and the scope USER_PLUGIN or PROJECT_PLUGIN");
         }
         Root added = Root.plugin(scope, directory, name).in(projectDir);
-        engine.reload(
+        writer.reload(
                 roots -> {
                     if (roots.stream()
                             .noneMatch(root -> root.scope() == scope
@@ -117,7 +128,7 @@ final class LiveRegistry extends View implements Registry {
     @Override
     public void removePluginSkills(String namespace) {
         String name = Text.oneLine(namespace);
-        engine.reload(
+        writer.reload(
                 roots -> roots.removeIf(
                         root -> !name.isEmpty() && root.namespace().equals(name)),
                 true);
@@ -125,23 +136,23 @@ final class LiveRegistry extends View implements Registry {
 
     @Override
     public void reload() {
-        engine.reload(roots -> {}, true);
+        writer.reload(roots -> {}, true);
     }
 
     @Override
     public SkillView forTenant(String tenant) {
         StateScope scope = StateScope.tenant(tenant);
-        return new View(() -> engine.snapshot(scope), () -> engine.storeProblems(scope), budget);
+        return new LiveView(() -> writer.snapshot(scope), () -> writer.storeProblems(scope), context);
     }
 
     @Override
     public RegistryStatus status() {
-        return engine.status();
+        return writer.status();
     }
 
     @Override
     public void close() {
-        tickers.forEach(Ticker::close);
-        engine.close();
+        tasks.forEach(RepeatingTask::close);
+        writer.close();
     }
 }

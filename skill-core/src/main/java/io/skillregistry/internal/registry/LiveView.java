@@ -1,7 +1,11 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skillregistry.Problem;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillState;
+import io.skillregistry.SkillView;
 import io.skillregistry.internal.prompt.Invocation;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,16 +14,24 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** A live view: each read takes the latest snapshot once, and answers from that alone. */
-class View implements SkillView {
+public class LiveView implements SkillView {
+
+    /** What all the views of one registry share. */
+    record Context(PromptSections.Budget budget, Pins pins) {}
 
     private final Supplier<Snapshot> latest;
     private final Supplier<List<Problem>> storeProblems;
-    private final Prompts.Budget budget;
+    private final Context context;
 
-    View(Supplier<Snapshot> latest, Supplier<List<Problem>> storeProblems, Prompts.Budget budget) {
+    LiveView(Supplier<Snapshot> latest, Supplier<List<Problem>> storeProblems, Context context) {
         this.latest = latest;
         this.storeProblems = storeProblems;
-        this.budget = budget;
+        this.context = context;
+    }
+
+    PinnedView pin() {
+        Pins.Pin pin = context.pins().add(latest.get().catalog());
+        return new PinnedView(() -> pin.apply(latest.get()), storeProblems, context, pin::release);
     }
 
     @Override
@@ -81,42 +93,42 @@ class View implements SkillView {
 
     @Override
     public String promptSection() {
-        return latest.get().prompts(budget).section();
+        return latest.get().prompts(context.budget()).section();
     }
 
     @Override
     public String promptSection(String query) {
-        return latest.get().prompts(budget).section(query);
+        return latest.get().prompts(context.budget()).section(query);
     }
 
     @Override
     public boolean exceedsBudget() {
-        return latest.get().prompts(budget).exceedsBudget();
+        return latest.get().prompts(context.budget()).exceedsBudget();
     }
 
     @Override
     public String skillInvocationPrompt(String name, String arguments) {
         Skill skill = require(name);
         if (skill.state() == SkillState.DISABLE) {
-            throw new SkillDisabledException(skill.fullName());
+            throw ApiAccess.get().disabled(skill.fullName());
         }
-        return Invocation.render(skill.definition(), arguments);
+        return Invocation.render(ApiAccess.get().definition(skill), arguments);
     }
 
     @Override
     public List<Skill> search(String query, int limit) {
         Snapshot snapshot = latest.get();
-        return snapshot.skills(Prompts.search(snapshot, query, limit));
+        return snapshot.skills(PromptSections.search(snapshot, query, limit));
     }
 
     @Override
     public SkillView filter(Predicate<Skill> visible) {
         requireNonNull(visible);
-        return new View(() -> latest.get().filter(visible), storeProblems, budget);
+        return new LiveView(() -> latest.get().filter(visible), storeProblems, context);
     }
 
     @Override
     public SkillView forModel() {
-        return new View(() -> latest.get().forModel(), storeProblems, budget);
+        return new LiveView(() -> latest.get().forModel(), storeProblems, context);
     }
 }

@@ -1,4 +1,4 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,10 +14,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One snapshot's prompt section and search. */
-final class Prompts {
+final class PromptSections {
 
     /** The most characters in a section, and whether this registry has yet said that they ran out. */
-    record Budget(int characters, AtomicBoolean announced) {}
+    record Budget(int characters, AtomicBoolean announced) {
+
+        /** Takes the configured number, in which 0 means no limit. */
+        static Budget of(int characters) {
+            return new Budget(characters == 0 ? Integer.MAX_VALUE : characters, new AtomicBoolean());
+        }
+    }
 
     /** No entry of the list is shorter, which bounds how many matches a budget can use. */
     private static final int SHORTEST_ENTRY = 12;
@@ -28,10 +34,11 @@ final class Prompts {
     private final @Nullable String fitting;
     private volatile @Nullable String whole;
 
-    Prompts(Snapshot snapshot, Budget budget) {
+    PromptSections(Snapshot snapshot, Budget budget) {
         this.snapshot = snapshot;
         this.budget = budget;
-        this.active = snapshot.active().stream().map(Skill::definition).toList();
+        this.active =
+                snapshot.active().stream().map(ApiAccess.get()::definition).toList();
         this.fitting = Section.plain(active, budget.characters());
         this.whole = fitting;
     }
@@ -46,7 +53,7 @@ final class Prompts {
             text = requireNonNull(Section.plain(active, Integer.MAX_VALUE));
             // For each of many tenants, this could be megabytes.
             whole = snapshot.layers().tenant().isEmpty()
-                            && snapshot.shelf().own().all().isEmpty()
+                            && snapshot.catalog().own().all().isEmpty()
                     ? text
                     : null;
         }
@@ -59,7 +66,7 @@ final class Prompts {
         }
         boolean searchable = Search.isAvailable();
         if (budget.announced().compareAndSet(false, true)) {
-            Events.log().log(
+            EventDispatcher.log().log(
                     System.Logger.Level.INFO,
                     "The " + active.size() + " active skills do not fit skills.prompt.budget (" + budget.characters()
                             + " characters), so prompts list "
@@ -81,14 +88,17 @@ final class Prompts {
             throw new IllegalArgumentException("The limit must not be negative");
         }
         Snapshot model = snapshot.forModel();
-        Shelf shelf = model.shelf();
+        TenantCatalog catalog = model.catalog();
         List<Definition> ranked = Search.rank(
-                shelf.searches(), query, Math.max(limit, 1), found -> shelf.holds(found) && model.skill(found) != null);
+                catalog.searches(),
+                query,
+                Math.max(limit, 1),
+                found -> catalog.holds(found) && model.skill(found) != null);
         String name = query.strip();
         Stream<Definition> exact = Stream.of(
-                        Stream.ofNullable(shelf.get(name)),
-                        shelf.byPartialName(0, name).stream(),
-                        shelf.byPartialName(1, name).stream())
+                        Stream.ofNullable(catalog.get(name)),
+                        catalog.byPartialName(0, name).stream(),
+                        catalog.byPartialName(1, name).stream())
                 .flatMap(each -> each);
         return Stream.concat(exact.filter(found -> model.skill(found) != null), ranked.stream())
                 .distinct()

@@ -1,14 +1,24 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skillregistry.CatalogChange;
+import io.skillregistry.Problem;
+import io.skillregistry.RegistryListener;
+import io.skillregistry.RegistryStatus;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillState;
+import io.skillregistry.StateChange;
+import io.skillregistry.StateScope;
+import io.skillregistry.StateStore;
+import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.catalog.Loader;
 import io.skillregistry.internal.catalog.Root;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.source.Unpacker;
-import io.skillregistry.internal.state.Frozen;
 import io.skillregistry.internal.state.Layers;
 import io.skillregistry.internal.state.States;
 import io.skillregistry.internal.text.Text;
@@ -32,22 +42,23 @@ import org.jspecify.annotations.Nullable;
  * <p>Locks are taken in the order scan, store, swap. A slow scan holds up no write, and a store that hangs holds up no
  * watching. Readers take none of them.
  */
-final class Engine {
+final class RegistryWriter {
 
     private static final int WRITE_WAIT_SECONDS = 30;
 
     private final Settings settings;
     private final StateStore store;
     private final Unpacker unpacker = new Unpacker();
-    private final Events events = new Events();
+    private final Pins pins = new Pins();
+    private final EventDispatcher events = new EventDispatcher();
     private final ReentrantLock scanLock = new ReentrantLock(true);
     private final ReentrantLock storeLock = new ReentrantLock(true);
     private final Object swapLock = new Object();
     private final List<Root> roots = new ArrayList<>();
     private final Loader loader;
-    private final Tenants tenants;
+    private final TenantCache tenants;
     private final States states;
-    private final Search search = new Search(() -> snapshot().shelf().shared());
+    private final Search search = new Search(() -> snapshot().catalog().shared());
     private volatile Head head;
     private volatile @Nullable String readFailure;
     private volatile Reloads reloads;
@@ -56,11 +67,14 @@ final class Engine {
      * What the last swap published. Tenants' states and skills are too many to copy at each swap, so the head carries the
      * ones that it changed, and a reader sees them together with the base even while their maps are being updated.
      */
-    private record Head(Snapshot base, Map<StateScope, Frozen> states, Map<Tenants.Tenant, Catalog> catalogs) {}
+    private record Head(
+            Snapshot base,
+            Map<StateScope, ? extends Map<String, SkillState>> states,
+            Map<TenantCache.Tenant, Catalog> catalogs) {}
 
     private record Reloads(Instant last, long count, Duration total) {}
 
-    Engine(Settings settings) {
+    RegistryWriter(Settings settings) {
         this.settings = settings;
         this.store = settings.store();
         this.states = new States(settings.defaults(), settings.clock());
@@ -69,14 +83,14 @@ final class Engine {
         for (Root root : settings.roots()) {
             (root.scope() == SkillScope.TENANT ? tenantRoots : roots).add(root);
         }
-        this.tenants = new Tenants(tenantRoots, loader, settings.tenantCache());
+        this.tenants = new TenantCache(tenantRoots, loader, settings.tenantCache());
         readFirstStates();
         long start = System.nanoTime();
         this.head = new Head(base(loader.load(roots), states.shared()), Map.of(), Map.of());
         this.reloads = new Reloads(settings.clock().instant(), 1, Duration.ofNanos(System.nanoTime() - start));
     }
 
-    /** Guessing would turn disabled skills back on, so any failure here ends start-up. */
+    /** Guessing would batch disabled skills back on, so any failure here ends start-up. */
     private void readFirstStates() {
         States.Update update = states.update();
         try {
@@ -98,7 +112,7 @@ final class Engine {
     }
 
     private Snapshot base(Catalog catalog, Layers layers) {
-        return new Snapshot(new Shelf(catalog, Catalog.EMPTY, List.of(search)), layers, null);
+        return new Snapshot(new TenantCatalog(catalog, Catalog.EMPTY, List.of(search)), layers, null);
     }
 
     Snapshot snapshot() {
@@ -110,18 +124,23 @@ final class Engine {
         if (scope.tenantId().isEmpty()) {
             return snapshot();
         }
-        Tenants.Tenant tenant = tenants.get(scope.tenantId().get());
+        TenantCache.Tenant tenant = tenants.get(scope.tenantId().get());
         while (true) {
             Head seen = head;
             Catalog skills = seen.catalogs().getOrDefault(tenant, tenant.catalog());
-            Frozen own = seen.states().getOrDefault(scope, states.at(scope));
+            Map<String, SkillState> own =
+                    Objects.requireNonNullElse(seen.states().get(scope), states.at(scope));
             if (seen == head) {
                 return tenant.over(seen.base(), skills, own);
             }
         }
     }
 
-    Events events() {
+    Pins pins() {
+        return pins;
+    }
+
+    EventDispatcher events() {
         return events;
     }
 
@@ -130,10 +149,10 @@ final class Engine {
     }
 
     Skill write(String name, @Nullable SkillState state, StateScope scope) {
-        Definition skill = snapshot(scope).require(name).definition();
+        Definition skill = ApiAccess.get().definition(snapshot(scope).require(name));
         String actor = Objects.requireNonNullElse(settings.actor().get(), "");
         StateScope stored = store.storedAs(scope);
-        Events.Turn turn;
+        EventDispatcher.Batch batch;
         lockStore();
         try {
             States.Update update = states.update();
@@ -143,13 +162,13 @@ final class Engine {
                 throw failure(e);
             }
             update.own(stored, skill.fullName(), state, actor);
-            turn = swap(null, update, scope, Map.of());
+            batch = swap(null, update, scope, Map.of());
         } finally {
             storeLock.unlock();
         }
-        events.deliver(turn);
+        events.deliver(batch);
         Snapshot now = snapshot(scope);
-        return requireNonNull(now.skill(Objects.requireNonNullElse(now.shelf().get(skill.fullName()), skill)));
+        return requireNonNull(now.skill(Objects.requireNonNullElse(now.catalog().get(skill.fullName()), skill)));
     }
 
     /** While a store hangs, writers would otherwise queue without end, each for the sum of the timeouts before it. */
@@ -174,16 +193,16 @@ final class Engine {
 
     /** Applies an edit to the roots, and takes up what changed in them and, if asked, in the store. */
     void reload(Consumer<List<Root>> edit, boolean readStore) {
-        Events.Turn turn;
+        EventDispatcher.Batch batch;
         scanLock.lock();
         try {
             long start = System.nanoTime();
             edit.accept(roots);
             Catalog catalog = loader.load(roots);
             search.retry();
-            Map<Tenants.Tenant, Catalog> changes = tenants.reload();
+            Map<TenantCache.Tenant, Catalog> changes = tenants.reload();
             // States are read after skills, so a skill never shows before the state that came with it.
-            turn = readStore ? readAndSwap(catalog, changes) : swap(catalog, null, null, changes);
+            batch = readStore ? readAndSwap(catalog, changes) : swap(catalog, null, null, changes);
             reloads = new Reloads(
                     settings.clock().instant(),
                     reloads.count() + 1,
@@ -191,10 +210,10 @@ final class Engine {
         } finally {
             scanLock.unlock();
         }
-        events.deliver(turn);
+        events.deliver(batch);
     }
 
-    private Events.Turn readAndSwap(@Nullable Catalog catalog, Map<Tenants.Tenant, Catalog> changes) {
+    private EventDispatcher.Batch readAndSwap(@Nullable Catalog catalog, Map<TenantCache.Tenant, Catalog> changes) {
         storeLock.lock();
         try {
             Optional<String> before = storeFailure();
@@ -206,28 +225,28 @@ final class Engine {
                 readFailure = failure(e).getMessage();
                 update = null;
             }
-            Events.Turn turn = swap(catalog, update, null, changes);
+            EventDispatcher.Batch batch = swap(catalog, update, null, changes);
             Optional<String> after = storeFailure();
             if (after.isPresent() != before.isPresent()) {
-                Events.log().log(
+                EventDispatcher.log().log(
                         after.isPresent() ? System.Logger.Level.WARNING : System.Logger.Level.INFO,
                         after.map(why -> "Going on with the last good skill states. " + why)
                                 .orElse("The skill states can be read again."));
             }
-            return turn;
+            return batch;
         } finally {
             storeLock.unlock();
         }
     }
 
-    private Events.Turn swap(
+    private EventDispatcher.Batch swap(
             @Nullable Catalog loaded,
             States.@Nullable Update update,
             @Nullable StateScope written,
-            Map<Tenants.Tenant, Catalog> tenantSkills) {
+            Map<TenantCache.Tenant, Catalog> tenantSkills) {
         synchronized (swapLock) {
             Snapshot base = snapshot();
-            Catalog before = base.shelf().shared();
+            Catalog before = base.catalog().shared();
             Catalog after = loaded == null ? before : loaded;
             boolean reloaded = !after.equals(before);
             if (reloaded || (update != null && update.touchesShared())) {
@@ -239,7 +258,7 @@ final class Engine {
             List<Consumer<RegistryListener>> told = new ArrayList<>();
             Catalog.Difference difference = reloaded ? after.since(before) : null;
             if (difference != null && !difference.isEmpty()) {
-                CatalogChange change = new CatalogChange(difference, null);
+                CatalogChange change = ApiAccess.get().catalogChange(difference, null);
                 told.add(listener -> listener.onReload(change));
             }
             tenantSkills.forEach((tenant, skills) ->
@@ -255,7 +274,7 @@ final class Engine {
     private Optional<StateChange> change(States.Step step, StateScope scope) {
         // Loading a tenant here would make every replica read every tenant that any of them writes.
         Catalog own = scope.tenantId().map(tenants::loaded).orElse(Catalog.EMPTY);
-        Definition skill = new Shelf(snapshot().shelf().shared(), own, List.of()).get(step.name());
+        Definition skill = new TenantCatalog(snapshot().catalog().shared(), own, List.of()).get(step.name());
         if (skill == null && !step.offSwitch() && scope.tenantId().isEmpty()) {
             return Optional.empty();
         }
@@ -264,8 +283,7 @@ final class Engine {
         SkillState current = step.after().state(step.name(), modelInvocable);
         return previous == current && !step.offSwitch()
                 ? Optional.empty()
-                : Optional.of(new StateChange(
-                        step.name(), previous, current, scope, step.actor(), step.time(), step.remote()));
+                : Optional.of(ApiAccess.get().stateChange(step, previous, current, scope));
     }
 
     /** Returns the store's problems: all of them, or only those that one tenant may see. */
@@ -290,12 +308,13 @@ final class Engine {
 
     RegistryStatus status() {
         Reloads now = reloads;
-        return new RegistryStatus(
-                now.last(),
-                now.count(),
-                now.total(),
-                store.description(),
-                storeFailure().orElse(null));
+        return ApiAccess.get()
+                .status(
+                        now.last(),
+                        now.count(),
+                        now.total(),
+                        store.description(),
+                        storeFailure().orElse(null));
     }
 
     void close() {

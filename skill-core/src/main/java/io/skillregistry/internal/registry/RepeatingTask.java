@@ -1,50 +1,53 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** Runs a task again and again on its own thread, until it is closed. */
-final class Ticker {
+/** Runs a task at an interval on one daemon thread, until it is closed. A run that fails is logged, and the next follows. */
+public final class RepeatingTask implements AutoCloseable {
 
     private static final long STOP_MILLIS = 5000;
 
-    private final CountDownLatch stop = new CountDownLatch(1);
-    private final Thread thread;
+    private final ScheduledExecutorService executor;
+    private volatile @Nullable Thread thread;
 
-    Ticker(String name, Duration interval, Runnable task) {
-        thread = new Thread(() -> run(interval, task), name);
-        thread.setDaemon(true);
-        thread.start();
+    public RepeatingTask(String name, Duration interval, Runnable task) {
+        executor = Executors.newSingleThreadScheduledExecutor(work -> {
+            Thread created = new Thread(work, name);
+            created.setDaemon(true);
+            thread = created;
+            return created;
+        });
+        @SuppressWarnings("unused") // The task never throws, so its future has nothing to report.
+        Future<?> unused = executor.scheduleWithFixedDelay(
+                () -> run(name, task), interval.toNanos(), interval.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    private void run(Duration interval, Runnable task) {
+    private static void run(String name, Runnable task) {
         try {
-            while (!stop.await(interval.toNanos(), TimeUnit.NANOSECONDS)) {
-                try {
-                    task.run();
-                } catch (RuntimeException | LinkageError e) {
-                    Events.log().log(
-                            System.Logger.Level.WARNING,
-                            Thread.currentThread().getName() + " failed, and will try again",
-                            e);
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            task.run();
+        } catch (Throwable e) {
+            // An executor never runs a task again once it has thrown, so an Error is caught too.
+            EventDispatcher.log().log(System.Logger.Level.WARNING, name + " failed, and will try again", e);
         }
     }
 
-    /** Lets a run in progress finish first: an interrupt would make its reads fail and be reported as problems. */
-    void close() {
-        stop.countDown();
-        if (!thread.equals(Thread.currentThread())) {
+    /** Lets a run in progress finish first, because an interrupt would make its reads fail and be reported as problems. */
+    @Override
+    public void close() {
+        executor.shutdown();
+        Thread running = thread;
+        if (running != null && !running.equals(Thread.currentThread())) {
             try {
-                thread.join(STOP_MILLIS);
+                running.join(STOP_MILLIS);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
-            thread.interrupt();
+            executor.shutdownNow();
         }
     }
 }

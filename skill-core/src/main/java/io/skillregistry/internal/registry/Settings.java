@@ -1,5 +1,6 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
+import io.skillregistry.StateStore;
 import io.skillregistry.internal.catalog.Root;
 import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.source.ScanLimits;
@@ -12,7 +13,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a builder decided, with every path absolute. */
-record Settings(
+public record Settings(
         Path projectDir,
         List<Root> roots,
         Defaults defaults,

@@ -1,5 +1,9 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
+import io.skillregistry.Explanation;
+import io.skillregistry.Problem;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillState;
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.catalog.NearNames;
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Snapshot {
 
-    private final Shelf shelf;
+    private final TenantCatalog catalog;
     private final Layers layers;
     private final @Nullable Predicate<Skill> visible;
     private final Lazy<List<Skill>> all = new Lazy<>();
@@ -27,7 +31,7 @@ final class Snapshot {
     private final Lazy<List<Skill>> commands = new Lazy<>();
     private final Lazy<List<Problem>> problems = new Lazy<>();
     private final Lazy<Snapshot> forModel = new Lazy<>();
-    private final Lazy<Prompts> prompts = new Lazy<>();
+    private final Lazy<PromptSections> prompts = new Lazy<>();
 
     private static final class Lazy<T> {
         private volatile @Nullable T value;
@@ -42,14 +46,14 @@ final class Snapshot {
         }
     }
 
-    Snapshot(Shelf shelf, Layers layers, @Nullable Predicate<Skill> visible) {
-        this.shelf = shelf;
+    Snapshot(TenantCatalog catalog, Layers layers, @Nullable Predicate<Skill> visible) {
+        this.catalog = catalog;
         this.layers = layers;
         this.visible = visible;
     }
 
-    Shelf shelf() {
-        return shelf;
+    TenantCatalog catalog() {
+        return catalog;
     }
 
     Layers layers() {
@@ -61,16 +65,21 @@ final class Snapshot {
     }
 
     Snapshot filter(Predicate<Skill> test) {
-        return new Snapshot(shelf, layers, visible == null ? test : visible.and(test));
+        return new Snapshot(catalog, layers, visible == null ? test : visible.and(test));
+    }
+
+    /** Returns the same states and filter over other definitions. */
+    Snapshot with(TenantCatalog other) {
+        return new Snapshot(other, layers, visible);
     }
 
     Snapshot forModel() {
         return forModel.get(this, self -> self.filter(skill -> skill.state() == SkillState.ACTIVE));
     }
 
-    Prompts prompts(Prompts.Budget budget) {
-        Prompts known = prompts.value;
-        return known != null ? known : prompts.get(this, self -> new Prompts(self, budget));
+    PromptSections prompts(PromptSections.Budget budget) {
+        PromptSections known = prompts.value;
+        return known != null ? known : prompts.get(this, self -> new PromptSections(self, budget));
     }
 
     /** Returns the skill in its state, or null if this view does not show it. */
@@ -79,24 +88,25 @@ final class Snapshot {
         if (definition == null) {
             return null;
         }
-        Skill skill = new Skill(
-                definition,
-                layers.state(definition.fullName(), definition.header().modelInvocable()));
+        Skill skill = ApiAccess.get()
+                .skill(
+                        definition,
+                        layers.state(definition.fullName(), definition.header().modelInvocable()));
         return visible == null || visible.test(skill) ? skill : null;
     }
 
     @Nullable
     Skill get(String fullName) {
-        return skill(shelf.get(fullName));
+        return skill(catalog.get(fullName));
     }
 
     @Nullable
     Skill find(String name) {
         Skill found = get(name);
         for (int step = 0; found == null && step < Catalog.PARTIAL_STEPS; step++) {
-            List<Skill> matches = skills(shelf.byPartialName(step, name));
+            List<Skill> matches = skills(catalog.byPartialName(step, name));
             if (matches.size() > 1) {
-                throw new AmbiguousSkillException(name, names(matches));
+                throw ApiAccess.get().ambiguous(name, names(matches));
             }
             found = matches.isEmpty() ? null : matches.get(0);
         }
@@ -106,7 +116,7 @@ final class Snapshot {
     Skill require(String name) {
         Skill found = find(name);
         if (found == null) {
-            throw new SkillNotFoundException(name, NearNames.of(name, names(list())));
+            throw ApiAccess.get().notFound(name, NearNames.of(name, names(list())));
         }
         return found;
     }
@@ -127,11 +137,11 @@ final class Snapshot {
     }
 
     List<Skill> list() {
-        return all.get(this, self -> self.skills(self.shelf.all()));
+        return all.get(this, self -> self.skills(self.catalog.all()));
     }
 
     int count() {
-        return visible == null ? shelf.all().size() : list().size();
+        return visible == null ? catalog.all().size() : list().size();
     }
 
     List<Skill> enabled() {
@@ -163,9 +173,9 @@ final class Snapshot {
 
     private List<Problem> findProblems() {
         Predicate<Definition> shown =
-                visible == null ? null : definition -> shelf.holds(definition) && skill(definition) != null;
-        List<Problem> found = new ArrayList<>(shelf.shared().problems(shown));
-        found.addAll(shelf.own().problems(shown));
+                visible == null ? null : definition -> catalog.holds(definition) && skill(definition) != null;
+        List<Problem> found = new ArrayList<>(catalog.shared().problems(shown));
+        found.addAll(catalog.own().problems(shown));
         if (visible == null && !layers.defaults().rules().isEmpty()) {
             found.addAll(layers.defaults().unmatched(names(list())));
         }
@@ -185,13 +195,16 @@ final class Snapshot {
         Skill skill = require(name);
         String fullName = skill.fullName();
         Defaults.Rule rule = layers.defaults().match(fullName);
-        return new Explanation(
-                skill,
-                layers.values(fullName),
-                layers.decidedBy(fullName, skill.definition().header().modelInvocable()),
-                rule == null ? "" : rule.pattern(),
-                shelf.overridden(fullName).stream()
-                        .map(lost -> new Skill(lost, SkillState.DISABLE))
-                        .toList());
+        return ApiAccess.get()
+                .explanation(
+                        skill,
+                        layers.values(fullName),
+                        layers.decidedBy(
+                                fullName,
+                                ApiAccess.get().definition(skill).header().modelInvocable()),
+                        rule == null ? "" : rule.pattern(),
+                        catalog.overridden(fullName).stream()
+                                .map(lost -> ApiAccess.get().skill(lost, SkillState.DISABLE))
+                                .toList());
     }
 }

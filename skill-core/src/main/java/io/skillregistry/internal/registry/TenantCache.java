@@ -1,5 +1,7 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
+import io.skillregistry.CatalogChange;
+import io.skillregistry.SkillState;
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Loader;
 import io.skillregistry.internal.catalog.Root;
@@ -16,14 +18,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The tenants in recent use, each with its own skills and its latest snapshot. States are not here, and never evicted. */
-final class Tenants {
+final class TenantCache {
 
     private final Map<String, Tenant> cached = new ConcurrentHashMap<>();
     private final List<Root> roots;
     private final Loader loader;
     private final int capacity;
 
-    Tenants(List<Root> roots, Loader loader, int capacity) {
+    TenantCache(List<Root> roots, Loader loader, int capacity) {
         this.roots = roots;
         this.loader = loader;
         this.capacity = capacity;
@@ -105,7 +107,9 @@ final class Tenants {
         Optional<CatalogChange> take(Catalog fresh) {
             Catalog.Difference difference = fresh.since(catalog());
             catalog = fresh;
-            return difference.isEmpty() ? Optional.empty() : Optional.of(new CatalogChange(difference, id));
+            return difference.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(ApiAccess.get().catalogChange(difference, id));
         }
 
         /** Returns the base snapshot with this tenant on top; the base itself if the tenant adds nothing. */
@@ -117,17 +121,17 @@ final class Tenants {
             Layers shared = base.layers();
             Snapshot known = snapshot;
             if (known == null
-                    || known.shelf().own() != skills
-                    || known.shelf().shared() != base.shelf().shared()
+                    || known.catalog().own() != skills
+                    || known.catalog().shared() != base.catalog().shared()
                     || known.layers().tenant() != states
                     || known.layers().project() != shared.project()
                     || known.layers().user() != shared.user()) {
-                List<Search> searches = new ArrayList<>(base.shelf().searches());
+                List<Search> searches = new ArrayList<>(base.catalog().searches());
                 if (!skills.all().isEmpty()) {
                     searches.add(search);
                 }
                 known = new Snapshot(
-                        new Shelf(base.shelf().shared(), skills, searches), shared.withTenant(states), null);
+                        new TenantCatalog(base.catalog().shared(), skills, searches), shared.withTenant(states), null);
                 snapshot = known;
             }
             return known;

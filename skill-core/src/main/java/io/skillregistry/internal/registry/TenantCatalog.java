@@ -1,4 +1,4 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The definitions that one view draws on: those that all share, and on top of them one tenant's own. */
-record Shelf(Catalog shared, Catalog own, List<Search> searches) {
+record TenantCatalog(Catalog shared, Catalog own, List<Search> searches) {
 
     @Nullable
     Definition get(String fullName) {

@@ -3,7 +3,7 @@ package io.skillregistry.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.SkillState;
-import io.skillregistry.internal.text.Decoded;
+import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;
 import java.nio.ByteBuffer;
@@ -112,9 +112,9 @@ record StateDocument(Frozen states, List<Map.Entry<String, String>> others) {
 
     /** Reads a file's bytes; null if there is nothing in them but white space. */
     static @Nullable StateDocument parse(byte[] bytes) throws Damaged {
-        Decoded decoded = Decoded.of(bytes, bytes.length);
-        if (decoded.legacyLine() > 0) {
-            throw new Damaged(decoded.legacyLine(), "it is not UTF-8");
+        DecodedText decoded = DecodedText.of(bytes);
+        if (decoded.malformedLine() > 0) {
+            throw new Damaged(decoded.malformedLine(), "it is not UTF-8");
         }
         return decoded.text().isBlank() ? null : Syntax.document(decoded.text());
     }

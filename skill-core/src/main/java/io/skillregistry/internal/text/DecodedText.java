@@ -1,69 +1,46 @@
 package io.skillregistry.internal.text;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
-import java.nio.charset.CharsetDecoder;
+import java.util.Arrays;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
- * A file's text with {@code \n} line ends and no byte order mark.
+ * A file's text, with {@code \n} line ends and no byte order mark. This is the one place where bytes become text.
  *
- * @param legacyLine the first line with a byte that was not UTF-8 and was read as Windows-1252, or 0
+ * @param text holds U+FFFD for each byte that is not valid in the file's encoding
+ * @param malformedLine the first line with such a byte, or 0 if there is none
  */
-public record Decoded(String text, int legacyLine) {
+public record DecodedText(String text, int malformedLine) {
 
-    /** Decodes UTF-8, or UTF-16 with a byte order mark. */
-    public static Decoded of(byte[] bytes, int length) {
-        boolean utf16 = length >= 2
-                && ((bytes[0] == (byte) 0xFF && bytes[1] == (byte) 0xFE)
-                        || (bytes[0] == (byte) 0xFE && bytes[1] == (byte) 0xFF));
-        String text = new String(bytes, 0, length, utf16 ? UTF_16 : UTF_8);
-        return utf16 || text.indexOf('\uFFFD') < 0 ? new Decoded(clean(text), 0) : mixed(bytes, length);
+    /** Stands in the text for a byte that could not be decoded. */
+    public static final char REPLACEMENT = '\uFFFD';
+
+    /** Decodes UTF-8, or UTF-16 if a byte order mark says so. */
+    public static DecodedText of(byte[] bytes) {
+        Charset charset = charsetOf(bytes);
+        String text = new String(bytes, charset);
+        // A valid file may hold U+FFFD itself, and then it encodes back to the same bytes.
+        int malformed = text.indexOf(REPLACEMENT) < 0 ? -1 : Arrays.mismatch(bytes, text.getBytes(charset));
+        return new DecodedText(
+                normalize(text),
+                malformed < 0 ? 0 : Text.lineAt(normalize(new String(bytes, 0, malformed, charset)), malformed));
     }
 
-    /** Returns true only if a range that cuts no character in two is UTF-8. It decodes nothing but what is not ASCII. */
-    public static boolean isUtf8(byte[] bytes, int from, int to) {
-        int at = endOfAscii(bytes, from, to);
-        while (at < to) {
-            int start = at;
-            while (at < to && bytes[at] < 0) {
-                at++;
-            }
-            if (new String(bytes, start, at - start, UTF_8).indexOf('\uFFFD') >= 0) {
-                return false;
-            }
-            at = endOfAscii(bytes, at, to);
+    /** Returns the encoding that SnakeYAML reads from the byte order mark at the start of a file; UTF-8 if it has none. */
+    public static Charset charsetOf(byte[] start) {
+        try (UnicodeReader reader = new UnicodeReader(new ByteArrayInputStream(start))) {
+            // The reader looks for the mark at its first read.
+            reader.read(new char[0]);
+            return Charset.forName(reader.getEncoding());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        return true;
     }
 
-    private static int endOfAscii(byte[] bytes, int from, int to) {
-        int at = from;
-        while (at < to && bytes[at] >= 0) {
-            at++;
-        }
-        return at;
-    }
-
-    /** Falls back byte by byte, so that one pasted quote mark cannot garble a file of Chinese. */
-    private static Decoded mixed(byte[] bytes, int length) {
-        Charset windows = Charset.forName("windows-1252");
-        CharsetDecoder decoder = UTF_8.newDecoder();
-        ByteBuffer in = ByteBuffer.wrap(bytes, 0, length);
-        CharBuffer out = CharBuffer.allocate(length);
-        int first = -1;
-        while (decoder.decode(in, out, true).isError()) {
-            first = first < 0 ? out.position() : first;
-            out.put(new String(new byte[] {in.get()}, windows));
-        }
-        String text = out.flip().toString();
-        return new Decoded(clean(text), first < 0 ? 0 : Text.lineAt(clean(text.substring(0, first)), first));
-    }
-
-    private static String clean(String text) {
+    private static String normalize(String text) {
         int start = 0;
         while (start < text.length() && text.charAt(start) == '\uFEFF') {
             start++;
