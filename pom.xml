@@ -33,6 +33,7 @@
     <!-- The last Lucene and Error Prone that run on Java 17. -->
     <lucene.version>9.12.3</lucene.version>
     <error-prone.version>2.42.0</error-prone.version>
+    <jgit.version>7.8.1.202611041320-r</jgit.version>
     <nullaway.version>0.14.4</nullaway.version>
     <nullaway.mode/>
     <skipTests>false</skipTests>
@@ -64,6 +65,16 @@
         <groupId>org.apache.lucene</groupId>
         <artifactId>lucene-analysis-common</artifactId>
         <version>${lucene.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jgit</groupId>
+        <artifactId>org.eclipse.jgit</artifactId>
+        <version>${jgit.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jgit</groupId>
+        <artifactId>org.eclipse.jgit.ssh.apache</artifactId>
+        <version>${jgit.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
