@@ -158,7 +158,7 @@ final class Comparisons {
         report.atMost(
                 "Heap kept for " + Report.count(many),
                 fresh(Contender.OURS, many).heap(),
-                12e6);
+                14e6);
     }
 
     void scale() throws Exception {

@@ -97,7 +97,7 @@ final class Jvms {
         return probeOn(harness, args);
     }
 
-    private List<String> probeOn(String classpath, Object... args) throws IOException, InterruptedException {
+    List<String> probeOn(String classpath, Object... args) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(flags);
@@ -116,7 +116,11 @@ final class Jvms {
 
     /** Returns the time of one load of each tree. */
     List<Figure> warmLoad(Contender contender, Path smaller, Path larger) throws IOException {
-        String classpath = classpath(contender) + harnessJars("jmh-core-", "jopt-simple-", "commons-math3-");
+        return warmLoadOn(classpath(contender), contender, smaller, larger);
+    }
+
+    List<Figure> warmLoadOn(String jars, Contender contender, Path smaller, Path larger) throws IOException {
+        String classpath = jars + harnessJars("jmh-core-", "jopt-simple-", "commons-math3-");
         return jmhOn(
                 classpath,
                 "LoadBenchmark.load",

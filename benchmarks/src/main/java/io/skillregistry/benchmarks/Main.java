@@ -39,6 +39,7 @@ final class Main {
         sections.put("corpus", comparisons::corpus);
         sections.put("warm", comparisons::warm);
         sections.put("first", comparisons::first);
+        sections.put("baseline", new Baseline(options, trees, jvms, report)::run);
         sections.put("reads", targets::reads);
         sections.put("writes", targets::writes);
         sections.put("reload", targets::reload);
