@@ -25,7 +25,7 @@ public final class CatalogChange {
         return added;
     }
 
-    /** Returns the names whose SKILL.md was written or whose files differ, or that now come from another folder. */
+    /** Returns the names whose content has changed, or that now come from another folder. */
     public List<String> changed() {
         return changed;
     }

@@ -8,7 +8,7 @@ import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.registry.LiveRegistry;
 import io.skillregistry.internal.registry.Settings;
-import io.skillregistry.internal.source.ScanLimits;
+import io.skillregistry.internal.scan.ScanLimits;
 import io.skillregistry.internal.source.TenantFolder;
 import io.skillregistry.internal.state.Defaults;
 import java.nio.file.Path;
@@ -237,7 +237,7 @@ public final class RegistryBuilder {
         StateStore states = store != null
                 ? store
                 : StateStore.files(home.resolve(".san/skills.json"), project.resolve(".san/skills.json"));
-        return new LiveRegistry(new Settings(
+        return LiveRegistry.start(new Settings(
                 project,
                 all,
                 new Defaults(defaultState, List.copyOf(rules)),

@@ -89,6 +89,22 @@ public final class Skill {
         return definition.folder().location();
     }
 
+    /**
+     * Returns what identifies its content: {@code sha256:} and the hex SHA-256 of one line for its SKILL.md and for each
+     * of {@link #files()}. A line is the file's hex SHA-256, two spaces, its path and {@code \n}, and the lines are in
+     * the byte order of the UTF-8 paths. The same bytes give the same digest from any source.
+     *
+     * <p>Each call reads SKILL.md. The other files are read at the first call, and again after one has changed.
+     */
+    public String digest() {
+        return definition.reader().digest();
+    }
+
+    /** Returns what its source calls this content, such as a commit id or a published number; else {@code ""}. */
+    public String version() {
+        return definition.version();
+    }
+
     /** Reads the body from its source at each call, trimmed and with {@code \n} line ends. */
     public String instructions() {
         return definition.instructions();
@@ -121,21 +137,22 @@ public final class Skill {
      *     hidden file, in another skill, or outside both the skill's folder and its root
      */
     public InputStream open(String relativePath) {
-        return definition.open(relativePath);
+        return definition.reader().open(relativePath);
     }
 
     /**
      * Returns a real folder that holds its files. A skill from a jar or another source is first unpacked to a private
-     * temporary folder; the result is empty if nothing can be written.
+     * temporary folder, which is read-only and shared by all that have the same content. That folder stays while the
+     * registry serves this content. The result is empty if nothing can be written.
      */
     public Optional<Path> directory() {
-        return definition.folder().directory();
+        return definition.directory();
     }
 
-    /** Two skills are equal if they are the same loaded version of one file, in the same state. */
+    /** Two skills are equal if they come from one folder with no change of content between, and are in the same state. */
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Skill that && definition.equals(that.definition) && state == that.state;
+        return other instanceof Skill that && definition.isUnchangedFrom(that.definition) && state == that.state;
     }
 
     @Override

@@ -249,7 +249,13 @@ class DiscoveryTest extends Fixture {
                 "C:/drive/SKILL.md", text("drive", "D."));
         Registry registry = open(builder().addSource(SkillSource.of(SkillScope.BUNDLED, files)));
         assertThat(registry.list()).extracting(Skill::description).containsExactly("Upper.");
-        assertThat(warnings(registry)).hasSize(3).anyMatch(warning -> warning.contains("x-y/SKILL.md:3"));
+        assertThat(warnings(registry))
+                .filteredOn(warning -> warning.contains("also has SKILL.md"))
+                .hasSize(2);
+        assertThat(warnings(registry))
+                .filteredOn(warning -> !warning.contains("also has SKILL.md"))
+                .hasSize(3)
+                .anyMatch(warning -> warning.contains("x-y/SKILL.md:3"));
     }
 
     @Test

@@ -2,7 +2,6 @@ package io.skillregistry.spring;
 
 import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillScope;
-import io.skillregistry.internal.text.Text;
 import java.io.File;
 import java.io.IOException;
 import java.net.JarURLConnection;
@@ -147,7 +146,8 @@ final class Classpath {
             }
             for (String prefix : prefixes) {
                 if (files.containsKey(prefix)) {
-                    builder.addSource(new JarSource(scope, URI.create(base + Text.uriPath(prefix)), files.get(prefix)));
+                    builder.addSource(
+                            new JarSource(scope, URI.create(base + JarSource.encode(prefix)), files.get(prefix)));
                     found = true;
                 }
             }

@@ -2,7 +2,6 @@ package io.skillregistry.spring;
 
 import io.skillregistry.Registry;
 import io.skillregistry.SkillException;
-import io.skillregistry.internal.search.Search;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -14,6 +13,7 @@ import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.context.event.EventListener;
+import org.springframework.util.ClassUtils;
 
 /** Builds the search index in the background once the active skills exceed the budget, so that no request has to. */
 final class IndexWarmer implements DisposableBean {
@@ -21,7 +21,8 @@ final class IndexWarmer implements DisposableBean {
     private static final Log LOG = LogFactory.getLog(IndexWarmer.class);
 
     private final ObjectProvider<Registry> registries;
-    private final boolean searchable = Search.isAvailable();
+    private final boolean searchable =
+            ClassUtils.isPresent("org.apache.lucene.index.IndexWriter", IndexWarmer.class.getClassLoader());
 
     /** One run going and one waiting are enough for any burst of events; the thread ends when it is idle. */
     private final ExecutorService executor = new ThreadPoolExecutor(

@@ -4,22 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Problem;
 import io.skillregistry.internal.parse.Note;
+import io.skillregistry.internal.source.SourceListing;
+import io.skillregistry.internal.source.SourceNode;
 import io.skillregistry.internal.text.Text;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The definitions that won precedence, and what was wrong on the way. Immutable; what few callers need is worked out on
- * first use, with no lock: two threads may both do it, and get the same.
+ * The definitions that won precedence, and the problems found while loading them. It is immutable. What few callers
+ * need is worked out on first use without a lock, since two threads that both do it get the same result.
  */
 public final class Catalog {
 
@@ -36,8 +40,9 @@ public final class Catalog {
     private final Map<String, Definition> byName;
     private final List<Definition> sorted;
     private final Map<String, List<Definition>> losers = new HashMap<>();
-    private final List<Loaded> broken = new ArrayList<>();
+    private final List<LoadResult> broken = new ArrayList<>();
     private final Set<Problem> rootProblems;
+    private volatile @Nullable Set<SourceListing> listings;
     private volatile @Nullable List<Map<String, List<Definition>>> partialNames;
 
     /**
@@ -45,12 +50,12 @@ public final class Catalog {
      *
      * @param ranked the files of each root: higher scopes first, and earlier roots first within one
      */
-    Catalog(List<List<Loaded>> ranked, Set<Problem> rootProblems) {
+    Catalog(List<List<LoadResult>> ranked, Set<Problem> rootProblems) {
         this.rootProblems = rootProblems;
         List<Definition> all = new ArrayList<>();
-        for (List<Loaded> root : ranked) {
+        for (List<LoadResult> root : ranked) {
             int start = all.size();
-            for (Loaded file : root) {
+            for (LoadResult file : root) {
                 if (file.definition() != null) {
                     all.add(file.definition());
                 }
@@ -83,8 +88,19 @@ public final class Catalog {
                         .compareTo(String.join("\0", b.folder().steps()));
     }
 
-    boolean hasRootProblems(Set<Problem> problems) {
-        return rootProblems.equals(problems);
+    /** Returns the listings of the sources that its skills read their files from. */
+    public Stream<SourceListing> listings() {
+        Set<SourceListing> known = listings;
+        if (known == null) {
+            known = new HashSet<>();
+            for (Definition definition : sorted) {
+                if (definition.folder().node() instanceof SourceNode node) {
+                    known.add(node.listing());
+                }
+            }
+            listings = known;
+        }
+        return known.stream();
     }
 
     public @Nullable Definition get(String fullName) {
@@ -139,7 +155,7 @@ public final class Catalog {
      */
     public List<Problem> problems(@Nullable Predicate<Definition> shown) {
         List<Problem> problems = new ArrayList<>(shown == null ? rootProblems : Set.of());
-        for (Loaded file : broken) {
+        for (LoadResult file : broken) {
             Definition good = file.definition();
             if (shown == null || (good != null && good.equals(get(good.fullName())) && shown.test(good))) {
                 problems.add(requireNonNull(file.error()).at(file.folder().location()));
@@ -196,7 +212,7 @@ public final class Catalog {
         Difference difference = new Difference(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (Definition definition : sorted) {
             Definition old = before.get(definition.fullName());
-            if (!definition.equals(old)) {
+            if (old == null || !definition.isUnchangedFrom(old)) {
                 (old == null ? difference.added() : difference.changed()).add(definition.fullName());
             }
         }

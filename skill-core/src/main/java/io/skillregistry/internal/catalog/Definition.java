@@ -1,25 +1,18 @@
 package io.skillregistry.internal.catalog;
 
-import io.skillregistry.SkillException;
 import io.skillregistry.SkillScope;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.parse.Note;
-import io.skillregistry.internal.parse.ParseLimits;
-import io.skillregistry.internal.parse.SkillFile;
-import io.skillregistry.internal.parse.Unreadable;
-import io.skillregistry.internal.source.Listing;
-import io.skillregistry.internal.source.Names;
-import io.skillregistry.internal.source.SkillFolder;
+import io.skillregistry.internal.scan.SkillFolder;
+import io.skillregistry.internal.source.SourceNode;
 import io.skillregistry.internal.text.Text;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
-/** One loaded version of a SKILL.md. A reload keeps the same object for as long as the skill does not change. */
+/** One skill as a load found it: its names, its frontmatter and where its files are. It knows nothing of states. */
 public final class Definition {
 
     private static final int MAX_NAME = 64;
@@ -27,17 +20,24 @@ public final class Definition {
     private final SkillFolder folder;
     private final SkillScope scope;
     private final Header header;
-    private final ParseLimits limits;
+    private final Content content;
+    private final LoadSettings settings;
     private final String name;
     private final String namespace;
     private final String fullName;
-    private volatile @Nullable Listing files;
 
-    Definition(SkillFolder folder, SkillScope scope, String pluginName, Header header, ParseLimits limits) {
+    Definition(
+            SkillFolder folder,
+            SkillScope scope,
+            String pluginName,
+            Header header,
+            Content content,
+            LoadSettings settings) {
         this.folder = folder;
         this.scope = scope;
         this.header = header;
-        this.limits = limits;
+        this.content = content;
+        this.settings = settings;
         this.name = header.name().isEmpty() ? Text.oneLine(folder.name()) : header.name();
         this.namespace = header.namespace().isEmpty() ? pluginName : header.namespace();
         this.fullName = namespace.isEmpty() ? name : namespace + ":" + name;
@@ -112,101 +112,62 @@ public final class Definition {
         return notes;
     }
 
+    /** Returns what its source calls this content, or {@code ""}. */
+    public String version() {
+        return folder.skillFile() instanceof SourceNode file ? file.version() : "";
+    }
+
+    /** Returns the checksum that SKILL.md had when it was loaded. While it is equal, so is the text. */
+    public long checksum() {
+        return content.checksum;
+    }
+
+    /** Returns whether the two were loaded from one folder, and no reload between them found its content changed. */
+    @SuppressWarnings("ReferenceEquality") // Content is compared by identity.
+    public boolean isUnchangedFrom(Definition other) {
+        return content == other.content;
+    }
+
+    /** Returns whether reading the same folder again gave the same content. */
+    boolean hasContentOf(Definition fresh) {
+        return content.checksum == fresh.content.checksum
+                && content.fileChanges == fresh.content.fileChanges
+                && header.equals(fresh.header);
+    }
+
+    /** Returns the same content as found by a later scan, so that the skill does not keep a source's old listing alive. */
+    Definition in(SkillFolder latest) {
+        return latest.equals(folder) ? this : new Definition(latest, scope, namespace, header, content, settings);
+    }
+
+    public SkillReader reader() {
+        return new SkillReader(folder, fullName, header, settings.parse(), content);
+    }
+
     public String instructions() {
-        return read(bytes()).body();
-    }
-
-    private byte[] bytes() {
-        try {
-            folder.checkSkillFile();
-            try (InputStream in = folder.openSkillFile()) {
-                return in.readNBytes(limits.fileBytes() + 1);
-            }
-        } catch (IOException e) {
-            throw unusable(0, "The file cannot be read (" + Text.reason(e) + "). Restore it, or reload.", e);
-        }
-    }
-
-    private SkillFile read(byte[] bytes) {
-        try {
-            SkillFile file = SkillFile.read(bytes, limits);
-            checkLink(file.header(), folder);
-            // Under another name it is another skill, which may be turned off.
-            if (!file.header().name().equals(header.name())
-                    || !file.header().namespace().equals(header.namespace())) {
-                throw unusable(file.header().nameLine(), "The file now has another name. Reload to take it up.", null);
-            }
-            return file;
-        } catch (Unreadable e) {
-            throw unusable(e.note().line(), e.note().message(), null);
-        } catch (IOException e) {
-            throw unusable(0, Text.reason(e), e);
-        }
-    }
-
-    /** Without this, a link could show a model any text file of the machine. */
-    static void checkLink(Header header, SkillFolder folder) throws IOException, Unreadable {
-        if (header.frontmatter().isEmpty() && folder.leavesRoot()) {
-            throw new Unreadable(
-                    1,
-                    "The file is a link out of its root, or to a hidden file, and has no frontmatter. Add one with a name and a description, or copy the file into the root.");
-        }
-    }
-
-    private SkillException unusable(int line, String why, @Nullable Throwable cause) {
-        return new SkillException(
-                "Skill " + Text.quote(fullName) + " cannot be used. " + Text.place(folder.location(), line) + ": "
-                        + why,
-                cause);
+        return reader().instructions().body();
     }
 
     public List<String> files() {
-        Listing listed = files;
-        if (listed == null) {
-            try {
-                listed = folder.list();
-            } catch (IOException e) {
-                throw unusable(
-                        0, "Its files cannot be listed (" + Text.reason(e) + "). Restore the folder, or reload.", e);
-            }
-            files = listed;
-        }
-        return listed.files();
+        return reader().files();
     }
 
     public List<String> filesIn(String prefix) {
         return files().stream().filter(file -> file.startsWith(prefix)).toList();
     }
 
-    /** Returns whether a file list that someone has seen is out of date. */
-    boolean filesChanged() {
-        Listing listed = files;
-        if (listed == null || listed.isCurrent()) {
-            return false;
+    /** Returns a real folder with its files. A skill from a source is unpacked, with its whole plugin if it has one. */
+    public Optional<Path> directory() {
+        if (folder.node() instanceof SourceNode own && folder.pluginOrOwnFolder() instanceof SourceNode top) {
+            List<String> steps = own.steps();
+            String below = String.join("/", steps.subList(top.steps().size(), steps.size()));
+            return pluginDirectory().map(unpacked -> unpacked.resolve(below));
         }
-        try {
-            Listing now = folder.list();
-            boolean changed = !now.files().equals(listed.files());
-            files = changed ? listed : now;
-            return changed;
-        } catch (IOException e) {
-            return true;
-        }
+        return settings.unpacker().folderOf(folder.node());
     }
 
-    public InputStream open(String path) {
-        try {
-            List<String> steps = Names.steps(path);
-            if (steps.equals(List.of(Names.SKILL_FILE))) {
-                byte[] bytes = bytes();
-                read(bytes);
-                return new ByteArrayInputStream(bytes);
-            }
-            return folder.open(steps);
-        } catch (IOException e) {
-            String why = e instanceof Names.Refused ? e.getMessage() : "it cannot be read";
-            throw new SkillException(
-                    "Cannot open " + Text.quote(path) + " in skill " + Text.quote(fullName) + ": " + why + ".", e);
-        }
+    /** Returns a real folder with its plugin's files, or with its own if it is in no plugin. */
+    public Optional<Path> pluginDirectory() {
+        return settings.unpacker().folderOf(folder.pluginOrOwnFolder());
     }
 }

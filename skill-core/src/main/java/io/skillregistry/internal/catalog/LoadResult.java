@@ -1,13 +1,13 @@
 package io.skillregistry.internal.catalog;
 
 import io.skillregistry.SkillScope;
+import io.skillregistry.internal.content.FileChanges;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.parse.Note;
-import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.parse.SkillFile;
 import io.skillregistry.internal.parse.Unreadable;
-import io.skillregistry.internal.source.Found;
-import io.skillregistry.internal.source.SkillFolder;
+import io.skillregistry.internal.scan.FoundSkill;
+import io.skillregistry.internal.scan.SkillFolder;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,51 +15,73 @@ import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one SKILL.md gave at the last load.
+ * What one skill's folder gave at the last load.
  *
+ * @param settled whether an equal stamp at the next load proves that SKILL.md is as it was
+ * @param files null until the folder could be read
  * @param definition its last good version, if it ever had one
  * @param error why the present version did not load
- * @param settled whether an equal stamp proves that the file is as it was
  */
-record Loaded(
-        SkillFolder folder,
-        long stamp,
+record LoadResult(
+        FoundSkill found,
         boolean settled,
+        @Nullable FileChanges files,
         @Nullable Definition definition,
         @Nullable Note error) {
 
-    /** Parses the file, unless it is as it was. */
-    static Loaded of(Found found, @Nullable Loaded last, SkillScope scope, String namespace, ParseLimits limits) {
-        SkillFolder folder = found.folder();
-        Definition good = last == null ? null : last.definition();
-        boolean same = last != null && last.stamp() == found.stamp() && (good == null || !good.filesChanged());
-        if (last != null && same && last.settled()) {
-            return last;
-        }
-        try (InputStream in = folder.openSkillFile()) {
-            SkillFile.checkSize(found.size(), limits);
-            Header header = SkillFile.read(in.readNBytes(limits.fileBytes() + 1), limits)
-                    .header();
-            Definition.checkLink(header, folder);
-            boolean unchanged = same && good != null && good.header().equals(header);
-            return new Loaded(
-                    folder,
-                    found.stamp(),
-                    found.settled(),
-                    unchanged ? good : new Definition(folder, scope, namespace, header, limits),
-                    null);
-        } catch (Unreadable e) {
-            return new Loaded(folder, found.stamp(), found.settled(), good, e.note());
+    SkillFolder folder() {
+        return found.folder();
+    }
+
+    /** Reads and parses the skill, unless it is as it was. */
+    static LoadResult of(
+            FoundSkill found, @Nullable LoadResult last, SkillScope scope, String namespace, LoadSettings settings) {
+        Definition good = last == null ? null : last.definition;
+        FileChanges before = last == null ? null : last.files;
+        try {
+            FileChanges files =
+                    last == null || before == null ? FileChanges.start(found) : before.next(last.found, found);
+            if (last != null
+                    && last.settled
+                    && last.found.skillFile().stamp() == found.skillFile().stamp()
+                    && before != null
+                    && before.count() == files.count()) {
+                Definition kept = good == null || last.error != null ? good : good.in(found.folder());
+                return new LoadResult(found, true, files, kept, last.error);
+            }
+            boolean settled = found.skillFile().isSettled();
+            try {
+                Definition fresh = read(found, files, scope, namespace, settings);
+                Definition kept = good != null && good.hasContentOf(fresh) ? good.in(found.folder()) : fresh;
+                return new LoadResult(found, settled, files, kept, null);
+            } catch (Unreadable e) {
+                return new LoadResult(found, settled, files, good, e.note());
+            }
         } catch (IOException | UncheckedIOException e) {
-            // The old stamp stays with the old definition, so that the change is still seen when the read works.
-            return new Loaded(
-                    folder,
-                    last == null ? 0 : last.stamp(),
+            // What the last load saw stays, so that the change is still noticed when the read works.
+            return new LoadResult(
+                    last == null ? found : last.found,
                     false,
+                    before,
                     good,
                     Note.error(
                             0,
                             "The file cannot be read (" + Text.reason(e) + "). Check that it is there and readable."));
         }
+    }
+
+    private static Definition read(
+            FoundSkill found, FileChanges files, SkillScope scope, String namespace, LoadSettings settings)
+            throws IOException, Unreadable {
+        SkillFolder folder = found.folder();
+        SkillFile.checkSize(found.skillFile().size(), settings.parse());
+        byte[] bytes;
+        try (InputStream in = folder.openSkillFile()) {
+            bytes = in.readNBytes(settings.parse().fileBytes() + 1);
+        }
+        Header header = SkillFile.read(bytes, settings.parse()).header();
+        SkillReader.checkLink(header, folder);
+        return new Definition(
+                folder, scope, namespace, header, new Content(FileChanges.checksum(bytes), files.count()), settings);
     }
 }

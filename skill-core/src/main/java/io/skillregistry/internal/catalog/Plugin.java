@@ -3,7 +3,7 @@ package io.skillregistry.internal.catalog;
 import io.skillregistry.Problem;
 import io.skillregistry.internal.parse.Note;
 import io.skillregistry.internal.parse.Unreadable;
-import io.skillregistry.internal.source.Tree;
+import io.skillregistry.internal.scan.Tree;
 import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;

@@ -2,20 +2,16 @@ package io.skillregistry.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
-import io.skillregistry.internal.source.DiskTree;
-import io.skillregistry.internal.source.SourceTree;
+import io.skillregistry.internal.scan.Tree;
+import io.skillregistry.internal.source.DiskNode;
 import io.skillregistry.internal.source.TenantFolder;
-import io.skillregistry.internal.source.Tree;
-import io.skillregistry.internal.source.Unpacker;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,17 +96,18 @@ public final class Root {
         return source != null ? source.location() : requireNonNull(path).toUri();
     }
 
-    Optional<Tree> open(String id, @Nullable String tenant, Unpacker unpacker, Consumer<Problem> problems)
-            throws IOException {
-        if (source != null) {
-            Optional<SkillSource> own = tenant == null ? Optional.of(source) : source.forTenant(tenant);
-            return own.isEmpty() ? Optional.empty() : Optional.of(SourceTree.of(own.get(), id, unpacker, problems));
-        }
+    /** Returns the source, or null if this is a folder. */
+    public @Nullable SkillSource source() {
+        return source;
+    }
+
+    /** Returns a folder root's tree, for one tenant or for none; empty if the tenant has no folder. */
+    Optional<Tree> folderTree(@Nullable String tenant) throws IOException {
         Path folder = requireNonNull(path);
         if (tenant != null) {
-            return TenantFolder.find(folder, tenant);
+            return TenantFolder.find(folder, tenant).map(found -> new Tree(found.root(), null, found.own()));
         }
         Path plugin = namespace.isEmpty() ? null : folder.endsWith("skills") ? folder.getParent() : folder;
-        return Optional.of(new DiskTree(folder, plugin, null));
+        return Optional.of(new Tree(new DiskNode(folder), plugin == null ? null : new DiskNode(plugin), null));
     }
 }

@@ -1,98 +1,108 @@
-package io.skillregistry.internal.source;
+package io.skillregistry.internal.content;
 
-import static java.util.Objects.requireNonNull;
-
-import io.skillregistry.internal.text.Text;
+import io.skillregistry.internal.source.DiskNode;
+import io.skillregistry.internal.source.Node;
+import io.skillregistry.internal.source.SourceListing;
+import io.skillregistry.internal.source.SourceNode;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.URI;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives skills from a source real folders, in one private temporary folder that goes when the registry closes. */
+/**
+ * Gives skills from a source real folders. Each is named after the digest of its files, so equal content shares one and
+ * changed content gets another. All lie in one private temporary folder, which goes when the registry closes.
+ */
 public final class Unpacker {
 
-    private record Unpacked(long stamp, Path folder, List<Path> files) {
+    /** One version of one folder of one source. */
+    private record Key(Object origin, List<String> steps, long stamp) {
+
+        boolean isIn(SourceListing listing) {
+            return listing.top().at(steps).stamp() == stamp;
+        }
+    }
+
+    private record Unpacked(Path folder, Set<String> files) {
 
         /** Cleaners of temporary files take them one by one, as each grows old. */
         boolean isWhole() {
-            return files.stream().allMatch(Files::exists);
+            return files.stream().map(folder::resolve).allMatch(Files::exists);
         }
     }
 
-    private final Map<List<String>, Unpacked> unpacked = new HashMap<>();
+    private final Map<Key, Unpacked> unpacked = new HashMap<>();
     private @Nullable Path home;
     private boolean closed;
 
-    synchronized Optional<Path> unpack(SourceTree tree, String prefix) {
-        List<String> key = List.of(tree.id(), prefix);
-        long stamp = tree.stamp(prefix);
-        Unpacked old = unpacked.get(key);
-        if (old != null && old.stamp() == stamp && old.isWhole()) {
-            return Optional.of(old.folder());
+    /** Returns a real folder with the node's files: itself if it is on disk. Empty if nothing can be written. */
+    public Optional<Path> folderOf(Node node) {
+        if (node instanceof DiskNode disk) {
+            return Optional.of(disk.path());
         }
-        if (closed) {
-            return Optional.empty();
-        }
-        Path folder = null;
-        List<Path> files;
+        SourceNode source = (SourceNode) node;
+        Key key = new Key(source.listing().origin(), source.steps(), source.stamp());
+        Path draft = null;
         try {
-            // A cleaner of temporary files may have taken it; the old name is not ours to make again.
-            if (home == null || !Files.isDirectory(home)) {
-                home = Files.createTempDirectory("skills-");
-            }
-            folder = Files.createTempDirectory(home, "");
-            files = copy(tree, prefix, folder);
-        } catch (IOException e) {
-            delete(folder);
-            warn(tree.locate(prefix), e, "Make java.io.tmpdir writable to give it a real folder.");
-            return Optional.empty();
-        }
-        delete(old == null ? null : old.folder());
-        unpacked.put(key, new Unpacked(stamp, folder, files));
-        return Optional.of(folder);
-    }
-
-    private static List<Path> copy(SourceTree tree, String prefix, Path folder) throws IOException {
-        List<Path> files = new ArrayList<>();
-        for (String path : tree.under(prefix).keySet()) {
-            String relative = "/" + path.substring(prefix.length());
-            try {
-                Path file = folder.resolve(relative.substring(1)).normalize();
-                if (!relative.contains("/.") && file.startsWith(folder)) {
-                    Files.createDirectories(requireNonNull(file.getParent()));
-                    try (InputStream in = tree.open(path)) {
-                        Files.copy(in, file);
-                    }
-                    // A jar keeps no permissions.
-                    if (relative.contains("/scripts/")) {
-                        file.toFile().setExecutable(true);
-                    }
-                    files.add(file);
+            synchronized (this) {
+                Unpacked known = unpacked.get(key);
+                if (known != null && known.isWhole()) {
+                    return Optional.of(known.folder());
                 }
-            } catch (InvalidPathException e) {
-                warn(tree.locate(path), e, "Rename it, or run with a UTF-8 locale such as LANG=C.UTF-8.");
-            } catch (FileAlreadyExistsException e) {
-                warn(tree.locate(path), e, "Rename it: this file system takes it for another of the skill's files.");
+                if (closed) {
+                    return Optional.empty();
+                }
+                // A cleaner of temporary files may have taken it, and the old name is no longer ours to use.
+                if (home == null || !Files.isDirectory(home)) {
+                    home = Files.createTempDirectory("skills-");
+                }
+                draft = Files.createTempDirectory(home, "draft-");
             }
+            // No lock is held while the source is read, so that a slow one holds up nobody else.
+            FolderCopy copy = FolderCopy.of(source, draft);
+            return Optional.of(keep(key, draft, new Unpacked(draft.resolveSibling(copy.name()), copy.files())));
+        } catch (IOException e) {
+            FolderCopy.warn(node, e, "Check the source, and that java.io.tmpdir is writable.");
+            return Optional.empty();
+        } finally {
+            delete(draft);
         }
-        return files;
     }
 
-    private static void warn(URI what, Exception why, String fix) {
-        System.getLogger(Unpacker.class.getName())
-                .log(System.Logger.Level.WARNING, "Cannot unpack " + what + " (" + Text.reason(why) + "). " + fix);
+    private synchronized Path keep(Key key, Path draft, Unpacked result) throws IOException {
+        if (!Files.isDirectory(result.folder()) || !result.isWhole()) {
+            delete(result.folder());
+            Files.move(draft, result.folder());
+        }
+        unpacked.put(key, result);
+        return result.folder();
+    }
+
+    /** Deletes the folders whose content is in none of the listings that are still in use. */
+    public synchronized void cleanUp(Supplier<Stream<SourceListing>> inUse) {
+        if (unpacked.isEmpty()) {
+            return;
+        }
+        Map<Object, List<SourceListing>> byOrigin =
+                inUse.get().distinct().collect(Collectors.groupingBy(SourceListing::origin));
+        Set<Path> folders =
+                unpacked.values().stream().map(Unpacked::folder).collect(Collectors.toCollection(HashSet::new));
+        unpacked.keySet()
+                .removeIf(key ->
+                        byOrigin.getOrDefault(key.origin(), List.of()).stream().noneMatch(key::isIn));
+        unpacked.values().forEach(shared -> folders.remove(shared.folder()));
+        folders.forEach(Unpacker::delete);
     }
 
     public synchronized void close() {
@@ -106,7 +116,7 @@ public final class Unpacker {
                 paths.sorted(Comparator.reverseOrder())
                         .forEach(path -> path.toFile().delete());
             } catch (IOException | UncheckedIOException ignored) {
-                // What is left is in the temporary folder, for the system to clear.
+                // It is gone already, or what is left is in the temporary folder for the system to clear.
             }
         }
     }

@@ -2,6 +2,7 @@ package io.skillregistry.internal.parse;
 
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +23,8 @@ final class KeyRules {
     KeyRules(Map<String, Field> fields, List<Note> notes) {
         this.notes = notes;
         for (Field field : fields.values()) {
-            all.put(field.key(), field.value());
+            // The same few keys stand in thousands of skills.
+            all.put(field.key().intern(), field.value());
             String key = Field.normal(field.key());
             Field earlier = Field.isKnown(key) ? known.put(key, field) : null;
             if (earlier != null) {
@@ -67,7 +69,7 @@ final class KeyRules {
                 words(field("arguments")),
                 modelInvocable,
                 userInvocable,
-                new CompactMap(all),
+                Collections.unmodifiableMap(new LinkedHashMap<>(all)),
                 List.copyOf(notes));
     }
 

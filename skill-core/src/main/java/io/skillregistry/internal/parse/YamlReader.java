@@ -4,11 +4,13 @@ import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -116,13 +118,14 @@ final class YamlReader {
     private static void merge(Object source, int line, Map<String, Field> fields, Set<String> taken) {
         if (source instanceof List<?> sources) {
             sources.forEach(each -> merge(each, line, fields, taken));
-        } else if (source instanceof CompactMap map) {
-            map.forEach((key, value) -> {
+        } else if (source instanceof Map<?, ?> map) {
+            map.forEach((name, value) -> {
+                String key = name.toString();
                 if (taken.add(Field.normal(key))) {
                     fields.put(key, new Field(key, value, value.toString(), line));
                 }
             });
-            merge(map.getOrDefault("<<", ""), line, fields, taken);
+            merge(Objects.requireNonNullElse(map.get("<<"), ""), line, fields, taken);
         }
     }
 
@@ -231,7 +234,7 @@ final class YamlReader {
             }
         }
         last = parser.getEvent();
-        return new CompactMap(entries);
+        return Collections.unmodifiableMap(new LinkedHashMap<>(entries));
     }
 
     private Object alias(String name, int depth, int line) throws Unreadable {

@@ -1,30 +1,55 @@
 package io.skillregistry.internal.prompt;
 
 import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.catalog.SkillReader;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** One skill's instructions and file list, wrapped for a model. */
 public final class Invocation {
 
     private static final int MAX_FILES = 100;
 
-    private Invocation() {}
+    private final String text;
+    private final Supplier<String> digest;
 
-    public static String render(Definition skill, String arguments) {
+    private Invocation(String text, Supplier<String> digest) {
+        this.text = text;
+        this.digest = digest;
+    }
+
+    /** Reads the skill, and puts the arguments in. */
+    public static Invocation of(Definition skill, String arguments) {
+        SkillReader.Instructions instructions = skill.reader().instructions();
         StringBuilder text = new StringBuilder(Substitution.apply(
-                skill.instructions(),
+                instructions.body(),
                 arguments,
                 skill.header().arguments(),
-                () -> folder(skill.folder().directory()),
-                () -> folder(skill.folder().pluginDirectory())));
+                () -> folder(skill.directory()),
+                () -> folder(skill.pluginDirectory())));
         if (!skill.files().isEmpty()) {
             text.append("\n\nFiles in this skill:").append(fileLines(skill.files()));
         }
-        return "<skill-invocation name=\"" + Wrappers.attribute(skill.fullName()) + "\">\n"
-                + Wrappers.defuse(text.toString()) + "\n</skill-invocation>";
+        return new Invocation(
+                "<skill-invocation name=\"" + Wrappers.attribute(skill.fullName()) + "\">\n"
+                        + Wrappers.defuse(text.toString()) + "\n</skill-invocation>",
+                instructions.digest());
+    }
+
+    public String text() {
+        return text;
+    }
+
+    /**
+     * Returns the skill's digest with the very SKILL.md that {@link #text()} came from, even if it was edited since.
+     *
+     * @throws io.skillregistry.SkillException if one of its other files cannot be read
+     */
+    public String digest() {
+        return digest.get();
     }
 
     /** Returns the first files and a count of the rest, each after a line break. */

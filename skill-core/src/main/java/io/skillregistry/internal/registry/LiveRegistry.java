@@ -13,6 +13,7 @@ import io.skillregistry.SkillView;
 import io.skillregistry.StateChangeObserver;
 import io.skillregistry.StateScope;
 import io.skillregistry.Subscription;
+import io.skillregistry.UpdatingSource;
 import io.skillregistry.internal.catalog.Root;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
@@ -31,12 +32,21 @@ import org.jspecify.annotations.Nullable;
 public final class LiveRegistry extends LiveView implements Registry {
 
     private final RegistryWriter writer;
-    private final Path projectDir;
+    private final Settings settings;
     private final Context context;
+    private final List<Subscription> subscriptions = new ArrayList<>();
     private final List<RepeatingTask> tasks = new ArrayList<>();
 
-    public LiveRegistry(Settings settings) {
-        this(settings, new RegistryWriter(settings));
+    /** Loads a registry, and starts its background work. */
+    public static Registry start(Settings settings) {
+        LiveRegistry registry = new LiveRegistry(settings, new RegistryWriter(settings));
+        try {
+            settings.updatingSources().forEach(registry::follow);
+            return registry;
+        } catch (RuntimeException e) {
+            registry.close();
+            throw e;
+        }
     }
 
     private LiveRegistry(Settings settings, RegistryWriter writer) {
@@ -46,7 +56,7 @@ public final class LiveRegistry extends LiveView implements Registry {
     private LiveRegistry(Settings settings, RegistryWriter writer, Context context) {
         super(writer::snapshot, () -> writer.storeProblems(null), context);
         this.writer = writer;
-        this.projectDir = settings.projectDir();
+        this.settings = settings;
         this.context = context;
         Optional<Duration> poll = settings.store().pollInterval();
         if (poll.isPresent()) {
@@ -55,8 +65,18 @@ public final class LiveRegistry extends LiveView implements Registry {
         // Scanning works on network mounts and across link swaps, where the system's file events do not.
         if (settings.watch() != null) {
             tasks.add(new RepeatingTask(
-                    "skills-watch", settings.watch(), () -> writer.reload(roots -> {}, poll.isEmpty())));
+                    "skills-watch", settings.watch(), () -> writer.reload(roots -> {}, root -> true, poll.isEmpty())));
         }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Two sources that are equal still have a root each.
+    private void follow(UpdatingSource source) {
+        subscriptions.add(source.follow(
+                this, () -> writer.reload(roots -> {}, root -> root.source() == source, false)));
+    }
+
+    public Settings settings() {
+        return settings;
     }
 
     @Override
@@ -112,7 +132,7 @@ public final class LiveRegistry extends LiveView implements Registry {
             throw new IllegalArgumentException(
                     "Plugin skills need a namespace, and the scope USER_PLUGIN or PROJECT_PLUGIN");
         }
-        Root added = Root.plugin(scope, directory, name).in(projectDir);
+        Root added = Root.plugin(scope, directory, name).in(settings.projectDir());
         writer.reload(
                 roots -> {
                     if (roots.stream()
@@ -122,6 +142,7 @@ public final class LiveRegistry extends LiveView implements Registry {
                         roots.add(added);
                     }
                 },
+                root -> true,
                 true);
     }
 
@@ -131,12 +152,22 @@ public final class LiveRegistry extends LiveView implements Registry {
         writer.reload(
                 roots -> roots.removeIf(
                         root -> !name.isEmpty() && root.namespace().equals(name)),
+                root -> true,
                 true);
     }
 
     @Override
     public void reload() {
-        writer.reload(roots -> {}, true);
+        settings.updatingSources().forEach(LiveRegistry::refresh);
+        writer.reload(roots -> {}, root -> true, true);
+    }
+
+    private static void refresh(UpdatingSource source) {
+        try {
+            source.refresh();
+        } catch (RuntimeException e) {
+            EventDispatcher.log().log(System.Logger.Level.WARNING, "Cannot refresh " + source.location(), e);
+        }
     }
 
     @Override
@@ -152,6 +183,7 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     @Override
     public void close() {
+        subscriptions.forEach(Subscription::close);
         tasks.forEach(RepeatingTask::close);
         writer.close();
     }

@@ -112,7 +112,7 @@ public class LiveView implements SkillView {
         if (skill.state() == SkillState.DISABLE) {
             throw ApiAccess.get().disabled(skill.fullName());
         }
-        return Invocation.render(ApiAccess.get().definition(skill), arguments);
+        return Invocation.of(ApiAccess.get().definition(skill), arguments).text();
     }
 
     @Override

@@ -1,16 +1,22 @@
 package io.skillregistry.internal.registry;
 
 import io.skillregistry.internal.catalog.Catalog;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.stream.Stream;
 
 /** The catalogs that requests in flight are reading. A pin that nobody releases is forgotten when it is collected. */
 final class Pins {
 
     private final Set<Pin> held = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+    private final Runnable cleanUp;
+
+    Pins(Runnable cleanUp) {
+        this.cleanUp = cleanUp;
+    }
 
     Pin add(TenantCatalog catalog) {
         Pin pin = new Pin(catalog);
@@ -18,16 +24,23 @@ final class Pins {
         return pin;
     }
 
+    /** Returns the catalogs that a clean-up has to spare. */
     List<Catalog> catalogs() {
-        return Stream.of(held.toArray(new Pin[0]))
-                .flatMap(pin -> Stream.of(pin.catalog.shared(), pin.catalog.own()))
-                .toList();
+        List<Catalog> catalogs = new ArrayList<>();
+        for (Pin pin : held.toArray(new Pin[0])) {
+            pin.seenByCleanUp = true;
+            catalogs.add(pin.catalog.shared());
+            catalogs.add(pin.catalog.own());
+        }
+        return catalogs;
     }
 
     /** One request's hold on a catalog. */
     final class Pin {
 
         private final TenantCatalog catalog;
+
+        private volatile boolean seenByCleanUp;
 
         private Pin(TenantCatalog catalog) {
             this.catalog = catalog;
@@ -38,8 +51,11 @@ final class Pins {
             return latest.catalog().equals(catalog) ? latest : latest.with(catalog);
         }
 
+        /** Ends the hold. After a clean-up meanwhile, this request may have been all that kept some folders. */
         void release() {
-            held.remove(this);
+            if (held.remove(this) && seenByCleanUp) {
+                cleanUp.run();
+            }
         }
     }
 }

@@ -15,10 +15,11 @@ import io.skillregistry.StateStore;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.catalog.LoadSettings;
 import io.skillregistry.internal.catalog.Loader;
 import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.content.Unpacker;
 import io.skillregistry.internal.search.Search;
-import io.skillregistry.internal.source.Unpacker;
 import io.skillregistry.internal.state.Layers;
 import io.skillregistry.internal.state.States;
 import io.skillregistry.internal.text.Text;
@@ -34,6 +35,8 @@ import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +52,7 @@ final class RegistryWriter {
     private final Settings settings;
     private final StateStore store;
     private final Unpacker unpacker = new Unpacker();
-    private final Pins pins = new Pins();
+    private final Pins pins = new Pins(this::cleanUp);
     private final EventDispatcher events = new EventDispatcher();
     private final ReentrantLock scanLock = new ReentrantLock(true);
     private final ReentrantLock storeLock = new ReentrantLock(true);
@@ -78,12 +81,12 @@ final class RegistryWriter {
         this.settings = settings;
         this.store = settings.store();
         this.states = new States(settings.defaults(), settings.clock());
-        this.loader = new Loader(null, settings.scanLimits(), settings.parseLimits(), unpacker);
+        this.loader = new Loader(null, new LoadSettings(settings.scanLimits(), settings.parseLimits(), unpacker));
         List<Root> tenantRoots = new ArrayList<>();
         for (Root root : settings.roots()) {
             (root.scope() == SkillScope.TENANT ? tenantRoots : roots).add(root);
         }
-        this.tenants = new TenantCache(tenantRoots, loader, settings.tenantCache());
+        this.tenants = new TenantCache(tenantRoots, loader, settings.tenantCache(), this::cleanUp);
         readFirstStates();
         long start = System.nanoTime();
         this.head = new Head(base(loader.load(roots), states.shared()), Map.of(), Map.of());
@@ -192,15 +195,15 @@ final class RegistryWriter {
     }
 
     /** Applies an edit to the roots, and takes up what changed in them and, if asked, in the store. */
-    void reload(Consumer<List<Root>> edit, boolean readStore) {
+    void reload(Consumer<List<Root>> edit, Predicate<Root> readAgain, boolean readStore) {
         EventDispatcher.Batch batch;
         scanLock.lock();
         try {
             long start = System.nanoTime();
             edit.accept(roots);
-            Catalog catalog = loader.load(roots);
+            Catalog catalog = loader.load(roots, readAgain);
             search.retry();
-            Map<TenantCache.Tenant, Catalog> changes = tenants.reload();
+            Map<TenantCache.Tenant, Catalog> changes = tenants.reload(readAgain);
             // States are read after skills, so a skill never shows before the state that came with it.
             batch = readStore ? readAndSwap(catalog, changes) : swap(catalog, null, null, changes);
             reloads = new Reloads(
@@ -211,6 +214,14 @@ final class RegistryWriter {
             scanLock.unlock();
         }
         events.deliver(batch);
+        cleanUp();
+    }
+
+    /** Deletes the unpacked folders that no catalog and no request in flight has any use for. */
+    private void cleanUp() {
+        unpacker.cleanUp(() -> Stream.of(List.of(snapshot().catalog().shared()), tenants.catalogs(), pins.catalogs())
+                .flatMap(List::stream)
+                .flatMap(Catalog::listings));
     }
 
     private EventDispatcher.Batch readAndSwap(@Nullable Catalog catalog, Map<TenantCache.Tenant, Catalog> changes) {

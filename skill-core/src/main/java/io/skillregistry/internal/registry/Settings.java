@@ -1,9 +1,10 @@
 package io.skillregistry.internal.registry;
 
 import io.skillregistry.StateStore;
+import io.skillregistry.UpdatingSource;
 import io.skillregistry.internal.catalog.Root;
 import io.skillregistry.internal.parse.ParseLimits;
-import io.skillregistry.internal.source.ScanLimits;
+import io.skillregistry.internal.scan.ScanLimits;
 import io.skillregistry.internal.state.Defaults;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -24,4 +25,13 @@ public record Settings(
         ParseLimits parseLimits,
         int budget,
         int tenantCache,
-        @Nullable Duration watch) {}
+        @Nullable Duration watch) {
+
+    List<UpdatingSource> updatingSources() {
+        return roots.stream()
+                .map(Root::source)
+                .filter(UpdatingSource.class::isInstance)
+                .map(UpdatingSource.class::cast)
+                .toList();
+    }
+}

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The tenants in recent use, each with its own skills and its latest snapshot. States are not here, and never evicted. */
@@ -24,8 +25,10 @@ final class TenantCache {
     private final List<Root> roots;
     private final Loader loader;
     private final int capacity;
+    private final Runnable afterEviction;
 
-    TenantCache(List<Root> roots, Loader loader, int capacity) {
+    TenantCache(List<Root> roots, Loader loader, int capacity, Runnable afterEviction) {
+        this.afterEviction = afterEviction;
         this.roots = roots;
         this.loader = loader;
         this.capacity = capacity;
@@ -40,6 +43,7 @@ final class TenantCache {
                 cached.values().stream()
                         .min(Comparator.comparingLong(each -> each.used))
                         .ifPresent(oldest -> cached.remove(oldest.id));
+                afterEviction.run();
             }
         }
         tenant.used = System.nanoTime();
@@ -47,10 +51,10 @@ final class TenantCache {
     }
 
     /** Reads the cached tenants' skills again, and returns those that differ. Nobody sees them before {@link Tenant#take}. */
-    Map<Tenant, Catalog> reload() {
+    Map<Tenant, Catalog> reload(Predicate<Root> readAgain) {
         Map<Tenant, Catalog> changed = new HashMap<>();
         for (Tenant tenant : roots.isEmpty() ? List.<Tenant>of() : cached.values()) {
-            Catalog fresh = tenant.reload();
+            Catalog fresh = tenant.reload(readAgain);
             if (!fresh.equals(tenant.catalog())) {
                 changed.put(tenant, fresh);
             }
@@ -62,6 +66,10 @@ final class TenantCache {
     Catalog loaded(String id) {
         Tenant tenant = cached.get(id);
         return Objects.requireNonNullElse(tenant == null ? null : tenant.catalog, Catalog.EMPTY);
+    }
+
+    List<Catalog> catalogs() {
+        return cached.keySet().stream().map(this::loaded).toList();
     }
 
     /** Lets go of snapshots that are out of date, which would otherwise keep old catalogs alive. */
@@ -98,10 +106,10 @@ final class TenantCache {
             return known;
         }
 
-        private synchronized Catalog reload() {
+        private synchronized Catalog reload(Predicate<Root> readAgain) {
             load();
             search.retry();
-            return own.load(roots);
+            return own.load(roots, readAgain);
         }
 
         Optional<CatalogChange> take(Catalog fresh) {

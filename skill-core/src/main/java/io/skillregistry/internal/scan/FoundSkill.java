@@ -1,10 +1,11 @@
-package io.skillregistry.internal.source;
+package io.skillregistry.internal.scan;
+
+import io.skillregistry.internal.source.Node;
 
 /**
- * A SKILL.md that a scan came across.
+ * A skill's folder as a scan saw it.
  *
- * @param stamp changes when the file does
- * @param size in bytes; 0 if not known
- * @param settled false if it was written so recently that another write could leave the stamp as it is
+ * @param skillFile the attributes of its SKILL.md
+ * @param otherNames a hash of the names of the folder's other entries, or 0 if it has none
  */
-public record Found(SkillFolder folder, long stamp, long size, boolean settled) {}
+public record FoundSkill(SkillFolder folder, Node.Attributes skillFile, int otherNames) {}

@@ -1,4 +1,4 @@
-package io.skillregistry.internal.source;
+package io.skillregistry.internal.scan;
 
 import io.skillregistry.Problem;
 import java.io.IOException;

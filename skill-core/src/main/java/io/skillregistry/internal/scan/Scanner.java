@@ -1,14 +1,15 @@
-package io.skillregistry.internal.source;
+package io.skillregistry.internal.scan;
+
+import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Problem;
+import io.skillregistry.internal.source.FileNames;
+import io.skillregistry.internal.source.Node;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,56 +21,78 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One walk of a root on disk, a level at a time on all cores. Links wait until the real folders are done and are then
- * followed in path order, so that which path a folder loads under depends on neither threads nor listing order.
+ * One walk of a tree, a level at a time. Links wait until the real folders are done and are then followed in path
+ * order, so the path that a folder loads under depends on neither threads nor listing order.
  */
-final class DiskScan {
+public final class Scanner {
 
-    /** An entry that may be a folder: the path we know it by, and the path with no links in it. */
-    private record Candidate(Path path, Path real, int depth, boolean resolved) {}
+    /**
+     * What a scan found.
+     *
+     * @param folders the real folders that it went through
+     */
+    public record Result(List<FoundSkill> skills, Collection<Problem> problems, Set<Node> folders) {}
 
-    private final DiskTree root;
-    private final Path realRoot;
+    /**
+     * An entry that may be a folder.
+     *
+     * @param path the path that the scan reached it by
+     * @param real the same path with the links above it resolved
+     * @param isFolder whether it is already known to be a folder
+     */
+    private record Candidate(Node path, Node real, int depth, boolean isFolder) {}
+
+    private final Tree root;
+    private final Node realRoot;
     private final ScanLimits limits;
-    private final Set<Path> seenBefore;
-    private final Set<Path> visited = ConcurrentHashMap.newKeySet();
+    private final Set<Node> skipped;
+    private final Set<Node> visited = ConcurrentHashMap.newKeySet();
     private final Queue<Candidate> links = new ConcurrentLinkedQueue<>();
-    private final Queue<Found> found = new ConcurrentLinkedQueue<>();
+    private final Queue<FoundSkill> found = new ConcurrentLinkedQueue<>();
     private final Queue<Problem> problems = new ConcurrentLinkedQueue<>();
     private volatile @Nullable IOException rootFailure;
 
-    DiskScan(DiskTree root, Path realRoot, ScanLimits limits, Set<Path> seenBefore) {
+    private Scanner(Tree root, ScanLimits limits, Set<Node> skipped) throws IOException {
         this.root = root;
-        this.realRoot = realRoot;
+        this.realRoot = root.real();
         this.limits = limits;
-        this.seenBefore = seenBefore;
+        this.skipped = skipped;
     }
 
-    Scan run() throws IOException {
-        List<Candidate> level = List.of(new Candidate(root.path(), realRoot, 0, true));
+    /**
+     * Finds the skills in a tree.
+     *
+     * @param skipped the real folders that this load has scanned under another root
+     * @throws IOException if the tree as a whole cannot be scanned
+     */
+    public static Result scan(Tree root, ScanLimits limits, Set<Node> skipped) throws IOException {
+        return new Scanner(root, limits, skipped).run();
+    }
+
+    private Result run() throws IOException {
+        List<Candidate> level = List.of(new Candidate(root.folder(), realRoot, 0, true));
         while (!level.isEmpty()) {
             List<Candidate> next = new ArrayList<>();
-            for (List<Candidate> children : Parallel.map(level, this::visit)) {
-                next.addAll(children);
-            }
+            root.stream(level).map(this::visit).toList().forEach(next::addAll);
             IOException failure = visited.size() > limits.folders() ? limits.tooManyFolders() : rootFailure;
             if (failure != null) {
                 throw failure;
             }
             level = next.isEmpty() && !links.isEmpty() ? followLinks() : next;
         }
-        return new Scan(new ArrayList<>(found), problems, visited);
+        return new Result(new ArrayList<>(found), problems, visited);
     }
 
+    /** Returns the entries that the next level has to look at. */
     private List<Candidate> visit(Candidate folder) {
         try {
             if (visited.size() > limits.folders()
-                    || !(folder.resolved() || isPlainFolder(folder))
-                    || seenBefore.contains(folder.real())) {
+                    || !(folder.isFolder() || isPlainFolder(folder))
+                    || skipped.contains(folder.real())) {
                 return List.of();
             }
             if (folder.depth() > limits.depth()) {
-                problems.add(limits.tooDeep(folder.path().toUri()));
+                problems.add(limits.tooDeep(folder.path().location()));
                 return List.of();
             }
             return visited.add(folder.real()) ? read(folder) : List.of();
@@ -84,96 +107,98 @@ final class DiskScan {
     }
 
     private boolean isPlainFolder(Candidate candidate) throws IOException {
-        BasicFileAttributes attributes = attributes(candidate.real());
-        // A Windows junction is "other", and before JDK 26 a directory too.
-        if (attributes.isSymbolicLink() || (attributes.isOther() && Files.isDirectory(candidate.real()))) {
+        Node.Kind kind = candidate.real().attributes().kind();
+        if (kind == Node.Kind.LINK) {
             links.add(candidate);
-            return false;
         }
-        return attributes.isDirectory();
+        return kind == Node.Kind.FOLDER;
     }
 
     private List<Candidate> read(Candidate folder) throws IOException {
-        List<Path> names = DiskTree.names(folder.real());
-        String skillFile = null;
-        long listing = 0;
-        for (Path each : names) {
-            String name = each.toString();
-            listing += Names.isHidden(name) || Names.isInstalled(name) ? 0 : name.hashCode();
-            skillFile = Names.isSkillFile(name) && Names.beats(name, skillFile) ? name : skillFile;
+        List<Node> entries = folder.real().entries();
+        Node skillFile = null;
+        int otherNames = 0;
+        for (Node entry : entries) {
+            String name = entry.name();
+            if (FileNames.isSkillFile(name)) {
+                skillFile = FileNames.beats(name, skillFile == null ? null : skillFile.name()) ? entry : skillFile;
+            } else if (!FileNames.isHidden(name) && !FileNames.isInstalled(name)) {
+                // The sum does not depend on the listing order, and its lowest bit keeps it from being 0.
+                otherNames = (otherNames + name.hashCode() * 2) | 1;
+            }
         }
-        boolean isSkill = skillFile != null && addSkill(folder, skillFile, listing);
+        boolean isSkill = skillFile != null && addSkill(folder, skillFile, otherNames);
         List<Candidate> children = new ArrayList<>(0);
-        for (Path each : names) {
-            String name = each.toString();
-            if (isSkill && Names.isSkillFile(name)) {
-                if (!name.equals(skillFile)) {
+        for (Node entry : isSkill && entries.size() == 1 ? List.<Node>of() : entries) {
+            String name = entry.name();
+            if (isSkill && FileNames.isSkillFile(name)) {
+                if (!entry.equals(skillFile)) {
                     warn(
-                            folder.path().resolve(each),
-                            "The folder also has " + skillFile + ", which is used. Remove one.");
+                            pathOf(entry, folder),
+                            "The folder also has " + requireNonNull(skillFile).name() + ", which is used. Remove one.");
                 }
-            } else if (Names.isScanned(name, isSkill)) {
-                Path path = folder.path().resolve(each);
-                Path real = folder.real().equals(folder.path())
-                        ? path
-                        : folder.real().resolve(each);
-                children.add(new Candidate(path, real, folder.depth() + 1, false));
+            } else if (FileNames.isScanned(name, isSkill)) {
+                children.add(new Candidate(pathOf(entry, folder), entry, folder.depth() + 1, false));
             }
         }
         return children;
     }
 
-    /** Returns false if the entry is a folder that happens to have that name. */
-    private boolean addSkill(Candidate folder, String name, long listing) throws IOException {
-        BasicFileAttributes file = attributes(folder.real().resolve(name));
-        if (file.isSymbolicLink()) {
-            Path target = follow(folder.path().resolve(name), folder.real().resolve(name));
+    private static Node pathOf(Node entry, Candidate folder) {
+        return folder.real().equals(folder.path()) ? entry : folder.path().withNameOf(entry);
+    }
+
+    /** Returns false if the entry is a folder that happens to be named SKILL.md. */
+    private boolean addSkill(Candidate folder, Node entry, int otherNames) throws IOException {
+        Node.Attributes file = entry.attributes();
+        if (file.kind() == Node.Kind.LINK) {
+            Node target = follow(pathOf(entry, folder), entry);
             if (target == null) {
                 return true;
             }
-            file = attributes(target);
+            file = target.attributes();
         }
-        if (file.isRegularFile()) {
-            found.add(new Found(
-                    new DiskFolder(
-                            root, folder.path(), name.equals(Names.SKILL_FILE) ? Names.SKILL_FILE : name, limits),
-                    Stamp.of(file) * 1_000_003 + listing,
-                    file.size(),
-                    Stamp.isSettled(file)));
-        } else if (!file.isDirectory()) {
+        if (file.kind() == Node.Kind.FILE) {
+            // Thousands of skills share one string for the usual spelling.
+            String name = entry.name().equals(FileNames.SKILL_FILE) ? FileNames.SKILL_FILE : entry.name();
+            found.add(new FoundSkill(new SkillFolder(root, folder.path(), name, limits), file, otherNames));
+        } else if (file.kind() == Node.Kind.OTHER) {
             problems.add(Problem.of(
                     Problem.Severity.ERROR,
-                    folder.path().resolve(name).toUri(),
+                    pathOf(entry, folder).location(),
                     0,
                     "This is a pipe, a socket or a device. Replace it with a plain file."));
         }
-        return !file.isDirectory();
+        return file.kind() != Node.Kind.FOLDER;
     }
 
-    private List<Candidate> followLinks() {
+    /** Returns all the targets as one level, so that one inside another loads under its own link. */
+    private List<Candidate> followLinks() throws IOException {
         List<Candidate> pending = new ArrayList<>(links);
         links.clear();
         pending.sort(Comparator.comparing(link -> link.path().toString()));
-        Map<Path, Candidate> targets = new LinkedHashMap<>();
+        Map<Node, Candidate> targets = new LinkedHashMap<>();
         for (Candidate link : pending) {
-            Path target = follow(link.path(), link.real());
-            // A skill's own repository may link itself into a root that it holds.
-            if (target != null
-                    && link.real().startsWith(target)
-                    && (visited.contains(target) || !Files.isRegularFile(target.resolve(Names.SKILL_FILE)))) {
+            Node target = follow(link.path(), link.real());
+            if (target != null && link.real().isWithin(target) && !isUnvisitedSkill(target)) {
                 warn(link.path(), "The link leads back to a folder that holds it, and was not followed. Remove it.");
-            } else if (target != null && Files.isDirectory(target)) {
+            } else if (target != null && target.kind() == Node.Kind.FOLDER) {
                 targets.putIfAbsent(target, new Candidate(link.path(), target, link.depth(), true));
             }
         }
-        // One link's target may lie inside another's: it is scanned in this level, before the other can reach it.
         return new ArrayList<>(targets.values());
     }
 
-    private @Nullable Path follow(Path link, Path real) {
+    /** A repository that is one skill may link itself into a root that it holds, such as its own .claude/skills. */
+    private boolean isUnvisitedSkill(Node folder) throws IOException {
+        return !visited.contains(folder)
+                && folder.resolve(List.of(FileNames.SKILL_FILE)).orElseThrow().kind() == Node.Kind.FILE;
+    }
+
+    private @Nullable Node follow(Node link, Node real) {
         try {
-            Path target = real.toRealPath();
-            if (!root.confined() || target.startsWith(realRoot)) {
+            Node target = real.real();
+            if (root.tenant() == null || target.isWithin(realRoot)) {
                 return target;
             }
             warn(link, "The link leaves the tenant's root, and was not followed. Copy its target into the root.");
@@ -183,11 +208,7 @@ final class DiskScan {
         return null;
     }
 
-    private static BasicFileAttributes attributes(Path path) throws IOException {
-        return Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-    }
-
-    private void warn(Path path, String message) {
-        problems.add(Problem.of(Problem.Severity.WARNING, path.toUri(), 0, message));
+    private void warn(Node path, String message) {
+        problems.add(Problem.of(Problem.Severity.WARNING, path.location(), 0, message));
     }
 }

@@ -1,95 +1,88 @@
-package io.skillregistry.internal.source;
+package io.skillregistry.internal.scan;
 
+import io.skillregistry.internal.source.FileNames;
+import io.skillregistry.internal.source.Node;
+import io.skillregistry.internal.source.SourceNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 
-/** A skill's folder on a file system. */
-record DiskFolder(DiskTree root, Path path, String skillFile, ScanLimits limits) implements SkillFolder {
+/**
+ * One skill's folder. It holds no real path and no open file, so it follows a link that is swapped later.
+ *
+ * @param skillFileName SKILL.md, in the letter case that it has here
+ */
+public record SkillFolder(Tree tree, Node node, String skillFileName, ScanLimits limits) {
 
-    @Override
+    /** Returns what identifies it within its root, from one load to the next. */
     public Object key() {
-        return path;
+        return node instanceof SourceNode source ? source.steps() : node;
     }
 
-    @Override
+    /** Returns where its SKILL.md is. */
     public URI location() {
-        return path.resolve(skillFile).toUri();
+        return skillFile().location();
     }
 
-    @Override
     public String name() {
-        return DiskTree.nameOf(path);
+        return node.name();
     }
 
-    @Override
+    /** Returns the steps to it from the top of its tree. */
     public List<String> steps() {
-        List<String> steps = new ArrayList<>();
-        root.path().relativize(path).forEach(step -> steps.add(step.toString()));
-        return steps;
+        Deque<String> steps = new ArrayDeque<>();
+        for (Node step = node; step != null && !step.equals(tree.folder()); step = step.parent()) {
+            steps.addFirst(step.name());
+        }
+        return List.copyOf(steps);
     }
 
-    @Override
+    public Node skillFile() {
+        return node.resolve(List.of(skillFileName)).orElseThrow();
+    }
+
+    /** Returns its plugin's folder, or its own if it is in no plugin. */
+    public Node pluginOrOwnFolder() {
+        return Objects.requireNonNullElse(tree.plugin(), node);
+    }
+
     public InputStream openSkillFile() throws IOException {
-        if (root.confined() && !path.resolve(skillFile).toRealPath().startsWith(root.real())) {
-            throw Names.outOfBounds();
+        Node file = skillFile();
+        if (tree.tenant() != null && !file.real().isWithin(tree.real())) {
+            throw FileNames.outOfBounds();
         }
-        return Files.newInputStream(path.resolve(skillFile));
+        return file.open();
     }
 
-    @Override
-    public boolean leavesRoot() throws IOException {
-        Path file = path.resolve(skillFile);
-        if (!Files.isSymbolicLink(file)) {
-            return false;
-        }
-        Path target = file.toRealPath();
-        return !new DiskBounds(this).allows(target);
-    }
-
-    @Override
+    /** Refuses a SKILL.md that has become a pipe since the scan, because opening it would never return. */
     public void checkSkillFile() throws IOException {
-        if (!Files.readAttributes(path.resolve(skillFile), BasicFileAttributes.class)
-                .isRegularFile()) {
-            throw new Names.Refused("it is not a plain file");
+        if (skillFile().real().kind() != Node.Kind.FILE) {
+            throw new FileNames.Refused("it is not a plain file");
         }
     }
 
-    @Override
-    public Listing list() throws IOException {
-        return new DiskBounds(this).list();
+    /** Returns whether SKILL.md is a link to what {@link #open} would refuse, and so could be any file of the machine. */
+    public boolean leavesRoot() throws IOException {
+        Node file = skillFile();
+        return file.attributes().kind() == Node.Kind.LINK && !new FolderBounds(this).allows(file.real());
     }
 
-    @Override
+    /** Lists the files that {@link #open} serves, without SKILL.md. */
+    public FileListing list() throws IOException {
+        return FileListing.of(this);
+    }
+
+    /** Opens a file by steps that {@link FileNames#steps} accepted. */
     public InputStream open(List<String> steps) throws IOException {
-        try {
-            Path real = path.resolve(String.join("/", steps)).toRealPath();
-            if (!new DiskBounds(this).allows(real) || !Files.isRegularFile(real, LinkOption.NOFOLLOW_LINKS)) {
-                throw Names.outOfBounds();
-            }
-            return Files.newInputStream(real);
-        } catch (InvalidPathException | NoSuchFileException e) {
-            throw Names.outOfBounds();
+        Node file = node.resolve(steps).orElse(null);
+        Node real = file == null || file.kind() != Node.Kind.FILE ? null : file.real();
+        if (real == null || !new FolderBounds(this).allows(real)) {
+            throw FileNames.outOfBounds();
         }
-    }
-
-    @Override
-    public Optional<Path> directory() {
-        return Optional.of(path);
-    }
-
-    @Override
-    public Optional<Path> pluginDirectory() {
-        return Optional.of(Objects.requireNonNullElse(root.plugin(), path));
+        return real.open();
     }
 }

@@ -1,46 +1,94 @@
-package io.skillregistry.internal.source;
+package io.skillregistry.internal.scan;
 
+import io.skillregistry.internal.source.DiskNode;
+import io.skillregistry.internal.source.FileNames;
+import io.skillregistry.internal.source.Node;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Path;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A root, or a folder in one, as it is at one load. */
-public interface Tree {
+/**
+ * A folder that skills are looked for in: a root, or a folder of a plugin within one.
+ *
+ * @param plugin the folder of the plugin that it is in, if any
+ * @param tenant the folder of the tenant that it belongs to, if any. No link may leave a tenant's tree.
+ */
+public record Tree(
+        Node folder, @Nullable Node plugin, @Nullable Node tenant) {
 
-    URI location();
+    public URI location() {
+        return folder.location();
+    }
 
-    /** Returns the folder's own name. */
-    String name();
+    public String name() {
+        return folder.name();
+    }
 
-    boolean exists() throws IOException;
+    public boolean exists() throws IOException {
+        return folder.kind() == Node.Kind.FOLDER;
+    }
 
-    /** Returns the folders in it that are not hidden, sorted. */
-    List<Tree> children() throws IOException;
+    /** Returns whether it is a link to nothing. */
+    public boolean isDangling() throws IOException {
+        return folder.kind() == null && folder instanceof DiskNode disk && Files.isSymbolicLink(disk.path());
+    }
+
+    /** Returns the entries that are neither hidden nor plain files, by name. */
+    public List<Tree> children() throws IOException {
+        List<Tree> children = new ArrayList<>();
+        for (Node entry : folder.entries()) {
+            if (!FileNames.isHidden(entry.name()) && entry.kind() != Node.Kind.FILE) {
+                children.add(new Tree(entry, plugin, tenant));
+            }
+        }
+        children.sort(Comparator.comparing(Tree::name));
+        return children;
+    }
 
     /** Returns a folder in it, which need not exist; empty if the path would leave this one. */
-    Optional<Tree> child(String relativePath);
+    public Optional<Tree> child(String relativePath) {
+        return FileNames.split(relativePath).flatMap(folder::resolve).map(child -> new Tree(child, plugin, tenant));
+    }
 
     /** Opens a plain file in it, if there is one. */
-    Optional<InputStream> file(String relativePath) throws IOException;
+    public Optional<InputStream> file(String relativePath) throws IOException {
+        Node file = child(relativePath).map(Tree::folder).orElse(null);
+        return file != null && file.kind() == Node.Kind.FILE ? Optional.of(file.open()) : Optional.empty();
+    }
 
-    /** Returns the same tree, whose skills know it as their plugin's folder. */
-    Tree asPlugin();
+    /** Returns the same tree, marked as the folder of a plugin. */
+    public Tree asPlugin() {
+        return new Tree(folder, folder, tenant);
+    }
 
-    /**
-     * Finds the skills.
-     *
-     * @param seen the real folders that this load has scanned; they are skipped
-     * @throws IOException if the tree as a whole cannot be scanned
-     */
-    Scan scan(ScanLimits limits, Set<Path> seen) throws IOException;
+    /** Resolves its links anew. A tenant's folder may be a link, as in a mount, but only to a folder of the same name. */
+    Node real() throws IOException {
+        Node real = folder.real();
+        if (tenant != null) {
+            Node own = tenant.real();
+            if (!own.name().equals(tenant.name()) || !real.isWithin(own)) {
+                throw new FileNames.Refused("a link leaves the tenant's folder; replace the link with a folder");
+            }
+        }
+        return real;
+    }
 
     /** Returns a value that changes when a ConfigMap or git-sync swaps the whole tree for another. */
-    Object version() throws IOException;
+    public Object mountedVersion() throws IOException {
+        Node real = real();
+        Node data = real.resolve(List.of("..data")).orElseThrow();
+        return data.kind() == null ? real : data.real();
+    }
 
-    /** Returns whether its files may be read by several threads during a load. */
-    boolean isParallel();
+    /** Streams work on this tree's files: on all cores for a disk, and on the caller's thread for a user's source. */
+    public <T> Stream<T> stream(List<T> items) {
+        return folder instanceof DiskNode && items.size() > 32 ? items.parallelStream() : items.stream();
+    }
 }

@@ -3,7 +3,6 @@ package io.skillregistry.internal.search;
 import io.skillregistry.SkillException;
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.source.Parallel;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -52,6 +51,13 @@ final class Index {
         COUNTS.freeze();
     }
 
+    /** What a skill's entry is made from. While it is equal, the entry serves, wherever the skill has moved. */
+    private record Key(String fullName, long checksum) {
+        static Key of(Definition skill) {
+            return new Key(skill.fullName(), skill.checksum());
+        }
+    }
+
     /** One indexed skill; its length is the sum of its weighted counts. */
     record Indexed(long id, Definition skill, long length) {}
 
@@ -69,9 +75,9 @@ final class Index {
 
     private final IndexWriter writer;
     private final BooleanSupplier closed;
-    private final Map<Definition, Indexed> indexed = new ConcurrentHashMap<>();
+    private final Map<Key, Indexed> indexed = new ConcurrentHashMap<>();
     private final AtomicLong ids = new AtomicLong();
-    private final Set<Definition> bodiless = ConcurrentHashMap.newKeySet();
+    private final Set<Key> bodiless = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Version current;
     private volatile boolean retry;
 
@@ -105,17 +111,18 @@ final class Index {
         }
         retry = false;
         for (Indexed entry : List.copyOf(indexed.values())) {
-            if (bodiless.remove(entry.skill())
-                    || !entry.skill().equals(catalog.get(entry.skill().fullName()))) {
+            Key key = Key.of(entry.skill());
+            Definition now = catalog.get(key.fullName());
+            if (bodiless.remove(key) || now == null || !Key.of(now).equals(key)) {
                 writer.deleteDocuments(new Term(ID, Long.toString(entry.id())));
-                indexed.remove(entry.skill());
+                indexed.remove(key);
+            } else {
+                indexed.put(key, new Indexed(entry.id(), now, entry.length()));
             }
         }
-        Parallel.map(
-                catalog.all().stream()
-                        .filter(skill -> !indexed.containsKey(skill))
-                        .toList(),
-                this::add);
+        catalog.all().parallelStream()
+                .filter(skill -> !indexed.containsKey(Key.of(skill)))
+                .forEach(this::add);
         Version version = open(catalog);
         current = version;
         if (old != null) {
@@ -125,7 +132,7 @@ final class Index {
         return version;
     }
 
-    private Indexed add(Definition skill) {
+    private void add(Definition skill) {
         if (closed.getAsBoolean()) {
             throw new SkillException("The registry is closed, so it indexes nothing more.");
         }
@@ -144,8 +151,7 @@ final class Index {
             document.add(new NumericDocValuesField(ID, entry.id()));
             document.add(new Field(TEXT, new Words.Counted(counts), COUNTS));
             writer.addDocument(document);
-            indexed.put(skill, entry);
-            return entry;
+            indexed.put(Key.of(skill), entry);
         } catch (IOException e) {
             throw new SkillException("Cannot index " + Text.quote(skill.fullName()), e);
         }
@@ -156,7 +162,7 @@ final class Index {
             return skill.instructions();
         } catch (SkillException e) {
             // Until a reload, it can still be found by its name and description.
-            bodiless.add(skill);
+            bodiless.add(Key.of(skill));
             return "";
         }
     }

@@ -2,31 +2,30 @@ package io.skillregistry.internal.source;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A folder on a file system.
- *
- * @param plugin the folder of the plugin that it is in
- * @param tenant the tenant's folder that it is in, if it is a tenant's root, which no link may leave
- */
-public record DiskTree(
-        Path path, @Nullable Path plugin, @Nullable Path tenant) implements Tree {
+/** A path on a file system. */
+public record DiskNode(Path path) implements Node {
+
+    @Override
+    public String name() {
+        Path name = path.getFileName();
+        return name == null ? "skill" : name.toString();
+    }
 
     @Override
     public URI location() {
@@ -34,27 +33,87 @@ public record DiskTree(
     }
 
     @Override
-    public String name() {
-        return nameOf(path);
-    }
-
-    static String nameOf(Path path) {
-        Path name = path.getFileName();
-        return name == null ? "skill" : name.toString();
+    public @Nullable Node parent() {
+        Path parent = path.getParent();
+        return parent == null ? null : new DiskNode(parent);
     }
 
     @Override
-    public boolean exists() throws IOException {
+    public Optional<Node> resolve(List<String> steps) {
         try {
-            return Files.readAttributes(path, BasicFileAttributes.class).isDirectory();
-        } catch (NoSuchFileException e) {
-            return false;
-        } catch (FileSystemException e) {
-            if (isUnderAFile(path)) {
+            Path below = path.resolve(String.join("/", steps));
+            return below.startsWith(path) ? Optional.of(new DiskNode(below)) : Optional.empty();
+        } catch (InvalidPathException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public Node withNameOf(Node entry) {
+        return new DiskNode(path.resolve(((DiskNode) entry).path.getFileName()));
+    }
+
+    /**
+     * Uses {@code File.list} where it can, because that takes half the system calls of a directory stream. It gives
+     * strings, which lose a name that the locale cannot spell, so it serves only for ASCII names.
+     */
+    @Override
+    public List<Node> entries() throws IOException {
+        String[] names = path.getFileSystem().equals(FileSystems.getDefault()) && isAscii(path.toString())
+                ? path.toFile().list()
+                : null;
+        List<Node> entries = new ArrayList<>();
+        for (int i = 0; names != null && i < names.length && isAscii(names[i]); i++) {
+            entries.add(new DiskNode(path.resolve(names[i])));
+        }
+        if (names != null && entries.size() == names.length) {
+            return entries;
+        }
+        try (Stream<Path> stream = Files.list(path)) {
+            return stream.<Node>map(DiskNode::new).toList();
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    /** A question mark counts as not ASCII, because it may stand for a character that was lost. */
+    private static boolean isAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) > '~' || text.charAt(i) == '?') {
                 return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public Attributes attributes() throws IOException {
+        BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        // Java reports a Windows junction as "other", although it leads to a folder as a link does.
+        boolean link = file.isSymbolicLink() || (file.isOther() && Files.isDirectory(path));
+        return new Attributes(
+                link ? Kind.LINK : kindOf(file),
+                file.size(),
+                Stamp.of(file),
+                file.lastModifiedTime().toMillis());
+    }
+
+    @Override
+    public @Nullable Kind kind() throws IOException {
+        try {
+            return kindOf(Files.readAttributes(path, BasicFileAttributes.class));
+        } catch (NoSuchFileException e) {
+            return null;
+        } catch (FileSystemException e) {
+            if (Files.isSymbolicLink(path) || isUnderAFile(path)) {
+                return null;
             }
             throw e;
         }
+    }
+
+    private static Kind kindOf(BasicFileAttributes file) {
+        return file.isRegularFile() ? Kind.FILE : file.isDirectory() ? Kind.FOLDER : Kind.OTHER;
     }
 
     /** Returns whether a path cannot exist, as when home is /dev/null, rather than being one that we may not see. */
@@ -67,116 +126,18 @@ public record DiskTree(
         return false;
     }
 
-    boolean confined() {
-        return tenant != null;
-    }
-
-    /** Resolves it anew. A tenant's folder may be a link, as in a mount, but only to a folder of the same name. */
-    Path real() throws IOException {
-        Path real = path.toRealPath();
-        if (tenant != null) {
-            Path own = tenant.toRealPath();
-            if (!nameOf(own).equals(nameOf(tenant)) || !real.startsWith(own)) {
-                throw new Names.Refused("a link leaves the tenant's folder; replace the link with a folder");
-            }
-        }
-        return real;
-    }
-
-    /** Returns whether it is a link to nothing. */
-    public boolean isDangling() {
-        return Files.isSymbolicLink(path) && !Files.exists(path);
+    @Override
+    public Node real() throws IOException {
+        return new DiskNode(path.toRealPath());
     }
 
     @Override
-    public List<Tree> children() throws IOException {
-        List<Tree> children = new ArrayList<>();
-        List<Path> entries = entries(path);
-        entries.sort(Comparator.comparing(DiskTree::nameOf));
-        for (Path entry : entries) {
-            if (!Names.isHidden(nameOf(entry)) && !Files.isRegularFile(entry)) {
-                children.add(new DiskTree(entry, plugin, tenant));
-            }
-        }
-        return children;
-    }
-
-    /**
-     * Returns a folder's entries by name alone. {@code File.list} takes half the system calls of a directory stream, but
-     * gives strings, which lose a name that the locale cannot spell.
-     */
-    static List<Path> names(Path folder) throws IOException {
-        String[] quick = folder.getFileSystem().equals(FileSystems.getDefault()) && isAscii(folder.toString())
-                ? folder.toFile().list()
-                : null;
-        List<Path> names = new ArrayList<>();
-        for (int i = 0; quick != null && i < quick.length && isAscii(quick[i]); i++) {
-            names.add(folder.getFileSystem().getPath(quick[i]));
-        }
-        return quick != null && names.size() == quick.length
-                ? names
-                : entries(folder).stream().map(Path::getFileName).toList();
-    }
-
-    /** A question mark may stand for a character that was lost. */
-    private static boolean isAscii(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) > '~' || text.charAt(i) == '?') {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    static List<Path> entries(Path folder) throws IOException {
-        List<Path> entries = new ArrayList<>();
-        try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
-            for (Path entry : stream) {
-                entries.add(entry);
-            }
-        } catch (DirectoryIteratorException e) {
-            throw new IOException(e.getMessage(), e);
-        }
-        return entries;
+    public boolean isWithin(Node folder) {
+        return folder instanceof DiskNode disk && path.startsWith(disk.path);
     }
 
     @Override
-    public Optional<Tree> child(String relativePath) {
-        try {
-            return Names.split(relativePath)
-                    .map(steps -> path.resolve(String.join("/", steps)))
-                    .filter(child -> child.startsWith(path))
-                    .map(child -> new DiskTree(child, plugin, tenant));
-        } catch (InvalidPathException e) {
-            return Optional.empty();
-        }
-    }
-
-    @Override
-    public Optional<InputStream> file(String relativePath) throws IOException {
-        Path file = path.resolve(relativePath);
-        return Files.isRegularFile(file) ? Optional.of(Files.newInputStream(file)) : Optional.empty();
-    }
-
-    @Override
-    public Tree asPlugin() {
-        return new DiskTree(path, path, tenant);
-    }
-
-    @Override
-    public Scan scan(ScanLimits limits, Set<Path> seen) throws IOException {
-        return new DiskScan(this, real(), limits, seen).run();
-    }
-
-    @Override
-    public Object version() throws IOException {
-        Path real = real();
-        Path data = real.resolve("..data");
-        return List.of(real, Files.isSymbolicLink(data) ? Files.readSymbolicLink(data) : data);
-    }
-
-    @Override
-    public boolean isParallel() {
-        return true;
+    public InputStream open() throws IOException {
+        return Files.newInputStream(path);
     }
 }

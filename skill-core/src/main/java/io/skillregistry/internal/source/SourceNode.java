@@ -2,207 +2,164 @@ package io.skillregistry.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.skillregistry.Problem;
-import io.skillregistry.SkillSource;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Path;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A folder in one listing of a {@link SkillSource}.
- *
- * @param id tells this source from the registry's others
- * @param prefix empty, or the folder's path and a slash
- * @param plugin the prefix of the plugin that it is in
- */
-public record SourceTree(
-        SkillSource source,
-        String id,
-        NavigableMap<String, Listed> files,
-        String prefix,
-        @Nullable String plugin,
-        Unpacker unpacker)
-        implements Tree {
+/** A path in one listing of a source. A source has no links, and a folder's stamp covers every file below it. */
+public final class SourceNode implements Node {
 
-    /** A file under the path that the source knows it by. */
-    public record Listed(String path, String version) {}
+    private final SourceListing listing;
+    private final @Nullable SourceNode parent;
+    private final String name;
+    private Map<String, SourceNode> children = Map.of();
+    private long stamp;
 
-    /** Lists a source. A path that is not relative is reported and left out. */
-    public static SourceTree of(SkillSource source, String id, Unpacker unpacker, Consumer<Problem> problems)
-            throws IOException {
-        NavigableMap<String, Listed> files = new TreeMap<>();
-        source.list().forEach((path, version) -> {
-            List<String> steps = Names.split(path).orElse(List.of());
-            if (steps.isEmpty()) {
-                problems.accept(Problem.of(
-                        Problem.Severity.WARNING,
-                        source.location(),
-                        0,
-                        "The source lists " + Text.quote(path)
-                                + ", which was left out. List relative paths with no '..'."));
-            } else if (!path.endsWith("/")) {
-                files.put(String.join("/", steps), new Listed(path, version));
+    /** The path as the source spelled it; null for a folder, and for a path that the source does not have. */
+    private @Nullable String listedPath;
+
+    SourceNode(SourceListing listing, @Nullable SourceNode parent, String name) {
+        this.listing = listing;
+        this.parent = parent;
+        this.name = name;
+    }
+
+    /** Adds a file below this folder. Called only while the listing is being made. */
+    void add(List<String> steps, String path, long fileStamp) {
+        SourceNode node = this;
+        for (String step : steps) {
+            SourceNode folder = node;
+            folder.stamp += fileStamp;
+            if (folder.children.isEmpty()) {
+                folder.children = new TreeMap<>();
             }
-        });
-        return new SourceTree(source, id, files, "", null, unpacker);
+            node = folder.children.computeIfAbsent(step, key -> new SourceNode(listing, folder, key));
+        }
+        node.stamp += fileStamp;
+        node.listedPath = path;
     }
 
-    @Override
-    public URI location() {
-        return locate(prefix);
+    public SourceListing listing() {
+        return listing;
     }
 
-    URI locate(String path) {
-        String base = source.location().toString();
-        return URI.create(base + (base.endsWith("/") ? "" : "/") + Text.uriPath(path));
+    public long stamp() {
+        return stamp;
+    }
+
+    /** Returns the steps to it from the top of the source. */
+    public List<String> steps() {
+        Deque<String> steps = new ArrayDeque<>();
+        for (SourceNode node = this; node.parent != null; node = node.parent) {
+            steps.addFirst(node.name);
+        }
+        return List.copyOf(steps);
+    }
+
+    /** Returns what the source calls the content of the skill whose SKILL.md this is. */
+    public String version() {
+        return listing.source().versionOf(requireNonNull(listedPath));
+    }
+
+    public boolean isExecutable() {
+        return listing.source().isExecutable(requireNonNull(listedPath));
     }
 
     @Override
     public String name() {
-        return nameOf(prefix);
-    }
-
-    String nameOf(String folder) {
-        String path = (folder.isEmpty() ? source.location().getSchemeSpecificPart() : folder).replaceFirst("/$", "");
+        if (parent != null) {
+            return name;
+        }
+        String path = listing.source().location().getSchemeSpecificPart().replaceFirst("/$", "");
         return path.isEmpty() ? "skill" : path.substring(path.lastIndexOf('/') + 1);
     }
 
-    SortedMap<String, Listed> under(String folder) {
-        return files.subMap(folder, folder + Character.MAX_VALUE);
+    @Override
+    public URI location() {
+        String base = listing.source().location().toString();
+        String path = String.join("/", steps()) + (children.isEmpty() || parent == null ? "" : "/");
+        return URI.create(base + (base.endsWith("/") ? "" : "/") + Text.uriPath(path));
     }
 
     @Override
-    public boolean exists() {
-        return prefix.isEmpty() || !under(prefix).isEmpty();
+    public @Nullable Node parent() {
+        return parent;
     }
 
     @Override
-    public List<Tree> children() {
-        return folders(prefix).stream()
-                .filter(name -> !Names.isHidden(name))
-                .map(name -> at(prefix + name + "/"))
-                .toList();
+    public Optional<Node> resolve(List<String> steps) {
+        return Optional.of(at(steps));
     }
 
-    /** Returns the names of the folders right under one, stepping over their contents. */
-    private List<String> folders(String folder) {
-        List<String> names = new ArrayList<>();
-        String path = files.ceilingKey(folder);
-        while (path != null && path.startsWith(folder)) {
-            int slash = path.indexOf('/', folder.length());
-            if (slash >= 0) {
-                names.add(path.substring(folder.length(), slash));
-            }
-            path = files.higherKey(slash < 0 ? path : path.substring(0, slash + 1) + Character.MAX_VALUE);
+    public SourceNode at(List<String> steps) {
+        SourceNode node = this;
+        for (String step : steps) {
+            SourceNode child = node.children.get(step);
+            node = child != null ? child : new SourceNode(listing, node, step);
         }
-        return names;
-    }
-
-    private Tree at(String folder) {
-        return new SourceTree(source, id, files, folder, plugin, unpacker);
+        return node;
     }
 
     @Override
-    public Optional<Tree> child(String relativePath) {
-        return Names.split(relativePath)
-                .map(steps -> at(steps.isEmpty() ? prefix : prefix + String.join("/", steps) + "/"));
+    public Node withNameOf(Node entry) {
+        return at(List.of(entry.name()));
     }
 
     @Override
-    public Optional<InputStream> file(String relativePath) throws IOException {
-        return files.containsKey(prefix + relativePath) ? Optional.of(open(prefix + relativePath)) : Optional.empty();
+    public List<Node> entries() {
+        return new ArrayList<>(children.values());
     }
 
-    InputStream open(String path) throws IOException {
+    @Override
+    public Attributes attributes() throws IOException {
+        Kind kind = kind();
+        if (kind == null) {
+            throw new NoSuchFileException(name);
+        }
+        return new Attributes(kind, 0, stamp, 0);
+    }
+
+    @Override
+    public @Nullable Kind kind() {
+        if (parent == null || !children.isEmpty()) {
+            return Kind.FOLDER;
+        }
+        return listedPath != null ? Kind.FILE : null;
+    }
+
+    @Override
+    public Node real() {
+        return this;
+    }
+
+    @Override
+    public boolean isWithin(Node folder) {
+        SourceNode node = this;
+        while (node != null && !node.equals(folder)) {
+            node = node.parent;
+        }
+        return node != null;
+    }
+
+    @Override
+    public InputStream open() throws IOException {
+        if (listedPath == null) {
+            throw new NoSuchFileException(name);
+        }
         try {
-            return requireNonNull(source.open(requireNonNull(files.get(path)).path()), "the source returned null");
+            return requireNonNull(listing.source().open(listedPath), "the source returned null");
         } catch (RuntimeException e) {
             throw new IOException(Text.reason(e), e);
         }
-    }
-
-    @Override
-    public Tree asPlugin() {
-        return new SourceTree(source, id, files, prefix, prefix, unpacker);
-    }
-
-    @Override
-    public Object version() {
-        return id;
-    }
-
-    @Override
-    public Scan scan(ScanLimits limits, Set<Path> seen) throws IOException {
-        List<Problem> problems = new ArrayList<>();
-        Map<String, String> skillFiles = new HashMap<>();
-        for (String path : under(prefix).keySet()) {
-            int cut = path.lastIndexOf('/') + 1;
-            String name = path.substring(cut);
-            if (Names.isSkillFile(name) && Names.beats(name, skillFiles.get(path.substring(0, cut)))) {
-                skillFiles.put(path.substring(0, cut), name);
-            }
-        }
-        NavigableSet<String> skills = new TreeSet<>();
-        List<String> level = List.of(prefix);
-        int count = 0;
-        for (int depth = 0; !level.isEmpty(); depth++) {
-            List<String> next = new ArrayList<>();
-            for (String folder : level) {
-                if (depth > limits.depth()) {
-                    problems.add(limits.tooDeep(locate(folder)));
-                    continue;
-                }
-                if (++count > limits.folders()) {
-                    throw limits.tooManyFolders();
-                }
-                boolean isSkill = skillFiles.containsKey(folder) && skills.add(folder);
-                folders(folder).stream()
-                        .filter(name -> Names.isScanned(name, isSkill))
-                        .forEach(name -> next.add(folder + name + "/"));
-            }
-            level = next;
-        }
-        List<Found> found = new ArrayList<>();
-        for (String folder : skills) {
-            List<String> inner = List.copyOf(skills.subSet(folder, false, folder + Character.MAX_VALUE, false));
-            found.add(new Found(
-                    new SourceFolder(this, folder, requireNonNull(skillFiles.get(folder)), inner),
-                    stamp(folder),
-                    0,
-                    true));
-        }
-        return new Scan(found, problems, Set.of());
-    }
-
-    /** Changes when any file under the folder does. */
-    long stamp(String folder) {
-        long stamp = 0;
-        for (Listed file : under(folder).values()) {
-            String text = file.path() + '\0' + file.version() + '\0';
-            for (int i = 0; i < text.length(); i++) {
-                stamp = stamp * 1_000_003 + text.charAt(i);
-            }
-        }
-        return stamp;
-    }
-
-    @Override
-    public boolean isParallel() {
-        return false;
     }
 }

@@ -19,6 +19,10 @@ public final class Stamp {
 
     /** Returns false if it was written so recently that another write could leave its stamp as it is. */
     public static boolean isSettled(BasicFileAttributes file) {
-        return Math.abs(System.currentTimeMillis() - file.lastModifiedTime().toMillis()) > SETTLE_MILLIS;
+        return isSettled(file.lastModifiedTime().toMillis());
+    }
+
+    static boolean isSettled(long modifiedMillis) {
+        return Math.abs(System.currentTimeMillis() - modifiedMillis) > SETTLE_MILLIS;
     }
 }

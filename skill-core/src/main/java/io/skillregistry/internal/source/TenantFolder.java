@@ -9,15 +9,17 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Finds a tenant's root from a path that holds <code>{tenant}</code>, without trusting the id. */
-public final class TenantFolder {
+/**
+ * One tenant's root on disk, found from a path that holds <code>{tenant}</code> without trusting the id.
+ *
+ * @param own the folder that is named after the tenant, which is the root or lies above it
+ */
+public record TenantFolder(Node root, Node own) {
 
     public static final String PLACEHOLDER = "{tenant}";
 
-    private TenantFolder() {}
-
     /** Returns the root; empty if the id is no plain folder name or no folder has exactly that name. */
-    public static Optional<Tree> find(Path pattern, String tenant) throws IOException {
+    public static Optional<TenantFolder> find(Path pattern, String tenant) throws IOException {
         if (tenant.startsWith(".")
                 || tenant.endsWith(".")
                 || tenant.endsWith(" ")
@@ -40,7 +42,7 @@ public final class TenantFolder {
         } catch (InvalidPathException e) {
             return Optional.empty();
         }
-        return Optional.of(new DiskTree(root, null, own));
+        return Optional.of(new TenantFolder(new DiskNode(root), new DiskNode(own)));
     }
 
     /** The parent may hold thousands of tenants, so it is listed only where the file system could fold the name. */
@@ -54,6 +56,6 @@ public final class TenantFolder {
         if (name.matches("[\\w.@-]+") && (otherCase.equals(name) || !Files.exists(parent.resolve(otherCase)))) {
             return true;
         }
-        return DiskTree.entries(parent).stream().map(DiskTree::nameOf).anyMatch(name::equals);
+        return new DiskNode(parent).entries().stream().map(Node::name).anyMatch(name::equals);
     }
 }

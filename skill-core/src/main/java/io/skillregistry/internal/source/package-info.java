@@ -1,4 +1,4 @@
-/** Finds skills' folders on disk and in a {@link io.skillregistry.SkillSource}, and guards the files in them. */
+/** Presents folders on disk and the files of a {@link io.skillregistry.SkillSource} as one kind of tree. */
 @NullMarked
 package io.skillregistry.internal.source;
 

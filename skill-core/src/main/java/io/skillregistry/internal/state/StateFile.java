@@ -3,7 +3,7 @@ package io.skillregistry.internal.state;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateStoreException;
-import io.skillregistry.internal.source.DiskTree;
+import io.skillregistry.internal.source.DiskNode;
 import io.skillregistry.internal.source.Stamp;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -103,7 +103,7 @@ final class StateFile {
         } catch (NoSuchFileException e) {
             return new byte[0];
         } catch (FileSystemException e) {
-            if (DiskTree.isUnderAFile(path)) {
+            if (DiskNode.isUnderAFile(path)) {
                 return new byte[0];
             }
             throw e;

@@ -4,6 +4,7 @@ import io.skillregistry.Explanation;
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.spring.internal.Choices;
@@ -27,6 +28,13 @@ final class Descriptions {
         Map<String, String> layers = new LinkedHashMap<>();
         why.layers().forEach((layer, state) -> layers.put(layer, Choices.word(state)));
         Map<String, Object> json = skill(why.skill());
+        json.put("version", why.skill().version());
+        try {
+            json.put("digest", why.skill().digest());
+        } catch (SkillException e) {
+            json.put("digest", "");
+            json.put("unreadable", String.valueOf(e.getMessage()));
+        }
         json.put("decidedBy", why.decidedBy());
         json.put("layers", layers);
         json.put("pattern", why.pattern());

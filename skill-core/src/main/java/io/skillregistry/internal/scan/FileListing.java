@@ -1,0 +1,128 @@
+package io.skillregistry.internal.scan;
+
+import io.skillregistry.internal.source.FileNames;
+import io.skillregistry.internal.source.Node;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A skill's files other than SKILL.md, as one walk of its folder found them. */
+public final class FileListing {
+
+    /** One file, with any link to it resolved. */
+    public record Listed(Node node, Node.Attributes attributes) {}
+
+    private final SkillFolder skill;
+    private final SortedMap<String, Listed> files = new TreeMap<>();
+    private final Set<Node> linkedFolders = new HashSet<>();
+    private @Nullable FolderBounds bounds;
+    private long lastModified;
+
+    private FileListing(SkillFolder skill) {
+        this.skill = skill;
+    }
+
+    static FileListing of(SkillFolder skill) throws IOException {
+        FileListing listing = new FileListing(skill);
+        if (skill.tree().tenant() != null) {
+            // This throws if the folder has become a link out of the tenant's root since the scan.
+            listing.bounds();
+        }
+        listing.walk(skill.node(), "", true, 0);
+        return listing;
+    }
+
+    /** Returns the files by their {@code /}-separated paths from the skill's folder. */
+    public SortedMap<String, Listed> files() {
+        return files;
+    }
+
+    /** Returns a number that changes when a file is added, removed or written. */
+    public long stamp() {
+        long stamp = 0;
+        for (Map.Entry<String, Listed> file : files.entrySet()) {
+            stamp = (stamp * 1_000_003 + file.getKey().hashCode()) * 1_000_003
+                    + file.getValue().attributes().stamp();
+        }
+        return stamp;
+    }
+
+    /** Returns whether an equal {@link #stamp()} will prove that no file was written meanwhile. */
+    public boolean isSettled() {
+        return files.values().stream().allMatch(file -> file.attributes().isSettled());
+    }
+
+    /** Returns the latest time, in milliseconds, at which one of the files or subfolders was written. */
+    public long lastModified() {
+        return lastModified;
+    }
+
+    /** Most skills have no links, and are listed without resolving any path. */
+    private FolderBounds bounds() throws IOException {
+        if (bounds == null) {
+            bounds = new FolderBounds(skill);
+        }
+        return bounds;
+    }
+
+    private void walk(Node directory, String prefix, boolean scanned, int depth) throws IOException {
+        List<Node> entries = new ArrayList<>(directory.entries());
+        Node innerSkill = depth > 0 && scanned ? FolderBounds.skillFileAmong(entries) : null;
+        if (innerSkill != null && !bounds().isOwn(directory.real().withNameOf(innerSkill))) {
+            return;
+        }
+        entries.sort(Comparator.comparing(Node::name));
+        for (Node entry : entries) {
+            String name = entry.name();
+            if (FileNames.isHidden(name)
+                    || FileNames.isInstalled(name)
+                    || name.indexOf('\\') >= 0
+                    || (depth == 0 && name.equals(skill.skillFileName()))) {
+                continue;
+            }
+            try {
+                Listed target = follow(entry, directory);
+                Node.Kind kind =
+                        target == null ? Node.Kind.OTHER : target.attributes().kind();
+                if (target != null && kind == Node.Kind.FILE) {
+                    files.put(prefix + name, target);
+                } else if (target != null
+                        && kind == Node.Kind.FOLDER
+                        && depth < skill.limits().depth()) {
+                    walk(
+                            target.node(),
+                            prefix + name + "/",
+                            scanned && FileNames.isScanned(name, depth == 0),
+                            depth + 1);
+                }
+            } catch (FileSystemException ignored) {
+                // It is dangling, unreadable or just deleted, so open would not serve it either.
+            }
+        }
+    }
+
+    /** Returns the entry, or its target if it is a link; null for a link that may not be followed. */
+    private @Nullable Listed follow(Node entry, Node directory) throws IOException {
+        Listed target = new Listed(entry, entry.attributes());
+        if (target.attributes().kind() == Node.Kind.LINK) {
+            Node real = entry.real();
+            target = new Listed(real, real.attributes());
+            // Each linked folder is listed once, or a few links could stand for millions of paths.
+            if (!bounds().allows(real)
+                    || (target.attributes().kind() == Node.Kind.FOLDER
+                            && (directory.real().isWithin(real) || !linkedFolders.add(real)))) {
+                return null;
+            }
+        }
+        lastModified = Math.max(lastModified, target.attributes().modified());
+        return target;
+    }
+}
