@@ -1,12 +1,16 @@
 package io.skillregistry;
 
-import io.skillregistry.internal.state.FileStateStore;
-import io.skillregistry.internal.state.MemoryStateStore;
+import io.skillregistry.internal.store.StateFiles;
+import io.skillregistry.internal.store.StateReading;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,12 +48,66 @@ public interface StateStore {
 
     /** Returns a store that lasts as long as the object does. Several registries may share it. */
     static StateStore inMemory() {
-        return new MemoryStateStore();
+        Map<StateScope, Map<String, SkillState>> states = new HashMap<>();
+        return new StateStore() {
+            @Override
+            public synchronized void read(Copy copy) {
+                copy.replaceAll(states);
+            }
+
+            @Override
+            public synchronized void write(
+                    StateScope scope, String name, @Nullable SkillState state, String actor, Copy copy) {
+                for (StateScope each : List.of(StateScope.USER, StateScope.PROJECT, scope)) {
+                    copy.replace(each, states.getOrDefault(each, Map.of()));
+                }
+                states.computeIfAbsent(scope, key -> new TreeMap<>()).compute(name, (key, old) -> state);
+            }
+
+            @Override
+            public String description() {
+                return "memory";
+            }
+        };
     }
 
     /** Returns the default store on other files. Tenants' states go in a folder beside the project file. */
     static StateStore files(Path userFile, Path projectFile) {
-        return new FileStateStore(userFile, projectFile);
+        StateFiles files = new StateFiles(userFile, projectFile);
+        return new StateStore() {
+            @Override
+            public void read(Copy copy) {
+                files.read().forEach(reading -> tell(copy, reading));
+            }
+
+            @Override
+            public void write(StateScope scope, String name, @Nullable SkillState state, String actor, Copy copy) {
+                files.write(scope, name, state).forEach(reading -> tell(copy, reading));
+            }
+
+            @Override
+            public StateScope storedAs(StateScope scope) {
+                return files.storedAs(scope);
+            }
+
+            @Override
+            public String description() {
+                return files.toString();
+            }
+        };
+    }
+
+    private static void tell(Copy copy, StateReading reading) {
+        StateScope scope = reading.scope();
+        Problem problem = reading.problem();
+        if (scope != null) {
+            copy.replace(scope, reading.states());
+        }
+        if (problem != null && scope != null) {
+            copy.report(scope, problem);
+        } else if (problem != null) {
+            copy.reportUnknownTenant(reading::belongsTo, problem);
+        }
     }
 
     /**
@@ -73,7 +131,18 @@ public interface StateStore {
         /** Records how far into the store's log this copy now is. */
         void advanceTo(long revision);
 
-        /** Reports a problem with one scope, until that scope is next replaced. An error fails start-up. */
+        /**
+         * Reports a problem with one scope, until that scope is next replaced. An error in the user's or the project's
+         * scope fails start-up. An error in a tenant's scope fails that tenant alone, unless it has last good states.
+         */
         void report(StateScope scope, Problem problem);
+
+        /**
+         * Reports that a tenant's states are too damaged to say whose they are, until the project's scope is next
+         * replaced. A tenant that passes the test fails, as its states are not known.
+         */
+        default void reportUnknownTenant(Predicate<StateScope> isOwner, Problem problem) {
+            report(StateScope.PROJECT, problem);
+        }
     }
 }

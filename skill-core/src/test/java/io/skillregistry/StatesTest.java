@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -214,6 +215,7 @@ class StatesTest extends Fixture {
 
     @Test
     void noWriteMakesAFileTooLargeToOpen() {
+        assumeTrue(Runtime.getRuntime().maxMemory() > 1 << 30, "A file of 64 MiB needs a heap of 1 GiB");
         String empty = "{\"skills\": {}, \"notes\": [\"\"]}";
         write(stateFile(), empty.replace("[\"", "[\"" + "x".repeat((64 << 20) - empty.length())));
         Registry registry = open();

@@ -188,7 +188,81 @@ class StoresTest extends Fixture {
         assertThat(file).content().containsOnlyOnce("\"tenant\"");
 
         Files.copy(file, file.resolveSibling("t-other.json"));
-        assertThatThrownBy(this::open).hasMessageContaining("does not fit its name");
+        registry.reload();
+        assertThat(errors(registry)).singleElement().asString().contains("t-other.json", "does not fit its name");
+    }
+
+    @Test
+    void noWriteHidesTheDamageInATenantsFile() throws IOException {
+        Registry registry = open();
+        open().setState("a", DISABLE, StateScope.tenant("Acme Ltd."));
+        Path damaged = write(tenantFile(), "{");
+        registry.reload();
+        for (StateScope scope : List.of(PROJECT, USER, StateScope.tenant("other"))) {
+            registry.setState("b", ACTIVE, scope);
+            assertThat(errors(registry)).singleElement().asString().contains(damaged + ":1");
+        }
+        assertThatThrownBy(() -> registry.setState("b", ACTIVE, StateScope.tenant("Acme Ltd.")))
+                .isInstanceOf(StateStoreException.class);
+        assertThat(errors(registry)).hasSize(1);
+        assertThat(damaged).hasContent("{");
+        Files.delete(damaged);
+        registry.reload();
+        assertThat(registry.problems()).isEmpty();
+    }
+
+    @Test
+    void anotherTenantsStatesInATenantsFileAreDamage() throws IOException {
+        Registry registry = open();
+        registry.setState("a", DISABLE, StateScope.tenant("acme"));
+        write(tenantFile(), "{\"tenant\": \"globex\", \"skills\": {\"a\": \"active\"}}");
+        assertThatThrownBy(() -> registry.setState("b", ACTIVE, StateScope.tenant("acme")))
+                .hasMessageContaining("does not fit its name");
+        registry.reload();
+        assertThat(errors(registry.forTenant("acme"))).hasSize(1);
+        assertThat(registry.forTenant("acme").isEnabled("a")).isFalse();
+    }
+
+    /** Starts on a folder, makes one write if it can, and prints what came of it. */
+    static final class Starter {
+        public static void main(String[] args) {
+            Path file = Path.of(args[0]);
+            try (Registry registry = Registry.builder()
+                    .inMemory()
+                    .addSource(SkillSource.of(SkillScope.PROJECT, Map.of("a/SKILL.md", text("a", "D."))))
+                    .stateStore(StateStore.files(file, file))
+                    .build()) {
+                if (Files.exists(file)) {
+                    registry.setState("a", DISABLE, PROJECT);
+                }
+                System.out.println(registry.statesAt(PROJECT).size() + " states");
+            } catch (StateStoreException e) {
+                System.out.println(e.getMessage());
+            }
+        }
+
+        private Starter() {}
+    }
+
+    private String startWith(String option) throws Exception {
+        return output(jvm(List.of(option), System.getProperty("java.class.path"), Starter.class, stateFile()));
+    }
+
+    @Test
+    void aFileTooLargeForTheHeapIsRefusedAndOneJustUnderTheLimitWorks() throws Exception {
+        write(stateFile(), new byte[60 << 20]);
+        assertThat(startWith("-Xmx64m")).contains("skills.json: The state file is larger than", "-Xmx1081m");
+        write(
+                stateFile(),
+                IntStream.range(0, 155_000)
+                        .mapToObj("\"%06d\":\"active\""::formatted)
+                        .collect(Collectors.joining(",", "{\"skills\":{", "}}")));
+        assertThat(startWith("-Xmx64m")).contains("155001 states");
+    }
+
+    @Test
+    void aStartWithNoStateFileLoadsNoJsonLibrary() throws Exception {
+        assertThat(startWith("-verbose:class")).contains("0 states").doesNotContain("tools.jackson");
     }
 
     @Test

@@ -24,7 +24,17 @@ public record Layers(
         return new Layers(states, project, user, defaults);
     }
 
-    /** The precedence of states, in one place. */
+    /** Returns the layers with the entries for one name only, which is all that an event about that name must keep. */
+    Layers only(String name) {
+        return new Layers(only(name, tenant), only(name, project), only(name, user), defaults);
+    }
+
+    private static Map<String, SkillState> only(String name, Map<String, SkillState> states) {
+        SkillState state = states.get(name);
+        return state == null ? Map.of() : Map.of(name, state);
+    }
+
+    /** Returns a skill's effective state. This is the one place that knows which layer beats which. */
     public SkillState state(String name, boolean modelInvocable) {
         SkillState state = project.get(name);
         if (state != SkillState.DISABLE) {

@@ -9,26 +9,31 @@ import io.skillregistry.StateStore;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The registry's copy of what is stored. A store's news is gathered in an {@link Update}, and takes effect only when the
- * store's call has returned. Tenants' states may be read by any thread; the rest belongs to one writer at a time.
+ * The registry's copy of what is stored. What a store tells during one call is gathered in an {@link Update}, and takes
+ * effect only after that call has returned. Any thread may read states and problems; one thread at a time may update.
  */
 public final class States {
 
     /**
-     * One write that took effect, with the layers of its scope on either side of it.
+     * One write that took effect, with that name's entries in each layer before and after it.
      *
      * @param offSwitch whether it set or lifted the project's {@code disable}
      */
@@ -45,10 +50,17 @@ public final class States {
     private record Write(
             StateScope scope, String name, @Nullable SkillState state, String actor, Instant time, boolean remote) {}
 
+    /** A tenant's damaged states, with a test that tells whose they are. */
+    private record UnknownTenant(Predicate<StateScope> isOwner, Problem problem) {}
+
+    private static final Map<String, SkillState> NONE = Collections.emptySortedMap();
+
     private final Defaults defaults;
     private final Clock clock;
-    private final Map<StateScope, Frozen> stored = new ConcurrentHashMap<>();
+    private final Map<StateScope, Map<String, SkillState>> stored = new ConcurrentHashMap<>();
     private final Map<StateScope, List<Problem>> problems = new ConcurrentHashMap<>();
+    private final Map<StateScope, Problem> unreadable = new ConcurrentHashMap<>();
+    private volatile List<UnknownTenant> unknownTenants = List.of();
     private long revision = -1;
     private boolean loaded;
 
@@ -57,15 +69,17 @@ public final class States {
         this.clock = clock;
     }
 
-    public Frozen at(StateScope scope) {
-        return stored.getOrDefault(scope, Frozen.EMPTY);
+    /** Returns one scope's states in the order of their names. The map never changes: a write replaces it. */
+    public Map<String, SkillState> at(StateScope scope) {
+        return stored.getOrDefault(scope, NONE);
     }
 
     /** Returns the layers that every tenant shares. */
     public Layers shared() {
-        return new Layers(Frozen.EMPTY, at(StateScope.PROJECT), at(StateScope.USER), defaults);
+        return new Layers(NONE, at(StateScope.PROJECT), at(StateScope.USER), defaults);
     }
 
+    /** Returns the problems of the scopes that pass the test. Those of unknown tenants go with the project's. */
     public List<Problem> problems(Predicate<StateScope> scopes) {
         List<Problem> found = new ArrayList<>();
         for (Map.Entry<StateScope, List<Problem>> entry : problems.entrySet()) {
@@ -73,7 +87,20 @@ public final class States {
                 found.addAll(entry.getValue());
             }
         }
+        if (scopes.test(StateScope.PROJECT)) {
+            unknownTenants.forEach(unknown -> found.add(unknown.problem()));
+        }
         return found;
+    }
+
+    /** Returns why a scope's states are not known: they are damaged, and there are no last good ones to go on with. */
+    public Optional<Problem> unreadable(StateScope scope) {
+        for (UnknownTenant unknown : unknownTenants) {
+            if (unknown.isOwner().test(scope)) {
+                return Optional.of(unknown.problem());
+            }
+        }
+        return Optional.ofNullable(unreadable.get(scope));
     }
 
     public Update update() {
@@ -83,20 +110,22 @@ public final class States {
     /** What one call to the store found out. */
     public final class Update implements StateStore.Copy {
 
-        private final Map<StateScope, Frozen> next = new HashMap<>();
+        private final Map<StateScope, Map<String, SkillState>> next = new HashMap<>();
         private final Map<StateScope, List<Problem>> reported = new HashMap<>();
-        private final Map<StateScope, Frozen> replaced = new HashMap<>();
+        private final Map<StateScope, Map<String, SkillState>> replaced = new HashMap<>();
+        private final Map<StateScope, Map<String, SkillState>> editable = new HashMap<>();
+        private final List<UnknownTenant> unknown = new ArrayList<>(unknownTenants);
         private final List<Step> steps = new ArrayList<>();
         private final boolean first = !loaded;
         private long position = revision;
 
-        private Frozen now(StateScope scope) {
+        private Map<String, SkillState> now(StateScope scope) {
             return next.getOrDefault(scope, at(scope));
         }
 
         private Layers layers(StateScope scope) {
             return new Layers(
-                    scope.tenantId().isPresent() ? now(scope) : Frozen.EMPTY,
+                    scope.tenantId().isPresent() ? now(scope) : NONE,
                     now(StateScope.PROJECT),
                     now(StateScope.USER),
                     defaults);
@@ -109,30 +138,44 @@ public final class States {
             scopes.addAll(next.keySet());
             scopes.addAll(states.keySet());
             for (StateScope scope : scopes) {
-                replace(scope, states.getOrDefault(scope, Frozen.EMPTY));
+                replace(scope, states.getOrDefault(scope, NONE));
             }
         }
 
         @Override
-        @SuppressWarnings("ReferenceEquality") // A store hands back the very map that it gave last time, if it can.
         public void replace(StateScope scope, Map<String, SkillState> states) {
             reported.put(scope, new ArrayList<>());
-            Frozen old = now(scope);
-            Frozen fresh = Frozen.of(states);
-            if (fresh == old || fresh.hasSame(old)) {
-                return;
+            if (scope.equals(StateScope.PROJECT)) {
+                unknown.clear();
             }
-            replaced.putIfAbsent(scope, old);
-            next.put(scope, fresh);
+            Map<String, SkillState> old = now(scope);
+            if (!isSame(old, states)) {
+                replaced.putIfAbsent(scope, old);
+                editable.put(scope, copy(scope, states));
+            }
+        }
+
+        /** Makes a copy of the states the next ones of a scope, and returns it for this update to edit. */
+        private Map<String, SkillState> copy(StateScope scope, Map<String, SkillState> states) {
+            SortedMap<String, SkillState> copy = new TreeMap<>(states);
+            next.put(scope, Collections.unmodifiableSortedMap(copy));
+            return copy;
+        }
+
+        /** Compares in order first: for two sorted maps, that is ten times quicker than a look-up of each name. */
+        private static boolean isSame(Map<String, SkillState> a, Map<String, SkillState> b) {
+            Iterator<Map.Entry<String, SkillState>> other = b.entrySet().iterator();
+            return a.size() == b.size()
+                    && (a.entrySet().stream().allMatch(entry -> entry.equals(other.next())) || a.equals(b));
         }
 
         /**
-         * Turns the replaced scopes into steps. The order of others' writes is not known, so the user and project stores
-         * count as one step: taken in turn, they could tell of a state that never held.
+         * Turns the differences in the replaced scopes into steps. The order of other processes' writes is not known, so
+         * the user and project stores change together. One after the other, they could report a state that never held.
          */
-        private void settle() {
+        private void stepsFromReplaced() {
             Layers shared = new Layers(
-                    Frozen.EMPTY,
+                    NONE,
                     replaced.getOrDefault(StateScope.PROJECT, now(StateScope.PROJECT)),
                     replaced.getOrDefault(StateScope.USER, now(StateScope.USER)),
                     defaults);
@@ -142,16 +185,16 @@ public final class States {
                     Comparator.comparing((StateScope scope) -> scope.tenantId().isPresent())
                             .thenComparing(StateScope::toString));
             for (StateScope scope : scopes) {
-                Frozen old = requireNonNull(replaced.get(scope));
+                Map<String, SkillState> old = requireNonNull(replaced.get(scope));
                 boolean tenant = scope.tenantId().isPresent();
                 Set<String> names = new TreeSet<>(old.keySet());
                 names.addAll(now(scope).keySet());
                 for (String name : names) {
-                    SkillState state = now(scope).find(name);
-                    if (old.find(name) != state && (tenant || told.add(name))) {
+                    SkillState state = now(scope).get(name);
+                    if (old.get(name) != state && (tenant || told.add(name))) {
                         step(
                                 new Write(scope, name, state, "", clock.instant(), true),
-                                old.find(name),
+                                old.get(name),
                                 tenant ? layers(scope).withTenant(old) : shared);
                     }
                 }
@@ -170,11 +213,14 @@ public final class States {
         }
 
         private void apply(Write write) {
-            settle();
-            Frozen old = now(write.scope());
-            Layers before = layers(write.scope());
-            next.put(write.scope(), old.with(write.name(), write.state()));
-            step(write, old.find(write.name()), before);
+            stepsFromReplaced();
+            SkillState old = now(write.scope()).get(write.name());
+            if (old != write.state()) {
+                Layers before = layers(write.scope()).only(write.name());
+                editable.computeIfAbsent(write.scope(), scope -> copy(scope, now(scope)))
+                        .compute(write.name(), (name, state) -> write.state());
+                step(write, old, before);
+            }
         }
 
         private void step(Write write, @Nullable SkillState old, Layers before) {
@@ -184,8 +230,8 @@ public final class States {
                 steps.add(new Step(
                         write.scope(),
                         write.name(),
-                        before,
-                        layers(write.scope()),
+                        before.only(write.name()),
+                        layers(write.scope()).only(write.name()),
                         offSwitch,
                         write.actor(),
                         write.time(),
@@ -208,22 +254,36 @@ public final class States {
             reported.computeIfAbsent(scope, key -> new ArrayList<>()).add(problem);
         }
 
+        @Override
+        public void reportUnknownTenant(Predicate<StateScope> isOwner, Problem problem) {
+            unknown.add(new UnknownTenant(isOwner, problem));
+        }
+
         /** Returns the shared layers as they will be. */
         public Layers shared() {
             return layers(StateScope.PROJECT);
         }
 
         /** Returns the scopes that it changes, as they will be. */
-        public Map<StateScope, Frozen> changed() {
+        public Map<StateScope, Map<String, SkillState>> changed() {
             return next;
         }
 
         /** Makes it take effect, and returns the writes in order. */
         public List<Step> commit() {
-            settle();
+            stepsFromReplaced();
+            // A tenant is marked as unreadable before its states change, and the mark is lifted only after they have.
+            Set<StateScope> readable = new HashSet<>();
+            reported.forEach((scope, found) -> found.stream()
+                    .filter(problem -> problem.severity() == Problem.Severity.ERROR)
+                    .findFirst()
+                    .filter(error -> at(scope).isEmpty() || unreadable.containsKey(scope))
+                    .ifPresentOrElse(error -> unreadable.put(scope, error), () -> readable.add(scope)));
             next.forEach((scope, states) -> stored.compute(scope, (key, old) -> states.isEmpty() ? null : states));
             reported.forEach((scope, found) ->
                     problems.compute(scope, (key, old) -> found.isEmpty() ? null : List.copyOf(found)));
+            readable.forEach(unreadable::remove);
+            unknownTenants = List.copyOf(unknown);
             States.this.revision = position;
             loaded = true;
             return steps;

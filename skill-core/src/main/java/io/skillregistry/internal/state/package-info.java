@@ -1,4 +1,4 @@
-/** Stores states, and works out a skill's effective state from its layers. */
+/** Holds the registry's copy of the stored states, and works out a skill's effective state from its layers. */
 @NullMarked
 package io.skillregistry.internal.state;
 

@@ -5,11 +5,16 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.TokenStreamFactory;
-import tools.jackson.core.io.JsonStringEncoder;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
+import tools.jackson.core.util.DefaultIndenter;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.core.util.Separators;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.json.JsonMapper;
 
-/** Reads JSON as people save it. Jackson's classes load only when a first JSON file turns up. */
+/** Reads JSON as people save it, and writes it. Jackson's classes load only when a first JSON file turns up. */
 public final class Json {
 
     private static final JsonFactory FACTORY = JsonFactory.builder()
@@ -23,10 +28,12 @@ public final class Json {
 
     private Json() {}
 
+    /** Returns a parser, for a caller that needs the place of each value. */
     public static JsonParser parser(String text) {
         return FACTORY.createParser(ObjectReadContext.empty(), text.toCharArray());
     }
 
+    /** Returns the line, counted from 1, on which the text went wrong. */
     public static int line(JacksonException failure) {
         return failure.getLocation() == null
                 ? 1
@@ -39,8 +46,32 @@ public final class Json {
                 .replaceFirst("(?s) \\((not recognized|start marker).*", ""));
     }
 
-    public static void quote(String text, StringBuilder out) {
-        JsonStringEncoder.getInstance().quoteAsString(text, out.append('"'));
-        out.append('"');
+    /**
+     * Reads one JSON value. Text with nothing in it gives a missing node.
+     *
+     * @throws JacksonException if it is not JSON; {@link #line} and {@link #reason} explain that to the file's author
+     */
+    public static JsonNode readTree(String text) {
+        return Databind.MAPPER.readTree(text);
+    }
+
+    /** Writes maps, lists and plain values as Go and JavaScript do with an indent of two spaces. */
+    public static String write(Object value) {
+        return Databind.INDENTED.writeValueAsString(value);
+    }
+
+    /** Writes maps, lists and plain values on one line. */
+    public static String writeLine(Object value) {
+        return Databind.MAPPER.writeValueAsString(value);
+    }
+
+    /** A class of its own, so that code which needs only a parser does not wait for databind to load. */
+    private static final class Databind {
+        static final JsonMapper MAPPER = JsonMapper.builder(FACTORY).build();
+        static final ObjectWriter INDENTED = MAPPER.writer()
+                .with(new DefaultPrettyPrinter(Separators.createDefaultInstance()
+                                .withObjectNameValueSpacing(Separators.Spacing.AFTER)
+                                .withObjectEmptySeparator(""))
+                        .withObjectIndenter(new DefaultIndenter("  ", "\n")));
     }
 }

@@ -1,4 +1,4 @@
-package io.skillregistry.internal.state;
+package io.skillregistry.internal.store;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,12 +12,12 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Carries who may use a file over to the file that replaces it. */
-final class Access {
+/** Gives a new file the owner, group and permissions of the file that it replaces. */
+final class FileAccess {
 
     private static final String UNIX = "unix:mode,uid,gid";
 
-    private Access() {}
+    private FileAccess() {}
 
     /**
      * Returns whether a new file already has all of an old one's access, as it usually does. Numbers are compared, since
@@ -26,8 +26,8 @@ final class Access {
     static boolean isAlike(Path old, Path fresh) {
         try {
             Map<String, Object> access = Files.readAttributes(old, UNIX);
-            // Java cannot see an access control list. But the group's bits are its mask, so where they
-            // equal everyone's, it grants nothing more.
+            // Java cannot read a POSIX access control list. Such a list never grants more than the group's permissions,
+            // so it does not matter if those are the same as everyone's.
             return access.get("mode") instanceof Integer mode
                     && (mode >> 3 & 7) == (mode & 7)
                     && access.equals(Files.readAttributes(fresh, UNIX));

@@ -1,4 +1,4 @@
-package io.skillregistry.internal.state;
+package io.skillregistry.internal.store;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,14 +18,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Locks a file against this library's other writers, and replaces it so that a crash leaves the old or the new. */
-final class DurableFile {
+public final class DurableFile {
 
     private static final int MAX_LINKS = 40;
     private static final long LOCK_WAIT_NANOS = TimeUnit.SECONDS.toNanos(30);
     private static final int MOVE_ATTEMPTS = 20;
 
-    interface Work {
-        void run(Path file) throws IOException;
+    /** What is done with the real file while its lock is held. */
+    public interface Work<T> {
+        T run(Path file) throws IOException;
     }
 
     private DurableFile() {}
@@ -47,15 +48,15 @@ final class DurableFile {
     }
 
     /** Runs the work on the real file while holding its lock. */
-    static void locked(Path path, Work work) throws IOException {
+    public static <T> T locked(Path path, Work<T> work) throws IOException {
         Path file = real(path);
         Path folder = file.resolveSibling("");
         if (!Files.isDirectory(folder)) {
             Files.createDirectories(folder);
         }
         Path lock = file.resolveSibling(file.getFileName() + ".lock");
-        // The system's lock belongs to the process, and closing any channel on the file drops it. So threads queue
-        // first, on an interned string, which even copies of this class in other class loaders share.
+        // A file lock belongs to the whole process, and closing any channel on the file releases it. So only one thread
+        // at a time may open the lock file. An interned string is a monitor that all class loaders share.
         synchronized (("io.skillregistry:" + lock).intern()) {
             try (FileChannel channel = openLock(lock, file)) {
                 long start = System.nanoTime();
@@ -66,7 +67,7 @@ final class DurableFile {
                     }
                     LockSupport.parkNanos(200_000);
                 }
-                work.run(file);
+                return work.run(file);
             }
         }
     }
@@ -76,13 +77,13 @@ final class DurableFile {
             return FileChannel.open(lock, StandardOpenOption.WRITE);
         } catch (NoSuchFileException e) {
             FileChannel channel = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            Access.copy(file, lock, PosixFilePermission.OWNER_WRITE);
+            FileAccess.copy(file, lock, PosixFilePermission.OWNER_WRITE);
             return channel;
         }
     }
 
-    /** Call only under the lock, which is what makes one name for the temporary file safe. */
-    static void replace(Path file, byte[] content) throws IOException {
+    /** Replaces a file's content. The caller must hold the lock, because all writers use the same temporary file. */
+    public static void replace(Path file, byte[] content) throws IOException {
         boolean exists = Files.exists(file);
         if (exists && !Files.isWritable(file)) {
             throw new AccessDeniedException(file.toString(), null, "the file is read-only");
@@ -104,8 +105,13 @@ final class DurableFile {
             }
             throw e;
         }
-        try (FileChannel folder = FileChannel.open(file.resolveSibling(""), StandardOpenOption.READ)) {
-            folder.force(true);
+        syncFolder(file.resolveSibling(""));
+    }
+
+    /** Makes a folder's new and renamed entries survive a power cut. */
+    public static void syncFolder(Path folder) {
+        try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
+            channel.force(true);
         } catch (IOException ignored) {
             // Windows cannot open a folder. The rename has happened, so the write must not be reported as failed.
         }
@@ -113,19 +119,19 @@ final class DurableFile {
 
     private static FileChannel createLike(Path file, Path temporary) throws IOException {
         FileChannel fresh = create(temporary);
-        if (Access.isAlike(file, temporary)) {
+        if (FileAccess.isAlike(file, temporary)) {
             return fresh;
         }
         fresh.close();
-        Access.copyWithContent(file, temporary);
+        FileAccess.copyWithContent(file, temporary);
         FileChannel copy = FileChannel.open(
                 temporary,
                 StandardOpenOption.CREATE,
                 StandardOpenOption.WRITE,
                 StandardOpenOption.TRUNCATE_EXISTING,
                 LinkOption.NOFOLLOW_LINKS);
-        // A copy that may not have the owner is not given the group or the mode either.
-        Access.copy(file, temporary);
+        // If this process may not set the owner, Files.copy also leaves out the group and the mode.
+        FileAccess.copy(file, temporary);
         return copy;
     }
 
@@ -138,7 +144,7 @@ final class DurableFile {
         }
     }
 
-    /** Windows refuses the rename for as long as a virus scanner or an editor has the file open. */
+    /** Tries several times, because Windows refuses the rename for as long as a virus scanner or an editor has the file open. */
     private static void move(Path from, Path to) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
@@ -146,8 +152,8 @@ final class DurableFile {
                 return;
             } catch (FileSystemException e) {
                 // A sharing violation has no exception of its own.
-                boolean mayPass = e instanceof AccessDeniedException || e.getClass() == FileSystemException.class;
-                if (!mayPass || attempt == MOVE_ATTEMPTS) {
+                boolean temporary = e instanceof AccessDeniedException || e.getClass() == FileSystemException.class;
+                if (!temporary || attempt == MOVE_ATTEMPTS) {
                     throw e;
                 }
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(attempt));
