@@ -2,22 +2,23 @@ package io.skillregistry.spring.ai;
 
 import static java.util.Objects.requireNonNull;
 
-import io.skillregistry.Registry;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whose skills a request gets: a tenant's or the shared ones, perhaps narrowed by a view. Immutable. */
 public final class SkillAudience {
 
-    private static final SkillAudience SHARED = new SkillAudience(null, null);
+    private static final SkillAudience SHARED = new SkillAudience(null, List.of());
 
     private final @Nullable String tenant;
-    private final @Nullable SkillView view;
+    private final List<SkillView> views;
 
-    private SkillAudience(@Nullable String tenant, @Nullable SkillView view) {
+    private SkillAudience(@Nullable String tenant, List<SkillView> views) {
         this.tenant = tenant;
-        this.view = view;
+        this.views = views;
     }
 
     /** Returns the registry's own skills and states, with no tenant. */
@@ -35,7 +36,7 @@ public final class SkillAudience {
             throw new IllegalArgumentException("The request has no tenant. " + SkillsAdvisor.NO_AUDIENCE_FIX);
         }
         StateScope.tenant(id);
-        return new SkillAudience(id, null);
+        return new SkillAudience(id, List.of());
     }
 
     /**
@@ -44,7 +45,8 @@ public final class SkillAudience {
      */
     public SkillAudience within(SkillView view) {
         requireNonNull(view, "view");
-        return new SkillAudience(tenant, this.view == null ? view : narrow(this.view, view));
+        return new SkillAudience(
+                tenant, Stream.concat(views.stream(), Stream.of(view)).toList());
     }
 
     @Nullable
@@ -52,14 +54,7 @@ public final class SkillAudience {
         return tenant;
     }
 
-    SkillView skills(Registry registry) {
-        if (tenant == null) {
-            return view == null ? registry : view;
-        }
-        return view == null ? registry.forTenant(tenant) : narrow(registry.forTenant(tenant), view);
-    }
-
-    private static SkillView narrow(SkillView skills, SkillView names) {
-        return skills.filter(skill -> names.get(skill.fullName()).isPresent());
+    List<SkillView> views() {
+        return views;
     }
 }

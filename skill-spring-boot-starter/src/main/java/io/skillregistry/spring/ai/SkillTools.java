@@ -14,17 +14,24 @@ import org.springframework.util.Assert;
  */
 public final class SkillTools {
 
-    private final String skill;
+    /**
+     * The key in a tied tool's {@code ToolContext} for the {@link io.skillregistry.Skill} that grants it. The tenant's id,
+     * if the request has one, is under {@link SkillsAdvisor#TENANT}.
+     */
+    public static final String SKILL = "skills.skill";
+
+    private final String pattern;
     private final List<ToolCallback> tools;
 
-    private SkillTools(String skill, List<ToolCallback> tools) {
-        this.skill = skill;
+    private SkillTools(String pattern, List<ToolCallback> tools) {
+        this.pattern = pattern;
         this.tools = List.copyOf(tools);
     }
 
     /**
-     * Ties tools to the skill with exactly this full name.
+     * Ties tools to a skill, or to each skill that fits a pattern.
      *
+     * @param skill a full name, in which {@code *} stands for any text. If it fits no skill, start-up logs a warning.
      * @param tools each a {@link ToolCallback}, a {@link ToolCallbackProvider}, or an object with {@code @Tool} methods
      * @throws RuntimeException if the name is blank, or an object has no tool
      */
@@ -43,8 +50,8 @@ public final class SkillTools {
         return new SkillTools(skill, callbacks);
     }
 
-    String skill() {
-        return skill;
+    String pattern() {
+        return pattern;
     }
 
     List<ToolCallback> tools() {

@@ -4,10 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Registry;
 import io.skillregistry.SkillView;
-import io.skillregistry.spring.internal.LoadedSkills;
+import io.skillregistry.agent.LoadedSkills;
+import io.skillregistry.agent.Placement;
+import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.agent.SkillUsage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
@@ -17,10 +22,8 @@ import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
-import org.springframework.ai.chat.client.advisor.api.ToolAdvisor;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.core.Ordered;
-import org.springframework.util.Assert;
 import reactor.core.publisher.Flux;
 
 /**
@@ -44,21 +47,40 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
     /** Advisor parameter: a {@link SkillView} to keep {@linkplain SkillAudience#within within}. */
     public static final String VIEW = "skills.view";
 
+    /**
+     * Advisor parameter: skills to load for this request alone, as a name, a list of names, or a map from names to
+     * arguments. The request fails if one of them is unknown or disabled.
+     */
+    public static final String LOAD = "skills.load";
+
+    /** Advisor parameter: {@code false} sends neither tools nor the list, for a model that cannot call tools. */
+    public static final String TOOLS = "skills.tools";
+
+    /** The key in a response's context under which {@link #usage} finds the request's {@link SkillUsage}. */
+    public static final String USAGE = "skills.usage";
+
     /** Ahead of chat memory, which moves a stream off the subscriber's thread, and of the tool loop. */
     public static final int ORDER = Ordered.HIGHEST_PRECEDENCE + 50;
 
     /** Where the text is added: advisors with a lower order, such as memory and retrieval, never see it. */
     public static final int PROMPT_ORDER = Ordered.LOWEST_PRECEDENCE - 1000;
 
-    static final int DEFAULT_CARRY_OVER_BUDGET = 50_000;
     static final String NO_AUDIENCE_FIX = "A stream is resolved on the thread that subscribes, where thread-locals may"
             + " be empty: pass the advisor parameter SkillsAdvisor.TENANT. For a request that has no tenant, have the"
             + " SkillAudienceResolver return SkillAudience.shared().";
 
-    private final Setup setup;
+    private final AdvisorSettings settings;
 
-    private SkillsAdvisor(Setup setup) {
-        this.setup = setup;
+    private SkillsAdvisor(AdvisorSettings settings) {
+        this.settings = settings;
+    }
+
+    /**
+     * Returns which skills the request was offered and used, or nothing if it opted out. In a stream, each response has
+     * the usage so far, so take the last.
+     */
+    public static Optional<SkillUsage> usage(ChatClientResponse response) {
+        return response.context().get(USAGE) instanceof SkillUsage usage ? Optional.of(usage) : Optional.empty();
     }
 
     /** Starts an advisor that needs no Spring context. */
@@ -76,8 +98,10 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         if (isOff(request, chain.getCallAdvisors())) {
             return chain.nextCall(request);
         }
-        Turn turn = new Turn(setup, audience(request), request);
-        return with(turn, chain.copy(self)).nextCall(runsTools(chain.getCallAdvisors()) ? turn.withTools() : request);
+        try (PromptAdvisor turn =
+                new PromptAdvisor(settings, audience(request), request, chain.getObservationRegistry())) {
+            return turn.withUsage(with(turn, chain.copy(self)).nextCall(turn.start(chain.getCallAdvisors())));
+        }
     }
 
     @Override
@@ -86,27 +110,26 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
     }
 
     Flux<ChatClientResponse> stream(StreamAdvisor self, ChatClientRequest request, StreamAdvisorChain chain) {
-        return Flux.defer(() -> {
+        return Flux.deferContextual(context -> {
             if (isOff(request, chain.getStreamAdvisors())) {
                 return chain.nextStream(request);
             }
-            Turn turn = new Turn(setup, audience(request), request);
-            return with(turn, chain.copy(self))
-                    .nextStream(runsTools(chain.getStreamAdvisors()) ? turn.withTools() : request);
+            // The resolver needs the subscriber's thread, so it runs before the work may move to another.
+            SkillAudience audience = audience(request);
+            return PromptAdvisor.mayBlock(Flux.using(
+                    () -> new PromptAdvisor(settings, audience, request, chain.getObservationRegistry()),
+                    turn -> with(turn, chain.copy(self))
+                            .nextStream(PromptAdvisor.inTrace(context, () -> turn.start(chain.getStreamAdvisors())))
+                            .map(turn::withUsage)));
         });
     }
 
     private static boolean isOff(ChatClientRequest request, List<? extends Advisor> chain) {
         return "false".equalsIgnoreCase(String.valueOf(request.context().get(ENABLED)))
-                || chain.stream().anyMatch(Turn.class::isInstance);
+                || chain.stream().anyMatch(PromptAdvisor.class::isInstance);
     }
 
-    /** An application that runs tool calls itself would not know ours. */
-    private static boolean runsTools(List<? extends Advisor> chain) {
-        return chain.stream().anyMatch(ToolAdvisor.class::isInstance);
-    }
-
-    private static BaseAdvisorChain with(Turn turn, Object rest) {
+    private static BaseAdvisorChain with(PromptAdvisor turn, Object rest) {
         if (!(rest instanceof BaseAdvisorChain chain)) {
             throw new IllegalStateException("SkillsAdvisor needs a BaseAdvisorChain, which is what ChatClient makes");
         }
@@ -131,7 +154,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             throw new IllegalArgumentException(
                     "The advisor parameter " + TENANT + " must be a string, a number or a UUID");
         }
-        SkillAudienceResolver resolver = setup.resolver();
+        SkillAudienceResolver resolver = settings.resolver();
         SkillAudience resolved = resolver == null ? SkillAudience.shared() : resolver.resolve(request);
         if (resolved == null) {
             throw new IllegalStateException("The SkillAudienceResolver returned null. " + NO_AUDIENCE_FIX);
@@ -155,13 +178,14 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         private final Registry registry;
         private final List<SkillTools> tools = new ArrayList<>();
         private @Nullable SkillAudienceResolver resolver;
-        private @Nullable LoadedSkills store;
+        private final SkillAgent.Builder agent;
         private ApplicationEventPublisher events = event -> {};
-        private boolean slashCommands = true;
-        private int carryOverBudget = DEFAULT_CARRY_OVER_BUDGET;
+        private boolean toolCalls = true;
+        private Predicate<String> resolvableTools = name -> false;
 
         private Builder(Registry registry) {
             this.registry = requireNonNull(registry, "registry");
+            this.agent = SkillAgent.builder(registry);
         }
 
         /** Sets what says whose skills a request gets. Without one, a request with no tenant gets the shared skills. */
@@ -173,6 +197,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         /** Adds tools that a skill grants. */
         public Builder tools(SkillTools tools) {
             this.tools.add(requireNonNull(tools, "tools"));
+            tools.tools().forEach(tool -> agent.tie(tools.pattern(), TurnTools.describe(tool)));
             return this;
         }
 
@@ -184,32 +209,42 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
         /** Sets whether {@code /name arguments} invokes a skill; by default it does. */
         public Builder slashCommands(boolean slashCommands) {
-            this.slashCommands = slashCommands;
+            agent.slashCommands(slashCommands);
             return this;
         }
 
         /** Sets the most characters of earlier turns' skills that a request repeats; by default 50,000. */
         public Builder carryOverBudget(int characters) {
-            Assert.isTrue(characters >= 0, "skills.ai.carry-over-budget must be 0 or more characters");
-            this.carryOverBudget = characters;
+            agent.carryOverBudget(characters);
+            return this;
+        }
+
+        /** Sets where the list of skills goes; by default, on the first user message. */
+        public Builder placement(Placement placement) {
+            agent.placement(placement);
+            return this;
+        }
+
+        /** Sets whether the model can call tools, unless a request says otherwise by {@link #TOOLS}; by default it can. */
+        public Builder toolCalls(boolean toolCalls) {
+            this.toolCalls = toolCalls;
             return this;
         }
 
         Builder store(LoadedSkills store) {
-            this.store = store;
+            agent.loadedSkills(store);
+            return this;
+        }
+
+        Builder resolvableTools(Predicate<String> resolvableTools) {
+            this.resolvableTools = resolvableTools;
             return this;
         }
 
         /** Makes the advisor. It fails if two different tools have one name. */
         public SkillsAdvisor build() {
-            return new SkillsAdvisor(new Setup(
-                    registry,
-                    resolver,
-                    TurnTool.Tie.of(tools),
-                    store != null ? store : new MemoryLoadedSkills(),
-                    events,
-                    slashCommands,
-                    carryOverBudget));
+            return new SkillsAdvisor(new AdvisorSettings(
+                    registry, agent.build(), resolver, List.copyOf(tools), events, toolCalls, resolvableTools));
         }
     }
 }

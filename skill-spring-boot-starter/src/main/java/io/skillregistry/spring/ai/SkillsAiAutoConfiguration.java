@@ -1,10 +1,11 @@
 package io.skillregistry.spring.ai;
 
 import io.skillregistry.Registry;
+import io.skillregistry.agent.LoadedSkills;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
-import io.skillregistry.spring.internal.LoadedSkills;
 import org.springframework.ai.chat.client.ChatClientBuilderCustomizer;
+import org.springframework.ai.tool.resolution.ToolCallbackResolver;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -14,6 +15,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Scope;
+import org.springframework.core.env.Environment;
 
 /** Makes the {@link SkillsAdvisor} bean, unless the application has its own, and adds it to every injected builder. */
 @AutoConfiguration(after = SkillsAutoConfiguration.class)
@@ -40,14 +42,21 @@ public final class SkillsAiAutoConfiguration {
             ObjectProvider<SkillAudienceResolver> resolver,
             ObjectProvider<SkillTools> tools,
             ObjectProvider<LoadedSkills> store,
+            ObjectProvider<ToolCallbackResolver> toolBeans,
+            Environment environment,
             ApplicationEventPublisher events) {
         SkillsAdvisor.Builder builder = SkillsAdvisor.builder(registry)
                 .events(events)
+                .placement(properties.getPlacement())
+                .toolCalls(properties.isTools())
                 .slashCommands(properties.isSlashCommands())
                 .carryOverBudget(properties.getCarryOverBudget());
         resolver.ifAvailable(builder::resolver);
         store.ifAvailable(builder::store);
         tools.orderedStream().forEach(builder::tools);
+        if (environment.getProperty("spring.ai.tools.resolution.fallback.enabled", Boolean.class, false)) {
+            builder.resolvableTools(name -> toolBeans.stream().anyMatch(beans -> beans.resolve(name) != null));
+        }
         return builder;
     }
 

@@ -1,5 +1,6 @@
 package io.skillregistry.spring.ai;
 
+import io.skillregistry.agent.Placement;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 
 /** The {@code skills.ai} properties. Bound once at start-up, where a bad value fails; not for use by several threads. */
@@ -17,6 +18,34 @@ public class SkillsAiProperties {
 
     /** Most characters of instructions that a request repeats for skills loaded on earlier turns, newest first. */
     private int carryOverBudget = 50_000;
+
+    /**
+     * Where the list of skills goes. With first-message or system, a provider can cache it from turn to turn; with
+     * latest-message it cannot.
+     */
+    private Placement placement = Placement.FIRST_MESSAGE;
+
+    /**
+     * Whether the model can call tools. If not, it gets neither tools nor the list, only slash commands and the skills
+     * that the application loads.
+     */
+    private boolean tools = true;
+
+    public Placement getPlacement() {
+        return placement;
+    }
+
+    public void setPlacement(Placement placement) {
+        this.placement = placement;
+    }
+
+    public boolean isTools() {
+        return tools;
+    }
+
+    public void setTools(boolean tools) {
+        this.tools = tools;
+    }
 
     public boolean isEnabled() {
         return enabled;

@@ -1,7 +1,7 @@
 package io.skillregistry.spring.jdbc;
 
 import io.skillregistry.StateStoreException;
-import io.skillregistry.spring.internal.LoadedSkills;
+import io.skillregistry.agent.LoadedSkills;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package io.skillregistry.spring.jdbc;
 
 import io.skillregistry.StateStore;
+import io.skillregistry.agent.LoadedSkills;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
-import io.skillregistry.spring.internal.LoadedSkills;
 import java.time.InstantSource;
 import java.util.Map;
 import javax.sql.DataSource;

@@ -14,10 +14,10 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
  */
 final class DeepTemplates implements BeanPostProcessor {
 
-    private final ObjectProvider<Published> published;
+    private final ObjectProvider<McpSkills> skills;
 
-    DeepTemplates(ObjectProvider<Published> published) {
-        this.published = published;
+    DeepTemplates(ObjectProvider<McpSkills> skills) {
+        this.skills = skills;
     }
 
     @Override
@@ -45,7 +45,7 @@ final class DeepTemplates implements BeanPostProcessor {
             @Override
             public boolean matches(String uri) {
                 // A client that asks for completions gives the template itself.
-                return uri.equals(template) || published.getObject().serves(uri);
+                return uri.equals(template) || skills.getObject().serves(uri);
             }
 
             @Override

@@ -1,19 +1,16 @@
 package io.skillregistry.spring.mcp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Map.entry;
 
 import io.modelcontextprotocol.spec.McpSchema.BlobResourceContents;
 import io.modelcontextprotocol.spec.McpSchema.ResourceContents;
 import io.modelcontextprotocol.spec.McpSchema.TextResourceContents;
+import io.skillregistry.agent.SkillAgent;
 import java.net.URLConnection;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** A file's exact content as a resource: text if it is UTF-8, and otherwise a blob. */
 final class FileContents {
@@ -53,7 +50,8 @@ final class FileContents {
         String extension = path.substring(path.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
         String type = TYPES.getOrDefault(extension, URLConnection.guessContentTypeFromName("file." + extension));
         // A PDF can be all ASCII, and is still no text to show.
-        String text = extension.equals("pdf") ? null : text(bytes);
+        String text =
+                extension.equals("pdf") ? null : SkillAgent.exactText(bytes).orElse(null);
         return text != null
                 ? TextResourceContents.builder(uri, text)
                         .mimeType(Objects.requireNonNullElse(type, "text/plain"))
@@ -61,14 +59,5 @@ final class FileContents {
                 : BlobResourceContents.builder(uri, Base64.getEncoder().encodeToString(bytes))
                         .mimeType(Objects.requireNonNullElse(type, "application/octet-stream"))
                         .build();
-    }
-
-    private static @Nullable String text(byte[] bytes) {
-        try {
-            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-            return text.indexOf('\0') < 0 ? text : null;
-        } catch (CharacterCodingException e) {
-            return null;
-        }
     }
 }

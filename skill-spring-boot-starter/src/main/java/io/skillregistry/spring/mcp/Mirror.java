@@ -33,44 +33,42 @@ final class Mirror implements RegistryListener {
 
     private static final Log LOG = LogFactory.getLog(Mirror.class);
 
-    private final Published published;
+    private final McpSkills skills;
     private final CoalescingTransport transport;
     private final List<Listing<?>> listings = new ArrayList<>();
     private @Nullable List<Skill> version;
 
-    Mirror(Published published, McpAsyncServer server, CoalescingTransport transport) {
-        this.published = published;
+    Mirror(McpSkills skills, McpAsyncServer server, CoalescingTransport transport) {
+        this.skills = skills;
         this.transport = transport;
         ServerCapabilities capabilities = server.getServerCapabilities();
         if (capabilities.prompts() != null) {
             listings.add(new Listing<>(
-                    published::prompts,
+                    skills::prompts,
                     Prompt::name,
                     server::listPrompts,
                     prompt -> server.addPrompt(new AsyncPromptSpecification(
-                            prompt, (exchange, request) -> published.prompt(request.name(), request.arguments()))),
+                            prompt, (exchange, request) -> skills.prompt(request.name(), request.arguments()))),
                     server::removePrompt));
         }
         if (capabilities.resources() != null) {
             listings.add(new Listing<>(
-                    published::resources,
+                    skills::resources,
                     Resource::uri,
                     server::listResources,
                     resource -> server.addResource(new AsyncResourceSpecification(
-                            resource, (exchange, request) -> published.read(request.uri()))),
+                            resource, (exchange, request) -> skills.read(request.uri()))),
                     server::removeResource));
             transport.quietly(() -> run(server.addResourceTemplate(new AsyncResourceTemplateSpecification(
-                    Published.FILES, (exchange, request) -> published.read(request.uri())))));
+                    McpSkills.FILES, (exchange, request) -> skills.read(request.uri())))));
         }
         if (capabilities.tools() != null) {
             listings.add(new Listing<>(
-                    published::tools,
+                    skills::tools,
                     Tool::name,
                     server::listTools,
                     tool -> server.addTool(new AsyncToolSpecification(
-                            tool,
-                            (exchange, request) ->
-                                    published.call(published.tool(tool.name()).orElseThrow(), request.arguments()))),
+                            tool, (exchange, request) -> skills.call(tool.name(), request.arguments()))),
                     server::removeTool));
         }
     }
@@ -88,7 +86,7 @@ final class Mirror implements RegistryListener {
     void update() {
         transport.quietly(() -> {
             // One poll of a database can bring a thousand changes, and most tenants' changes are not in the view.
-            List<Skill> now = published.version();
+            List<Skill> now = skills.version();
             if (!now.equals(version)) {
                 listings.forEach(Listing::update);
                 version = now;

@@ -2,6 +2,7 @@ package io.skillregistry.spring.mcp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.modelcontextprotocol.server.McpAsyncServer;
 import io.modelcontextprotocol.server.McpStatelessAsyncServer;
 import io.modelcontextprotocol.server.McpStatelessSyncServer;
@@ -48,14 +49,17 @@ public final class SkillsMcpAutoConfiguration {
     SkillsMcpAutoConfiguration() {}
 
     @Bean
-    Published skillsMcpPublished(
+    McpSkills skillsMcpSkills(
             Registry registry,
             ObjectProvider<McpSkillView> view,
             ApplicationEventPublisher events,
+            ObjectProvider<ObservationRegistry> observations,
             SkillsMcpProperties properties) {
-        return new Published(
+        return new McpSkills(
+                registry,
                 requireNonNull(view.getIfAvailable(() -> all -> all).select(registry), "McpSkillView returned null"),
                 events,
+                observations.getIfAvailable(() -> ObservationRegistry.NOOP),
                 Math.toIntExact(properties.getMaxResourceSize().toBytes()));
     }
 
@@ -83,8 +87,8 @@ public final class SkillsMcpAutoConfiguration {
         }
 
         @Bean
-        static DeepTemplates skillsMcpTemplates(ObjectProvider<Published> published) {
-            return new DeepTemplates(published);
+        static DeepTemplates skillsMcpTemplates(ObjectProvider<McpSkills> skills) {
+            return new DeepTemplates(skills);
         }
 
         /** For {@link DeepTemplates} to join. */
@@ -107,8 +111,8 @@ public final class SkillsMcpAutoConfiguration {
 
         @Bean(destroyMethod = "")
         @Primary
-        StatelessTransport skillsMcpStatelessTransport(McpStatelessServerTransport transport, Published published) {
-            return new StatelessTransport(transport, published);
+        StatelessTransport skillsMcpStatelessTransport(McpStatelessServerTransport transport, McpSkills skills) {
+            return new StatelessTransport(transport, skills);
         }
 
         /** Nothing depends on the server, so lazy initialization would never make it. */

@@ -24,7 +24,7 @@ final class StatefulServer implements SmartInitializingSingleton, DisposableBean
         McpSyncServer sync = beans.getBeanProvider(McpSyncServer.class).getIfAvailable();
         CoalescingTransport transport = beans.getBean(CoalescingTransport.class);
         Mirror mirror = new Mirror(
-                beans.getBean(Published.class),
+                beans.getBean(McpSkills.class),
                 sync != null ? sync.getAsyncServer() : beans.getBean(McpAsyncServer.class),
                 transport);
         subscription = beans.getBean(Registry.class).addListener(mirror);

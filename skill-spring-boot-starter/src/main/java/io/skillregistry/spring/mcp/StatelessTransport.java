@@ -17,12 +17,10 @@ import io.modelcontextprotocol.spec.McpSchema.Resource;
 import io.modelcontextprotocol.spec.McpSchema.ResourceTemplate;
 import io.modelcontextprotocol.spec.McpSchema.Tool;
 import io.modelcontextprotocol.spec.McpStatelessServerTransport;
-import io.skillregistry.spring.internal.ModelTool;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -35,11 +33,11 @@ import reactor.core.publisher.Mono;
 final class StatelessTransport implements McpStatelessServerTransport {
 
     private final McpStatelessServerTransport transport;
-    private final Published published;
+    private final McpSkills skills;
 
-    StatelessTransport(McpStatelessServerTransport transport, Published published) {
+    StatelessTransport(McpStatelessServerTransport transport, McpSkills skills) {
         this.transport = transport;
-        this.published = published;
+        this.skills = skills;
     }
 
     @Override
@@ -95,49 +93,47 @@ final class StatelessTransport implements McpStatelessServerTransport {
             Map<?, ?> arguments = params.get("arguments") instanceof Map<?, ?> map ? map : Map.of();
             String name = Objects.toString(params.get("name"), "");
             String uri = Objects.toString(params.get("uri"), "");
-            Optional<ModelTool> tool = published.tool(name);
             return switch (request.method()) {
                 case McpSchema.METHOD_PROMPT_LIST ->
                     extend(
                             ListPromptsResult.class,
-                            theirs -> ListPromptsResult.builder(
-                                            merge(theirs.prompts(), published.prompts(), Prompt::name))
+                            theirs -> ListPromptsResult.builder(merge(theirs.prompts(), skills.prompts(), Prompt::name))
                                     .build());
                 case McpSchema.METHOD_RESOURCES_LIST ->
                     extend(
                             ListResourcesResult.class,
                             theirs -> ListResourcesResult.builder(
-                                            merge(theirs.resources(), published.resources(), Resource::uri))
+                                            merge(theirs.resources(), skills.resources(), Resource::uri))
                                     .build());
                 case McpSchema.METHOD_RESOURCES_TEMPLATES_LIST ->
                     extend(
                             ListResourceTemplatesResult.class,
                             theirs -> ListResourceTemplatesResult.builder(merge(
                                             theirs.resourceTemplates(),
-                                            List.of(Published.FILES),
+                                            List.of(McpSkills.FILES),
                                             ResourceTemplate::uriTemplate))
                                     .build());
                 case McpSchema.METHOD_TOOLS_LIST ->
                     extend(
                             ListToolsResult.class,
-                            theirs -> ListToolsResult.builder(merge(theirs.tools(), published.tools(), Tool::name))
+                            theirs -> ListToolsResult.builder(merge(theirs.tools(), skills.tools(), Tool::name))
                                     .build());
                 case McpSchema.METHOD_PROMPT_GET ->
                     answerIf(
                             McpSchema.METHOD_PROMPT_LIST,
                             list -> lacksPrompt(list, name),
-                            published.prompt(name, arguments));
+                            skills.prompt(name, arguments));
                 case McpSchema.METHOD_RESOURCES_READ ->
                     answerIf(
                             McpSchema.METHOD_RESOURCES_LIST,
-                            list -> published.serves(uri)
+                            list -> skills.serves(uri)
                                     && list instanceof ListResourcesResult theirs
                                     && theirs.resources().stream()
                                             .map(Resource::uri)
                                             .noneMatch(uri::equals),
-                            published.read(uri));
+                            skills.read(uri));
                 case McpSchema.METHOD_TOOLS_CALL ->
-                    tool.isEmpty()
+                    !skills.hasTool(name)
                             ? passOn()
                             : answerIf(
                                     McpSchema.METHOD_TOOLS_LIST,
@@ -145,7 +141,7 @@ final class StatelessTransport implements McpStatelessServerTransport {
                                             && theirs.tools().stream()
                                                     .map(Tool::name)
                                                     .noneMatch(name::equals),
-                                    published.call(tool.get(), arguments));
+                                    skills.call(name, arguments));
                 case McpSchema.METHOD_COMPLETION_COMPLETE ->
                     complete(params.get("ref") instanceof Map<?, ?> ref ? ref : Map.of());
                 default -> passOn();
@@ -160,7 +156,7 @@ final class StatelessTransport implements McpStatelessServerTransport {
                     ? respond(none)
                     : answerIf(
                             McpSchema.METHOD_PROMPT_LIST,
-                            list -> published.hasPrompt(name) && lacksPrompt(list, name),
+                            list -> skills.hasPrompt(name) && lacksPrompt(list, name),
                             none);
         }
 
@@ -175,7 +171,7 @@ final class StatelessTransport implements McpStatelessServerTransport {
 
         private <T> Mono<JSONRPCResponse> extend(Class<T> type, Function<T, T> withOurs) {
             return passOn().flatMap(response -> type.isInstance(response.result())
-                    ? respond(Published.blocking(() -> withOurs.apply(type.cast(response.result()))))
+                    ? respond(McpSkills.blocking(() -> withOurs.apply(type.cast(response.result()))))
                     : Mono.just(response));
         }
 

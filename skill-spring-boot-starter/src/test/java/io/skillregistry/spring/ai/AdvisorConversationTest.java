@@ -5,10 +5,10 @@ import static io.skillregistry.SkillState.DISABLE;
 import static io.skillregistry.SkillState.ENABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skillregistry.agent.LoadedSkills;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.SkillInvokedEvent.Trigger;
 import io.skillregistry.spring.ai.ScriptedModel.Sent;
-import io.skillregistry.spring.internal.LoadedSkills;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -173,7 +173,7 @@ class AdvisorConversationTest extends AgentFixture {
             assertThat(ask("Go on").body())
                     .contains("COMMIT-STEPS")
                     .doesNotContain("PDF-STEPS", "FORM-NOTES", "braced");
-            assertThat(model.last().results()).hasSize(4).containsOnly(EarlierResults.WITHDRAWN);
+            assertThat(model.last().results()).hasSize(4).containsOnly(WITHDRAWN);
         });
     }
 

@@ -51,6 +51,8 @@ abstract class AgentFixture {
 
     static final String DIRECTORY = "<system-reminder source=\"skills-directory\">";
 
+    static final String WITHDRAWN = "[This result is no longer available. Call the tool again if you need it.]";
+
     @Parameter
     Way way;
 
@@ -93,6 +95,7 @@ abstract class AgentFixture {
                         provider + ".max-retries=0",
                         "skills.project-dir=" + dir,
                         "skills.user-home=" + dir.resolve("home"),
+                        "skills.ai.placement=latest-message",
                         "skills.store.type=memory",
                         "skills.roots.bundled=",
                         "skills.roots.project=skills",

@@ -2,9 +2,9 @@ package io.skillregistry.spring.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skillregistry.spring.internal.LoadedSkills;
-import io.skillregistry.spring.internal.LoadedSkills.Conversation;
-import io.skillregistry.spring.internal.LoadedSkills.Entry;
+import io.skillregistry.agent.LoadedSkills;
+import io.skillregistry.agent.LoadedSkills.Conversation;
+import io.skillregistry.agent.LoadedSkills.Entry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

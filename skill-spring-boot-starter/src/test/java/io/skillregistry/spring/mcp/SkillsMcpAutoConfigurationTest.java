@@ -202,7 +202,7 @@ class SkillsMcpAutoConfigurationTest {
                     .block();
             assertThat(context.getBean(McpSyncServer.class).listPrompts()).isEmpty();
 
-            assertThat(Published.blocking(Schedulers::isInNonBlockingThread)
+            assertThat(McpSkills.blocking(Schedulers::isInNonBlockingThread)
                             .subscribeOn(Schedulers.parallel())
                             .block())
                     .isFalse();

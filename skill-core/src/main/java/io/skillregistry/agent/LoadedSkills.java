@@ -1,10 +1,10 @@
-package io.skillregistry.spring.internal;
+package io.skillregistry.agent;
 
 import java.util.List;
 
 /**
  * Remembers which skills each conversation has loaded, within bounds: the longest unused conversations are forgotten.
- * Safe for any number of threads.
+ * An implementation must be safe for any number of threads. What it throws is logged, and the turn goes on without it.
  */
 public interface LoadedSkills {
 
@@ -23,7 +23,9 @@ public interface LoadedSkills {
     /** Adds a skill as the newest, in place of an earlier entry for it. */
     void add(Conversation conversation, Entry entry);
 
+    /** Forgets one skill of a conversation. */
     void remove(Conversation conversation, String skill);
 
+    /** Forgets a conversation. */
     void clear(Conversation conversation);
 }

@@ -2,6 +2,7 @@ package io.skillregistry.spring.mcp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.modelcontextprotocol.spec.McpError;
 import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
 import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
@@ -17,16 +18,14 @@ import io.modelcontextprotocol.spec.McpSchema.TextContent;
 import io.modelcontextprotocol.spec.McpSchema.Tool;
 import io.modelcontextprotocol.spec.McpSchema.ToolAnnotations;
 import io.skillregistry.AmbiguousSkillException;
+import io.skillregistry.Registry;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
-import io.skillregistry.internal.prompt.Section;
-import io.skillregistry.internal.prompt.Wrappers;
-import io.skillregistry.internal.search.Search;
-import io.skillregistry.spring.SkillInvokedEvent;
-import io.skillregistry.spring.SkillInvokedEvent.Trigger;
-import io.skillregistry.spring.internal.Invocations;
-import io.skillregistry.spring.internal.ModelTool;
+import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.agent.Tool.Result;
+import io.skillregistry.agent.Turn;
+import io.skillregistry.spring.internal.TurnEvents;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -45,29 +44,38 @@ import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.json.JsonMapper;
 
 /** One view as MCP prompts, resources and tools. Every answer is from the states as they now stand. */
-final class Published implements ModelTool.Access {
+final class McpSkills {
 
     static final ResourceTemplate FILES = ResourceTemplate.builder(SkillUri.TEMPLATE, "skill-file")
             .description("A file of an active skill, by the skill's command name and the file's path.")
             .build();
 
-    private static final Log LOG = LogFactory.getLog(Published.class);
+    private static final Log LOG = LogFactory.getLog(McpSkills.class);
     private static final String ARGUMENTS = "arguments";
 
     /** Some clients show their model no more of a tool's description than this. */
     private static final int SHOWN_BYTES = 2000;
 
     private final SkillView view;
-    private final ApplicationEventPublisher events;
+    private final SkillAgent agent;
+    private final TurnEvents events;
     private final int maxResourceBytes;
-    private final List<ModelTool> tools = Stream.of(ModelTool.values())
-            .filter(tool -> tool != ModelTool.SEARCH || Search.isAvailable())
-            .toList();
 
-    Published(SkillView view, ApplicationEventPublisher events, int maxResourceBytes) {
+    McpSkills(
+            Registry registry,
+            SkillView view,
+            ApplicationEventPublisher events,
+            ObservationRegistry observations,
+            int maxResourceBytes) {
         this.view = view;
-        this.events = events;
+        this.agent = SkillAgent.builder(registry).build();
+        this.events = new TurnEvents(view, events, observations, null, null);
         this.maxResourceBytes = maxResourceBytes;
+    }
+
+    /** The server does not know what its client's model has seen, so each call is a turn of its own. */
+    private Turn turn() {
+        return agent.turn(null, List.of(view)).listener(events);
     }
 
     /** Returns what the lists are made from: while it is equal, so are they. */
@@ -76,14 +84,14 @@ final class Published implements ModelTool.Access {
     }
 
     List<Prompt> prompts() {
-        return addressable(Invocations.commands(view))
+        return addressable(SkillAgent.commands(view))
                 .map(skill -> Prompt.builder(skill.commandName())
-                        .description(describe(skill.description()))
+                        .description(SkillAgent.summary(skill.description()))
                         .arguments(List.of(PromptArgument.builder(ARGUMENTS)
                                 .description(
                                         skill.argumentHint().isEmpty()
                                                 ? "Anything to pass to the skill."
-                                                : describe(skill.argumentHint()))
+                                                : SkillAgent.summary(skill.argumentHint()))
                                 .required(false)
                                 .build()))
                         .build())
@@ -93,7 +101,7 @@ final class Published implements ModelTool.Access {
     List<Resource> resources() {
         return addressable(loadable())
                 .map(skill -> Resource.builder(SkillUri.ofSkillFile(skill.commandName()), skill.commandName())
-                        .description(describe(skill.description()))
+                        .description(SkillAgent.summary(skill.description()))
                         .mimeType(FileContents.MARKDOWN)
                         .build())
                 .toList();
@@ -101,12 +109,15 @@ final class Published implements ModelTool.Access {
 
     /** All are always listed, because a client may keep its first list. */
     List<Tool> tools() {
-        return tools.stream()
+        return SkillAgent.tools().stream()
                 .map(tool -> Tool.builder(
-                                tool.toolName(),
+                                tool.name(),
                                 JsonMapper.shared()
                                         .readValue(tool.schema(), new TypeReference<Map<String, Object>>() {}))
-                        .description(tool == ModelTool.SKILL ? directory() : tool.description())
+                        .description(
+                                tool.name().equals(io.skillregistry.agent.Tool.SKILL)
+                                        ? directory()
+                                        : tool.description())
                         .annotations(ToolAnnotations.builder()
                                 .readOnlyHint(true)
                                 .openWorldHint(false)
@@ -121,47 +132,47 @@ final class Published implements ModelTool.Access {
         if (section.isEmpty()) {
             return "Loads a skill and returns its instructions. No skill is active now.";
         }
-        return Search.isAvailable() && section.getBytes(UTF_8).length > SHOWN_BYTES
+        return hasTool(io.skillregistry.agent.Tool.SEARCH) && section.getBytes(UTF_8).length > SHOWN_BYTES
                 ? "If this list is cut short, find the other skills with the SearchSkills tool. " + section
                 : section;
     }
 
-    Optional<ModelTool> tool(String name) {
-        return tools.stream().filter(tool -> tool.toolName().equals(name)).findFirst();
+    boolean hasTool(String name) {
+        return SkillAgent.tools().stream().anyMatch(tool -> tool.name().equals(name));
     }
 
-    Mono<CallToolResult> call(ModelTool tool, @Nullable Map<?, ?> arguments) {
+    Mono<CallToolResult> call(String tool, @Nullable Map<?, ?> arguments) {
         return blocking(() -> {
-            ModelTool.Result result = tool.run(this, arguments == null ? Map.of() : arguments);
-            return CallToolResult.builder()
-                    .addTextContent(result.text())
-                    .isError(result.failed())
-                    .build();
+            try (Turn turn = turn()) {
+                Result result = turn.call(tool, JsonMapper.shared().writeValueAsString(arguments));
+                return CallToolResult.builder()
+                        .addTextContent(result.text())
+                        .isError(result.failed())
+                        .build();
+            }
         });
     }
 
     Mono<GetPromptResult> prompt(String name, @Nullable Map<?, ?> given) {
         return blocking(() -> {
-            SkillView commands = Invocations.commands(view);
+            SkillView commands = SkillAgent.commands(view);
             Skill skill =
                     named(commands, name).orElseThrow(() -> error(ErrorCodes.INVALID_PARAMS, "Invalid prompt name"));
             String text;
-            try {
-                text = commands.skillInvocationPrompt(
-                        skill.fullName(), given == null ? "" : Objects.toString(given.get(ARGUMENTS), ""));
+            try (Turn turn = turn()) {
+                text = turn.invoke(skill.fullName(), given == null ? "" : Objects.toString(given.get(ARGUMENTS), ""));
             } catch (SkillException e) {
                 throw unreadable(e);
             }
-            Invocations.publish(events, new SkillInvokedEvent(view, skill, null, Trigger.USER));
             return GetPromptResult.builder(List.of(new PromptMessage(
                             Role.USER, TextContent.builder(text).build())))
-                    .description(describe(skill.description()))
+                    .description(SkillAgent.summary(skill.description()))
                     .build();
         });
     }
 
     boolean hasPrompt(String name) {
-        return named(Invocations.commands(view), name).isPresent();
+        return named(SkillAgent.commands(view), name).isPresent();
     }
 
     /** Returns whether the URI is under an active skill. */
@@ -194,14 +205,8 @@ final class Published implements ModelTool.Access {
         });
     }
 
-    @Override
-    public SkillView loadable() {
+    private SkillView loadable() {
         return view.forModel();
-    }
-
-    @Override
-    public void loaded(Skill skill, String arguments) {
-        Invocations.publish(events, new SkillInvokedEvent(view, skill, null, Trigger.MODEL));
     }
 
     /** Of skills that share a command name, only one whose full name it is has it; the rest are never guessed at. */
@@ -219,10 +224,6 @@ final class Published implements ModelTool.Access {
                 .filter(skill -> named(skills, skill.commandName())
                         .filter(found -> found.fullName().equals(skill.fullName()))
                         .isPresent());
-    }
-
-    private static String describe(String text) {
-        return Wrappers.defuse(Section.cut(text));
     }
 
     /** Skills are read from disk, which an event loop must not wait for. */

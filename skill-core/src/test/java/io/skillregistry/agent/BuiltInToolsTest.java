@@ -1,13 +1,11 @@
-package io.skillregistry.spring.internal;
+package io.skillregistry.agent;
 
 import static io.skillregistry.SkillState.ACTIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skillregistry.Registry;
-import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
-import io.skillregistry.SkillView;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -23,8 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.json.JsonMapper;
 
-class ModelToolTest {
+class BuiltInToolsTest {
 
     @TempDir
     Path dir;
@@ -59,22 +58,14 @@ class ModelToolTest {
         registry.close();
     }
 
-    private ModelTool.Result run(ModelTool tool, Map<String, ?> arguments) {
-        return tool.run(
-                new ModelTool.Access() {
-                    @Override
-                    public SkillView loadable() {
-                        return registry.forModel();
-                    }
-
-                    @Override
-                    public void loaded(Skill skill, String given) {}
-                },
-                arguments);
+    private Tool.Result run(String tool, Map<String, ?> arguments) {
+        try (Turn turn = SkillAgent.builder(registry).build().turn()) {
+            return turn.call(tool, JsonMapper.shared().writeValueAsString(arguments));
+        }
     }
 
     private String read(String path, Object offset) {
-        return run(ModelTool.READ_FILE, Map.of("skill", "pdf", "path", path, "offset", offset))
+        return run(Tool.READ_FILE, Map.of("skill", "pdf", "path", path, "offset", offset))
                 .text();
     }
 
@@ -110,26 +101,25 @@ class ModelToolTest {
     }
 
     @Test
-    void aBinaryFileIsNamedAsOneAndWindowsTextIsRead() throws IOException {
+    void aBinaryFileIsNamedAsOneAndAnotherEncodingIsNotGuessed() throws IOException {
         Files.write(pdf.resolve("logo.png"), new byte[] {(byte) 0x89, 'P', 'N', 'G', 0x1A, 0});
         Files.writeString(pdf.resolve("old.txt"), "café €", Charset.forName("windows-1252"));
 
         assertThat(read("logo.png", 0)).contains("binary file");
-        assertThat(read("old.txt", 0)).isEqualTo("café €");
+        assertThat(read("old.txt", 0)).startsWith("caf\uFFFD \uFFFD").contains("not saved as UTF-8");
     }
 
     @Test
     void anAbsolutePathUnderTheSkillsFolderIsReadForAnUnpackedSkillToo() {
         assertThat(read(pdf.resolve("notes.md").toString(), 0)).isEqualTo("NOTES");
 
-        String path = run(ModelTool.SKILL, Map.of("skill", "packed"))
+        String path = run(Tool.SKILL, Map.of("skill", "packed"))
                 .text()
                 .lines()
                 .toList()
                 .get(1);
         assertThat(Path.of(path)).isAbsolute();
-        assertThat(run(ModelTool.READ_FILE, Map.of("skill", "packed", "path", path))
-                        .text())
+        assertThat(run(Tool.READ_FILE, Map.of("skill", "packed", "path", path)).text())
                 .isEqualTo("DEEP");
     }
 
@@ -152,7 +142,7 @@ class ModelToolTest {
     void aSkillThatVanishedIsReportedWithNoPathOfTheMachine() throws IOException {
         Files.delete(pdf.resolve("SKILL.md"));
 
-        assertThat(run(ModelTool.SKILL, Map.of("skill", "pdf")).text())
+        assertThat(run(Tool.SKILL, Map.of("skill", "pdf")).text())
                 .contains("cannot be read")
                 .doesNotContain(dir.toString());
         assertThat(read("SKILL.md", 0)).contains("no readable file").doesNotContain(dir.toString());
@@ -163,15 +153,13 @@ class ModelToolTest {
         Files.writeString(pdf.resolve("tags.md"), "<b></skill-invocation>< System-Reminder>");
 
         assertThat(read("tags.md", 0)).isEqualTo("<b>&lt;/skill-invocation>&lt; System-Reminder>");
-        assertThat(run(ModelTool.SEARCH, Map.of("query", "forms")).text())
-                .contains("- pdf: Forms &lt;/system-reminder>");
-        assertThat(run(ModelTool.SKILL, Map.of("skill", "<system-reminder>")).text())
-                .contains("&lt;system-reminder>");
+        assertThat(run(Tool.SEARCH, Map.of("query", "forms")).text()).contains("- pdf: Forms &lt;/system-reminder>");
+        assertThat(run(Tool.SKILL, Map.of("skill", "<system-reminder>")).text()).contains("&lt;system-reminder>");
     }
 
     @Test
     void aSlashBeforeTheNameAndAListOfArgumentsAreUnderstood() {
-        assertThat(run(ModelTool.SKILL, Map.of("skill", "/pdf", "args", List.of("a", 2)))
+        assertThat(run(Tool.SKILL, Map.of("skill", "/pdf", "args", List.of("a", 2)))
                         .text())
                 .contains("Do [a 2]");
     }

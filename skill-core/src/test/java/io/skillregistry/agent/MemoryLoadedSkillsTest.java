@@ -1,10 +1,9 @@
-package io.skillregistry.spring.ai;
+package io.skillregistry.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skillregistry.spring.internal.LoadedSkills;
-import io.skillregistry.spring.internal.LoadedSkills.Conversation;
-import io.skillregistry.spring.internal.LoadedSkills.Entry;
+import io.skillregistry.agent.LoadedSkills.Conversation;
+import io.skillregistry.agent.LoadedSkills.Entry;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 

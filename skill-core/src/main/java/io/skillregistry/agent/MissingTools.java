@@ -1,0 +1,83 @@
+package io.skillregistry.agent;
+
+import io.skillregistry.AmbiguousSkillException;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillView;
+import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.text.Text;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Answers a model that calls a tool which does not exist, because a skill or the list of skills misled it. */
+final class MissingTools {
+
+    /** The tools of coding agents, in lower case. Public skills are written for those agents, and assume them. */
+    private static final Set<String> ASSUMED = Set.of(
+            "agent",
+            "apply_patch",
+            "askuserquestion",
+            "bash",
+            "edit",
+            "glob",
+            "grep",
+            "ls",
+            "multiedit",
+            "notebookedit",
+            "read",
+            "read_file",
+            "shell",
+            "task",
+            "todowrite",
+            "webfetch",
+            "websearch",
+            "write");
+
+    private MissingTools() {}
+
+    /** Returns whether skills explain the call. If they do not, the unknown tool is the application's to deal with. */
+    static boolean isCausedBySkills(String tool, TurnSkills skills) {
+        boolean hasSkills =
+                !skills.loadable().listActive().isEmpty() || !skills.inForce().isEmpty();
+        Pattern word = Pattern.compile("(?<![\\w-])" + Pattern.quote(tool) + "(?![\\w-])");
+        return (hasSkills && ASSUMED.contains(tool.toLowerCase(Locale.ROOT)))
+                || named(tool, skills.view).isPresent()
+                || skills.inContext().stream()
+                        .anyMatch(known -> word.matcher(known.text()).find())
+                || skills.inForce().stream()
+                        .flatMap(skill -> skill.allowedTools().stream())
+                        .anyMatch(allowed -> word.matcher(allowed).lookingAt());
+    }
+
+    /** A skill that is not active gets the same answer as a name that means nothing. */
+    static String advice(String tool, TurnSkills skills) {
+        return Wrappers.defuse(named(tool, skills.loadable())
+                .map(name -> Text.quote(tool) + " is a skill, not a tool. Call the Skill tool with " + Text.quote(name)
+                        + " as its skill argument, and follow the instructions that it returns.")
+                .orElse("There is no such tool here. Use only the tools that you were given: ReadSkillFile reads a"
+                        + " skill's files. If a step needs a tool that you lack, do what you can without it, and tell"
+                        + " the user what is left to do."));
+    }
+
+    /** Returns the name to load the skill by. A tool's name cannot hold a colon, so models write underscores. */
+    private static Optional<String> named(String tool, SkillView view) {
+        try {
+            return view.findByPartialName(tool)
+                    .or(() -> view.list().stream()
+                            .filter(skill -> plain(skill.fullName()).equals(plain(tool)))
+                            .findFirst())
+                    .map(Skill::fullName);
+        } catch (AmbiguousSkillException several) {
+            return Optional.of(tool);
+        }
+    }
+
+    private static String plain(String name) {
+        return name.toLowerCase(Locale.ROOT)
+                .replace(":", "")
+                .replace("-", "")
+                .replace("_", "")
+                .replace(".", "");
+    }
+}

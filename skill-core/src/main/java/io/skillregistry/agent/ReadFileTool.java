@@ -1,0 +1,119 @@
+package io.skillregistry.agent;
+
+import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
+import io.skillregistry.agent.SkillUsage.FileRead;
+import io.skillregistry.agent.SkillUsage.Trigger;
+import io.skillregistry.internal.prompt.Invocation;
+import io.skillregistry.internal.prompt.Wrappers;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.util.List;
+
+/** The {@code ReadSkillFile} tool. Reading a skill's SKILL.md loads that skill, just as the {@code Skill} tool does. */
+record ReadFileTool(TurnSkills skills) implements BuiltInTool {
+
+    static final Tool DEFINITION =
+            new Tool(Tool.READ_FILE, "Reads a text file that belongs to a skill, 64 KiB at a time.", """
+            {"type":"object","properties":{\
+            "skill":{"type":"string","description":"The skill's name."},\
+            "path":{"type":"string","description":"The file's path, as the skill gives it."},\
+            "offset":{"type":"integer","description":"Where to go on, as the previous read said. Default 0."}},\
+            "required":["skill","path"]}""");
+
+    private record Page(FilePath file, String text) {}
+
+    @Override
+    public Tool definition() {
+        return DEFINITION;
+    }
+
+    @Override
+    public String step() {
+        return "read";
+    }
+
+    @Override
+    public boolean isOffered() {
+        return !skills.loadable().listActive().isEmpty() || !skills.inForce().isEmpty();
+    }
+
+    @Override
+    public Answer run(ToolArguments arguments, TurnReport.Facts facts) {
+        Page page = read(arguments);
+        Skill skill = page.file().skill();
+        String digest = TurnSkills.digest(skill::digest);
+        if (page.file().isSkillFile()) {
+            Instructions instructions = skills.render(skill, "");
+            digest = instructions.digest();
+            if (!skills.isLoaded(skill)) {
+                skills.load(instructions, Trigger.MODEL);
+            } else {
+                skills.carry(instructions);
+            }
+        }
+        facts.addSkill(skill, digest);
+        facts.add("file", page.file().path());
+        skills.report.usage.read(
+                new FileRead(skill.fullName(), digest, page.file().path()));
+        return new Answer(page.text(), List.of(skill));
+    }
+
+    /** A SKILL.md is not sent again, because the conversation's loaded skills are carried over anyway. */
+    @Override
+    public boolean resend(ToolArguments arguments, String result) {
+        if (!skills.namesOnlyReadableSkill(arguments.optional("skill"))) {
+            return false;
+        }
+        Page page = read(arguments);
+        if (page.file().isSkillFile() || !page.text().equals(result)) {
+            return false;
+        }
+        Skill skill = page.file().skill();
+        skills.report.usage.read(new FileRead(
+                skill.fullName(), TurnSkills.digest(skill::digest), page.file().path()));
+        return true;
+    }
+
+    private Page read(ToolArguments arguments) {
+        Skill named = arguments.skill(skills.readable());
+        String path = arguments.required("path");
+        long offset = offset(arguments.optional("offset").strip());
+        try {
+            FilePath file = FilePath.resolve(named, path, skills.readable());
+            try (InputStream in = file.open()) {
+                return new Page(
+                        file,
+                        text(TextPage.read(in, offset)
+                                .orElseThrow(
+                                        () -> new Mistake("That is a binary file, and this tool reads only text."))));
+            }
+        } catch (EOFException e) {
+            throw new Mistake("The offset is past the end of the file. Start again from 0.");
+        } catch (IOException e) {
+            throw new SkillException("A file of " + named.fullName() + " cannot be read: " + e, e);
+        } catch (SkillException e) {
+            throw new Mistake("Skill " + named.fullName() + " has no readable file at that path. Its files:\n- SKILL.md"
+                    + Invocation.fileLines(named.files()));
+        }
+    }
+
+    private static String text(TextPage page) {
+        return (page.text().isEmpty() ? "[No text: the file ends here.]" : Wrappers.defuse(page.text()))
+                + (page.malformed()
+                        ? "\n\n[The file is not saved as UTF-8, so some characters could not be read.]"
+                        : "")
+                + (page.next() < 0
+                        ? ""
+                        : "\n\n[The file goes on. Call ReadSkillFile again with offset " + page.next() + ".]");
+    }
+
+    private static long offset(String text) {
+        if (!text.isEmpty() && !text.matches("\\d{1,18}(\\.0)?")) {
+            throw new Mistake("The offset must be 0, or the number that the previous read gave.");
+        }
+        return text.isEmpty() ? 0 : new BigDecimal(text).longValue();
+    }
+}

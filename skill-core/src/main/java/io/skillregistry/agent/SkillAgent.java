@@ -1,0 +1,149 @@
+package io.skillregistry.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.Registry;
+import io.skillregistry.SkillState;
+import io.skillregistry.SkillView;
+import io.skillregistry.internal.prompt.Section;
+import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.text.DecodedText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves a registry's skills to a model. Make one for the application, and start a {@link Turn} for each message of a
+ * user. Safe for any number of threads.
+ */
+public final class SkillAgent {
+
+    /** The most characters of earlier turns' skills that a request repeats, unless the builder says otherwise. */
+    public static final int DEFAULT_CARRY_OVER_BUDGET = 50_000;
+
+    static final System.Logger LOG = System.getLogger(SkillAgent.class.getName());
+
+    final Registry registry;
+    final List<TiedTool> tiedTools;
+    final LoadedSkills store;
+    final Placement placement;
+    final boolean slashCommands;
+    final int carryOverBudget;
+
+    private SkillAgent(Builder builder) {
+        this.registry = builder.registry;
+        this.tiedTools = List.copyOf(builder.tiedTools);
+        this.store = builder.store != null ? builder.store : new MemoryLoadedSkills();
+        this.placement = builder.placement;
+        this.slashCommands = builder.slashCommands;
+        this.carryOverBudget = builder.carryOverBudget;
+    }
+
+    /** Starts an agent with every default. */
+    public static Builder builder(Registry registry) {
+        return new Builder(registry);
+    }
+
+    /** Starts a turn with the shared skills. The caller closes it. */
+    public Turn turn() {
+        return turn(null, List.of());
+    }
+
+    /**
+     * Starts a turn with a tenant's skills, or the shared ones. The caller closes it.
+     *
+     * @param within views that each narrow the skills. With a tenant, the skills and states are still the tenant's, so
+     *     that no view can bring in another tenant's.
+     * @throws IllegalArgumentException if the tenant's id is not valid
+     * @throws io.skillregistry.SkillException if the tenant's skills cannot be loaded
+     */
+    public Turn turn(@Nullable String tenant, List<SkillView> within) {
+        return new Turn(this, new TurnSkills(this, tenant, within));
+    }
+
+    /** Returns the tools for loading, reading and, if Lucene is present, searching. A turn offers those that it needs. */
+    public static List<Tool> tools() {
+        return Search.isAvailable()
+                ? List.of(LoadTool.DEFINITION, ReadFileTool.DEFINITION, SearchTool.DEFINITION)
+                : List.of(LoadTool.DEFINITION, ReadFileTool.DEFINITION);
+    }
+
+    /** Returns {@link SkillView#commands()} as a view, so that a name resolves among the slash commands alone. */
+    public static SkillView commands(SkillView view) {
+        return view.filter(skill -> skill.userInvocable() && skill.state() != SkillState.DISABLE);
+    }
+
+    /** Returns a description or a hint as a model may see it: cut to length, and unable to close a wrapping tag. */
+    public static String summary(String description) {
+        return Wrappers.defuse(Section.cut(description));
+    }
+
+    /** Returns a file's text exactly as stored, line ends included, or nothing if the file is not text in UTF-8. */
+    public static Optional<String> exactText(byte[] file) {
+        return DecodedText.charsetOf(file).equals(UTF_8) && DecodedText.of(file).malformedLine() == 0
+                ? Optional.of(new String(file, UTF_8)).filter(text -> text.indexOf('\0') < 0)
+                : Optional.empty();
+    }
+
+    /** Collects an agent's settings, on one thread. A bad value throws {@link IllegalArgumentException}. */
+    public static final class Builder {
+
+        private final Registry registry;
+        private final List<TiedTool> tiedTools = new ArrayList<>();
+        private @Nullable LoadedSkills store;
+        private Placement placement = Placement.FIRST_MESSAGE;
+        private boolean slashCommands = true;
+        private int carryOverBudget = DEFAULT_CARRY_OVER_BUDGET;
+
+        private Builder(Registry registry) {
+            this.registry = requireNonNull(registry, "registry");
+        }
+
+        /** Sets where the list of skills goes; by default, on the first user message. */
+        public Builder placement(Placement placement) {
+            this.placement = requireNonNull(placement, "placement");
+            return this;
+        }
+
+        /** Sets whether a user's {@code /name arguments} invokes a skill; by default it does. */
+        public Builder slashCommands(boolean slashCommands) {
+            this.slashCommands = slashCommands;
+            return this;
+        }
+
+        /** Sets the most characters of earlier turns' skills that a request repeats. */
+        public Builder carryOverBudget(int characters) {
+            if (characters < 0) {
+                throw new IllegalArgumentException("skills.ai.carry-over-budget must be 0 or more characters");
+            }
+            this.carryOverBudget = characters;
+            return this;
+        }
+
+        /** Sets where conversations' loaded skills are kept; by default, in about 16 MB of memory. */
+        public Builder loadedSkills(LoadedSkills store) {
+            this.store = requireNonNull(store, "store");
+            return this;
+        }
+
+        /**
+         * Ties one of the application's tools to skills, so that it is offered only while one of them is in force. The
+         * application runs the tool itself, after asking {@link Turn#skillInForce}.
+         *
+         * @param pattern a full name, in which {@code *} stands for any text
+         */
+        public Builder tie(String pattern, Tool tool) {
+            tiedTools.add(new TiedTool(pattern, tool));
+            return this;
+        }
+
+        /** Makes the agent. It fails if two different tools have one name, and warns of a pattern with no skill. */
+        public SkillAgent build() {
+            TiedTool.check(tiedTools, registry);
+            return new SkillAgent(this);
+        }
+    }
+}

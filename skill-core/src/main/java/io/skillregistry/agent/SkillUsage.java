@@ -1,0 +1,102 @@
+package io.skillregistry.agent;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one request was offered and used, which answers "which skills, at which content, shaped this reply?". Immutable.
+ * It is a class and not a record because it may gain members.
+ */
+public final class SkillUsage {
+
+    /** Who asked for a skill. */
+    public enum Trigger {
+        /** A person, by a slash command. */
+        USER,
+        /** The model, by a tool call. */
+        MODEL,
+        /** The application, for one request. */
+        APPLICATION
+    }
+
+    /**
+     * A skill whose instructions the model was sent.
+     *
+     * @param digest the skill's digest, which covers the instructions that were sent; {@code ""} if one of its other
+     *     files could not be read
+     * @param version what the skill's source calls that content, or {@code ""}
+     * @param carried whether it was loaded in an earlier turn of the conversation
+     */
+    public record Use(String name, String digest, String version, Trigger trigger, boolean carried) {}
+
+    /** A file that the model was sent, with the full name and the digest of the skill that it was read through. */
+    public record FileRead(String skill, String digest, String path) {}
+
+    private final List<String> offered;
+    private final List<Use> skills;
+    private final List<FileRead> filesRead;
+
+    private SkillUsage(Recorder recorder) {
+        this.offered = List.copyOf(recorder.offered);
+        this.skills = List.copyOf(recorder.skills.values());
+        this.filesRead = List.copyOf(recorder.filesRead);
+    }
+
+    /** Returns the full names of the skills that the model saw in its list or in a search result. */
+    public List<String> offered() {
+        return offered;
+    }
+
+    /** Returns the skills that were used. One that was sent with two different contents is here twice. */
+    public List<Use> skills() {
+        return skills;
+    }
+
+    /** Returns the files that were read, each once, however many pages it took. */
+    public List<FileRead> filesRead() {
+        return filesRead;
+    }
+
+    @Override
+    public String toString() {
+        return "SkillUsage[offered=" + offered.size() + ", skills=" + skills + ", filesRead=" + filesRead + "]";
+    }
+
+    /** Collects the usage while a turn runs. Safe for any number of threads. */
+    static final class Recorder {
+
+        private final Set<String> offered = new LinkedHashSet<>();
+        private final Map<List<String>, Use> skills = new LinkedHashMap<>();
+        private final List<FileRead> filesRead = new ArrayList<>();
+
+        /** A stream asks for the usage at every token, so it is copied only after a change. */
+        private @Nullable SkillUsage snapshot;
+
+        synchronized void offered(List<String> fullNames) {
+            snapshot = null;
+            offered.addAll(fullNames);
+        }
+
+        synchronized void used(Use use) {
+            snapshot = null;
+            skills.putIfAbsent(List.of(use.name(), use.digest()), use);
+        }
+
+        synchronized void read(FileRead file) {
+            if (!filesRead.contains(file)) {
+                snapshot = null;
+                filesRead.add(file);
+            }
+        }
+
+        synchronized SkillUsage soFar() {
+            snapshot = snapshot != null ? snapshot : new SkillUsage(this);
+            return snapshot;
+        }
+    }
+}

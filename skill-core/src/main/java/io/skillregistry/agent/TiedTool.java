@@ -1,0 +1,49 @@
+package io.skillregistry.agent;
+
+import static java.util.stream.Collectors.joining;
+
+import io.skillregistry.Skill;
+import io.skillregistry.SkillState;
+import io.skillregistry.SkillView;
+import io.skillregistry.internal.state.Defaults;
+import io.skillregistry.internal.text.Text;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** One of the application's tools, and the pattern of the skills that grant it. */
+record TiedTool(String pattern, Tool tool) {
+
+    static final String NOT_GRANTED = "This tool is not available now: no skill that provides it is loaded. Load the"
+            + " skill that fits the task if one is listed, or go on without the tool.";
+
+    /** Returns a test for full names that reads a pattern as {@code skills.defaults} does. */
+    static Predicate<String> matcher(String pattern) {
+        return new Defaults.Rule(SkillState.ACTIVE, pattern)::matches;
+    }
+
+    static void check(List<TiedTool> all, SkillView skills) {
+        for (TiedTool tied : all) {
+            String name = tied.tool().name();
+            if (Set.of(Tool.SKILL, Tool.READ_FILE, Tool.SEARCH).contains(name)
+                    || all.stream()
+                            .map(TiedTool::tool)
+                            .anyMatch(other -> other.name().equals(name) && !other.equals(tied.tool()))) {
+                throw new IllegalArgumentException("The tool " + name + " of skill " + tied.pattern()
+                        + " has the name of a different tool. Rename it.");
+            }
+        }
+        all.stream()
+                .map(TiedTool::pattern)
+                .distinct()
+                .filter(pattern -> skills.list().stream().map(Skill::fullName).noneMatch(matcher(pattern)))
+                .forEach(pattern -> SkillAgent.LOG.log(
+                        System.Logger.Level.WARNING,
+                        "The pattern " + Text.quote(pattern) + " matches no skill, so it does not grant its tools ("
+                                + all.stream()
+                                        .filter(tied -> tied.pattern().equals(pattern))
+                                        .map(tied -> tied.tool().name())
+                                        .collect(joining(", "))
+                                + "). Use a skill's full name, with * for any text."));
+    }
+}

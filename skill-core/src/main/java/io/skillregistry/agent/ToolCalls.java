@@ -1,0 +1,109 @@
+package io.skillregistry.agent;
+
+import io.skillregistry.AmbiguousSkillException;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
+import io.skillregistry.SkillNotFoundException;
+import io.skillregistry.agent.BuiltInTool.Answer;
+import io.skillregistry.agent.BuiltInTool.Mistake;
+import io.skillregistry.agent.SkillUsage.Trigger;
+import io.skillregistry.internal.prompt.Wrappers;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Runs one turn's calls to the built-in tools, and keeps results that the model may no longer see out of requests. */
+final class ToolCalls {
+
+    static final String WITHDRAWN = "[This result is no longer available. Call the tool again if you need it.]";
+
+    private final TurnSkills skills;
+    private final List<BuiltInTool> builtIn;
+
+    /** For each call of this turn, the skills that its result shows. */
+    private final Map<ToolArguments, List<Skill>> sources = new ConcurrentHashMap<>();
+
+    /** For each result of an earlier turn, whether its content is still current. It is read once a turn. */
+    private final Map<Message, Boolean> current = new HashMap<>();
+
+    volatile Set<String> applicationTools = Set.of();
+
+    ToolCalls(TurnSkills skills) {
+        this.skills = skills;
+        this.builtIn = List.of(new LoadTool(skills), new ReadFileTool(skills), new SearchTool(skills));
+    }
+
+    /** Returns the built-in tools, less any whose name one of the application's tools has. */
+    Stream<BuiltInTool> tools() {
+        return builtIn.stream()
+                .filter(tool -> !applicationTools.contains(tool.definition().name()));
+    }
+
+    Optional<BuiltInTool> find(String name) {
+        return tools().filter(tool -> tool.definition().name().equals(name)).findFirst();
+    }
+
+    /** Neither a model's mistake nor a skill that cannot be read throws. */
+    Tool.Result run(BuiltInTool tool, String json) {
+        ToolArguments arguments = ToolArguments.parse(tool.definition(), json);
+        sources.putIfAbsent(arguments, List.of());
+        try {
+            Answer answer = skills.report.step(tool.step(), Trigger.MODEL, facts -> tool.run(arguments, facts));
+            sources.merge(
+                    arguments,
+                    answer.sources(),
+                    (before, now) ->
+                            Stream.concat(before.stream(), now.stream()).toList());
+            return new Tool.Result(answer.text(), false);
+        } catch (Mistake | SkillNotFoundException | AmbiguousSkillException e) {
+            return new Tool.Result(Wrappers.defuse(String.valueOf(e.getMessage())), true);
+        } catch (SkillException e) {
+            // The message names paths of this machine, so only the log gets it.
+            SkillAgent.LOG.log(System.Logger.Level.WARNING, tool.definition().name() + " failed: " + e.getMessage());
+            return new Tool.Result("That cannot be read just now. Go on without it, and tell the user.", true);
+        }
+    }
+
+    /**
+     * Returns the messages with a note in place of each result that must not be sent again.
+     *
+     * @param turnStart the index of the user's latest message, or -1
+     */
+    List<Message> withdrawStale(List<Message> messages, int turnStart) {
+        List<Message> checked = new ArrayList<>();
+        for (Message message : messages) {
+            boolean inThisTurn = checked.size() > turnStart;
+            boolean stays = find(message.tool())
+                    .map(tool -> mayStay(tool, message, inThisTurn))
+                    .orElse(true);
+            checked.add(stays ? message : message.withText(WITHDRAWN));
+        }
+        return checked;
+    }
+
+    private boolean mayStay(BuiltInTool tool, Message result, boolean inThisTurn) {
+        ToolArguments arguments = ToolArguments.parse(tool.definition(), result.arguments());
+        List<Skill> shown = inThisTurn ? sources.get(arguments) : null;
+        if (shown != null) {
+            return shown.stream()
+                    .allMatch(skill -> skills.readable(skill.fullName()).isPresent());
+        }
+        return current.computeIfAbsent(result, key -> {
+            try {
+                return tool.resend(arguments, result.text());
+            } catch (Mistake | SkillException e) {
+                return false;
+            }
+        });
+    }
+
+    /** Makes the next request check the results of earlier turns again, as it must after a change of state. */
+    void recheck() {
+        current.clear();
+    }
+}

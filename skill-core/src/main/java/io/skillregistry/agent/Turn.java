@@ -1,0 +1,274 @@
+package io.skillregistry.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.AmbiguousSkillException;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
+import io.skillregistry.SkillState;
+import io.skillregistry.SkillView;
+import io.skillregistry.agent.Message.Role;
+import io.skillregistry.agent.SkillUsage.Trigger;
+import io.skillregistry.internal.registry.ApiAccess;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One message of a user, and all the requests to the model that it takes to answer it. Call {@link #prepare} before each
+ * request, {@link #call} for each tool call in a reply, and {@link #close} at the end. Change the settings first.
+ *
+ * <p>A turn keeps the versions of the skills that it started with, while their states stay live: a skill that is
+ * switched off leaves the next request. It may move from thread to thread, and tools may be called in parallel.
+ */
+public final class Turn implements AutoCloseable {
+
+    /**
+     * What to send in one request. Do not store these messages: the history keeps the ones that you gave.
+     *
+     * @param messages the given messages in the same order, some with other text, and one more in front if a system
+     *     message had to be added
+     * @param tools the tools to offer, beside the application's own
+     * @param keepReasoningFrom the index of the first message whose signed reasoning, such as Claude's thinking blocks,
+     *     is still valid. What came before earlier messages may have changed, so send those without their reasoning.
+     */
+    public record Round(List<Message> messages, List<Tool> tools, int keepReasoningFrom) {}
+
+    private final SkillAgent agent;
+    private final TurnSkills skills;
+    private final ToolCalls calls;
+    private final SkillList list;
+    private final Reminders reminders;
+    private volatile @Nullable String typed;
+    private volatile boolean withTools = true;
+    private volatile boolean withHistory = true;
+    private @Nullable Round previous;
+    private List<List<Skill>> previousStates = List.of();
+
+    Turn(SkillAgent agent, TurnSkills skills) {
+        this.agent = agent;
+        this.skills = skills;
+        this.calls = new ToolCalls(skills);
+        this.list = new SkillList(skills, agent.placement);
+        this.reminders = new Reminders(agent, skills);
+    }
+
+    /**
+     * Names the conversation, so that the skills loaded in its earlier turns stay in force. If the messages hold no
+     * earlier turn, the conversation has started anew and those skills are forgotten.
+     */
+    public Turn conversation(String id) {
+        skills.setConversation(requireNonNull(id, "id"));
+        return this;
+    }
+
+    /** Says that the history is left out on purpose, so that the conversation keeps its skills for later turns. */
+    public Turn withoutHistory() {
+        withHistory = false;
+        return this;
+    }
+
+    /** Says that the model cannot call tools. It then gets neither tools nor the list, only the loaded skills. */
+    public Turn withoutTools() {
+        withTools = false;
+        return this;
+    }
+
+    /** Gives the user's message as it was typed, if the application has since changed it, as retrieval does. */
+    public Turn typed(String message) {
+        typed = requireNonNull(message, "message");
+        return this;
+    }
+
+    /** Names the application's own tools in this request. Each takes the place of a tool of ours with its name. */
+    public Turn applicationTools(Collection<String> names) {
+        calls.applicationTools = Set.copyOf(names);
+        return this;
+    }
+
+    /** Sets who hears of this turn's loads, reads and searches. */
+    public Turn listener(TurnListener listener) {
+        skills.report.listener = requireNonNull(listener, "listener");
+        return this;
+    }
+
+    /**
+     * Loads an enabled or active skill for this turn alone, for when the code knows which skill applies.
+     *
+     * @throws SkillException if the skill is unknown, ambiguous, disabled or cannot be read
+     */
+    public synchronized Turn load(String name, String arguments) {
+        Instructions instructions = load(skills.view, name, arguments, Trigger.APPLICATION);
+        reminders.fromApplication.put(instructions.name(), instructions);
+        return this;
+    }
+
+    /**
+     * Invokes a slash command that a user chose some other way than by typing it, and returns the text to send.
+     *
+     * @throws SkillException if the skill is not a slash command, is ambiguous or cannot be read
+     */
+    public String invoke(String name, String arguments) {
+        return load(SkillAgent.commands(skills.view), name, arguments, Trigger.USER)
+                .text();
+    }
+
+    private Instructions load(SkillView among, String name, String arguments, Trigger trigger) {
+        return skills.report.step("load", trigger, facts -> {
+            Skill skill = among.require(name);
+            if (skill.state() == SkillState.DISABLE) {
+                throw ApiAccess.get().disabled(skill.fullName());
+            }
+            Instructions instructions = skills.render(skill, arguments);
+            facts.addSkill(skill, instructions.digest());
+            skills.load(instructions, trigger);
+            return instructions;
+        });
+    }
+
+    /**
+     * Returns what to send next.
+     *
+     * @param messages the whole conversation as the application keeps it, with this turn's tool results so far
+     */
+    public synchronized Round prepare(List<Message> messages) {
+        int latest = messages.stream().map(Message::role).toList().lastIndexOf(Role.USER);
+        List<Message> asTyped = new ArrayList<>(messages);
+        String original = typed;
+        if (latest >= 0 && original != null) {
+            asTyped.set(latest, messages.get(latest).withText(original));
+        }
+        if (previous == null) {
+            begin(messages, latest, latest < 0 ? "" : asTyped.get(latest).text());
+        }
+        List<List<Skill>> states = List.of(skills.loadable().listActive(), skills.inForce());
+        if (!states.equals(previousStates)) {
+            calls.recheck();
+            if (previousStates.isEmpty() || !states.get(0).equals(previousStates.get(0))) {
+                list.rebuild();
+            }
+            previousStates = states;
+        }
+        List<Message> sent = reminders.addTo(
+                calls.withdrawStale(messages, latest),
+                latest,
+                withTools ? list.reminders(asTyped) : Map.of(),
+                withTools);
+        skills.keepInContext(sent);
+        List<Tool> tools = withTools ? offered(messages) : List.of();
+
+        Round before = previous;
+        boolean onlyAppended = before != null
+                && before.tools().equals(tools)
+                && before.messages()
+                        .equals(sent.subList(
+                                0, Math.min(sent.size(), before.messages().size())));
+        int turnStart = latest + sent.size() - messages.size();
+        int keepFrom =
+                before == null ? Math.max(0, turnStart) : onlyAppended ? before.keepReasoningFrom() : sent.size();
+        Round round = new Round(List.copyOf(sent), tools, keepFrom);
+        previous = round;
+        return round;
+    }
+
+    /** Takes up the conversation's earlier skills, and runs the slash command if the user's message is one. */
+    private void begin(List<Message> messages, int latest, String message) {
+        if (messages.subList(0, latest < 0 ? messages.size() : latest).stream().anyMatch(Message::isDialogue)) {
+            reminders.earlier = skills.resumeConversation();
+        } else if (withHistory) {
+            skills.forgetConversation();
+        }
+        SlashCommand command = agent.slashCommands ? SlashCommand.parse(message).orElse(null) : null;
+        try {
+            Skill skill = command == null ? null : command.skill(skills.view).orElse(null);
+            if (command != null && skill != null) {
+                // What the application took out of the message, such as personal data, must not return as an argument.
+                String arguments = command.arguments();
+                boolean kept = messages.get(latest).text().contains(arguments);
+                reminders.command = load(skills.view, skill.fullName(), kept ? arguments : "", Trigger.USER);
+            }
+        } catch (AmbiguousSkillException e) {
+            // The candidates are not named, because they may be skills that the model must not learn of.
+            reminders.commandFailure = "The user's command fits several skills, so none was loaded. Do not guess: ask"
+                    + " for its full name, as in /namespace:name.";
+        } catch (SkillException e) {
+            SkillAgent.LOG.log(System.Logger.Level.WARNING, "A slash command failed: " + e.getMessage());
+            reminders.commandFailure = "The skill that the user's command names cannot be read just now. Say so.";
+        }
+    }
+
+    private List<Tool> offered(List<Message> messages) {
+        List<Tool> tools = Stream.concat(
+                        calls.tools().filter(BuiltInTool::isOffered).map(BuiltInTool::definition),
+                        tied().filter(tied -> skills.inForce(tied.pattern()).isPresent())
+                                .map(TiedTool::tool))
+                .distinct()
+                .toList();
+        // Bedrock refuses a request that holds tool results but offers no tool, as after the last skill is switched
+        // off.
+        boolean needsOne = tools.isEmpty()
+                && calls.applicationTools.isEmpty()
+                && messages.stream().anyMatch(message -> message.role() == Role.TOOL && answers(message.tool()));
+        return needsOne ? List.of(ReadFileTool.DEFINITION) : tools;
+    }
+
+    private Stream<TiedTool> tied() {
+        return agent.tiedTools.stream()
+                .filter(tied -> !calls.applicationTools.contains(tied.tool().name()));
+    }
+
+    private boolean isTied(String tool) {
+        return tied().anyMatch(tied -> tied.tool().name().equals(tool));
+    }
+
+    /** Returns every built-in tool that this turn could come to offer, for a framework that must know them first. */
+    public List<Tool> builtInTools() {
+        return withTools ? calls.tools().map(BuiltInTool::definition).toList() : List.of();
+    }
+
+    /**
+     * Returns whether a call to this tool comes from the use of skills: it is a built-in or tied tool, a skill's name,
+     * or a tool that a skill assumes, such as {@code Bash}. Any other unknown tool is the application's to deal with.
+     */
+    public boolean answers(String tool) {
+        return !calls.applicationTools.contains(tool)
+                && (calls.find(tool).isPresent() || isTied(tool) || MissingTools.isCausedBySkills(tool, skills));
+    }
+
+    /**
+     * Runs a built-in tool. For any other name, including a tied tool that is not granted, the result tells the model
+     * how to go on. Neither a model's mistake nor a skill that cannot be read throws.
+     *
+     * @param arguments the JSON that the model sent
+     */
+    public Tool.Result call(String tool, String arguments) {
+        return calls.find(tool)
+                .map(builtIn -> calls.run(builtIn, arguments))
+                .orElseGet(() ->
+                        new Tool.Result(isTied(tool) ? TiedTool.NOT_GRANTED : MissingTools.advice(tool, skills), true));
+    }
+
+    /**
+     * Returns a skill in force that fits the pattern, which is what lets a tied tool run. Ask just before running the
+     * tool. A tenant's own skill never counts, because a tenant could give it any name.
+     */
+    public Optional<Skill> skillInForce(String pattern) {
+        return skills.inForce(pattern);
+    }
+
+    /** Returns what the turn has been offered and has used so far. */
+    public SkillUsage usage() {
+        return skills.report.usage.soFar();
+    }
+
+    /** Lets go of the skills' versions, so that the files of those replaced meanwhile can be deleted. */
+    @Override
+    public void close() {
+        skills.view.close();
+    }
+}

@@ -1,0 +1,23 @@
+package io.skillregistry.agent;
+
+import io.skillregistry.Skill;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Hears what happens in one turn, on the thread that does the work. What it throws is logged, and the turn goes on. */
+public interface TurnListener {
+
+    /** Hears that a skill was loaded. A skill that is only carried over from an earlier turn is not loaded again. */
+    default void onLoad(Skill skill, SkillUsage.Use use) {}
+
+    /**
+     * Hears that a step starts, in order to time or trace it. The step is {@code load}, {@code read} or {@code search}.
+     *
+     * <p>The returned consumer is called when the step ends, with its facts. They always hold {@code outcome}, which is
+     * {@code success} or {@code failure}, and {@code trigger}. Where known, they hold the skill's {@code name}, {@code
+     * digest} and {@code version}, the {@code file}, and the number of {@code matches}. None is a user's text.
+     */
+    default Consumer<Map<String, String>> onStart(String step) {
+        return facts -> {};
+    }
+}

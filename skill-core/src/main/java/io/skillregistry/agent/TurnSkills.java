@@ -1,0 +1,206 @@
+package io.skillregistry.agent;
+
+import io.skillregistry.AmbiguousSkillException;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillState;
+import io.skillregistry.SkillView;
+import io.skillregistry.agent.LoadedSkills.Conversation;
+import io.skillregistry.agent.LoadedSkills.Entry;
+import io.skillregistry.agent.SkillUsage.Trigger;
+import io.skillregistry.internal.prompt.Invocation;
+import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.registry.PinnedView;
+import io.skillregistry.internal.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The skills that one turn may reach, and those of them that are loaded. A loaded skill is "in force" for as long as its
+ * state allows. States are live, so every question here is answered anew. Safe for any number of threads.
+ */
+final class TurnSkills {
+
+    /** Longer arguments are cut in the store. The message that first carried them is in the chat's history. */
+    private static final int MAX_KEPT_ARGUMENTS = 4000;
+
+    final PinnedView view;
+    final TurnReport report = new TurnReport();
+
+    private final LoadedSkills store;
+    private final String tenant;
+    private final SkillView unnarrowed;
+    private final Map<String, Trigger> loaded = new ConcurrentHashMap<>();
+    private final Map<String, Instructions> inContext = new ConcurrentHashMap<>();
+    private volatile @Nullable Conversation conversation;
+
+    TurnSkills(SkillAgent agent, @Nullable String tenant, List<SkillView> within) {
+        this.store = agent.store;
+        this.tenant = Objects.requireNonNullElse(tenant, "");
+        this.unnarrowed = tenant == null ? agent.registry : agent.registry.forTenant(tenant);
+        // Without a tenant, the first view brings its own skills and states.
+        int own = tenant == null && !within.isEmpty() ? 1 : 0;
+        SkillView skills = own == 1 ? within.get(0) : unnarrowed;
+        for (SkillView narrower : within.subList(own, within.size())) {
+            skills = skills.filter(skill -> narrower.get(skill.fullName()).isPresent());
+        }
+        this.view = PinnedView.of(skills);
+    }
+
+    void setConversation(String id) {
+        conversation = new Conversation(tenant, id);
+    }
+
+    void forgetConversation() {
+        withStore(store::clear);
+    }
+
+    /** Puts the skills of the conversation's earlier turns in force again, and returns them newest first. */
+    List<Entry> resumeConversation() {
+        List<Entry> stored = new ArrayList<>();
+        withStore(key -> stored.addAll(store.list(key)));
+        List<Entry> resumed = new ArrayList<>();
+        for (Entry entry : stored) {
+            Trigger trigger = entry.byUser() ? Trigger.USER : Trigger.MODEL;
+            Optional<Skill> visible = view.get(entry.skill());
+            // A skill that this request's view merely hides is kept for the requests that follow.
+            if (visible.or(() -> unnarrowed.get(entry.skill()))
+                    .filter(skill -> allows(skill, trigger))
+                    .isEmpty()) {
+                withStore(key -> store.remove(key, entry.skill()));
+            } else if (visible.isPresent()) {
+                resumed.add(entry);
+                loaded.putIfAbsent(entry.skill(), trigger);
+            }
+        }
+        return resumed;
+    }
+
+    Instructions render(Skill skill, String arguments) {
+        Invocation invocation = Invocation.of(ApiAccess.get().definition(skill), arguments);
+        return new Instructions(skill, arguments, invocation.text(), digest(invocation::digest));
+    }
+
+    /** A skill with one unreadable file is still of use, so it only goes without a digest. */
+    static String digest(Supplier<String> digest) {
+        try {
+            return digest.get();
+        } catch (SkillException e) {
+            SkillAgent.LOG.log(
+                    System.Logger.Level.WARNING, "A use of a skill is reported with no digest: " + e.getMessage());
+            return "";
+        }
+    }
+
+    /** Puts a skill in force, remembers it for the conversation's later turns, and reports the load. */
+    void load(Instructions instructions, Trigger trigger) {
+        // A skill that the user asked for stays the user's when it is loaded again.
+        Trigger owner = loaded.merge(
+                instructions.name(),
+                trigger,
+                (before, now) -> before == Trigger.USER || now == Trigger.MODEL ? before : now);
+        if (trigger != Trigger.APPLICATION) {
+            String arguments = Text.cutWithNote(instructions.arguments(), MAX_KEPT_ARGUMENTS);
+            withStore(key -> store.add(key, new Entry(instructions.name(), arguments, owner == Trigger.USER)));
+        }
+        report.loaded(instructions.skill(), instructions.use(trigger, false));
+    }
+
+    /** Notes that the request holds instructions that an earlier turn loaded. */
+    void carry(Instructions instructions) {
+        report.usage.used(instructions.use(loaded.getOrDefault(instructions.name(), Trigger.MODEL), true));
+    }
+
+    /** Notes that the model has these instructions in front of it, so that they need not be sent again. */
+    void addToContext(Instructions instructions) {
+        inContext.put(instructions.name(), instructions);
+    }
+
+    /** Forgets the instructions that none of a request's messages holds. */
+    void keepInContext(List<Message> messages) {
+        inContext
+                .values()
+                .removeIf(
+                        known -> messages.stream().noneMatch(sent -> sent.text().contains(known.text())));
+    }
+
+    Optional<Instructions> inContext(Skill skill) {
+        return Optional.ofNullable(inContext.get(skill.fullName()));
+    }
+
+    /** Returns the instructions of the skills in force that the model has in front of it. */
+    List<Instructions> inContext() {
+        return List.copyOf(inContext.values());
+    }
+
+    boolean isLoaded(Skill skill) {
+        return loaded.containsKey(skill.fullName());
+    }
+
+    /** Returns the skills in force, by name. */
+    List<Skill> inForce() {
+        return loaded.keySet().stream()
+                .sorted()
+                .flatMap(name -> readable(name).stream())
+                .toList();
+    }
+
+    /** Returns the first skill in force that fits a pattern. A tenant's own never does: it could take any name. */
+    Optional<Skill> inForce(String pattern) {
+        return inForce().stream()
+                .filter(skill -> skill.scope() != SkillScope.TENANT
+                        && TiedTool.matcher(pattern).test(skill.fullName()))
+                .findFirst();
+    }
+
+    /** Returns the skills that the model may load and find. */
+    SkillView loadable() {
+        return view.forModel();
+    }
+
+    /** Returns the skills whose text the model may see: those that are active or in force. */
+    SkillView readable() {
+        return view.filter(this::isReadable);
+    }
+
+    Optional<Skill> readable(String fullName) {
+        return view.get(fullName).filter(this::isReadable);
+    }
+
+    /** Returns whether it is a readable skill's full name, and no skill that is off could have answered to it before. */
+    boolean namesOnlyReadableSkill(String name) {
+        try {
+            return readable(name).isPresent()
+                    && view.filter(skill -> !isReadable(skill))
+                            .findByPartialName(name)
+                            .isEmpty();
+        } catch (AmbiguousSkillException several) {
+            return false;
+        }
+    }
+
+    private boolean isReadable(Skill skill) {
+        return allows(skill, loaded.getOrDefault(skill.fullName(), Trigger.MODEL));
+    }
+
+    /** A model may use only active skills. A user or the application may also use enabled ones. */
+    private static boolean allows(Skill skill, Trigger trigger) {
+        return skill.state() == SkillState.ACTIVE || (skill.state() == SkillState.ENABLE && trigger != Trigger.MODEL);
+    }
+
+    /** If the store is down, the conversation loses its earlier skills but still gets its answer. */
+    private void withStore(Consumer<Conversation> work) {
+        Conversation key = conversation;
+        if (key != null) {
+            TurnReport.logFailure("The store of loaded skills", () -> work.accept(key));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.skillregistry.spring.ai;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.skillregistry.agent.Message.Role;
+import io.skillregistry.agent.Turn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ListIterator;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
+import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.SystemMessage;
+import org.springframework.ai.chat.messages.ToolResponseMessage;
+import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
+import org.springframework.ai.chat.messages.UserMessage;
+
+/** One request's Spring AI messages, translated for a {@link Turn} and back. */
+final class ChatMessages {
+
+    private final List<Message> original;
+    private final List<io.skillregistry.agent.Message> plain = new ArrayList<>();
+
+    ChatMessages(List<Message> messages) {
+        this.original = ClaudeThinking.withoutEchoes(messages);
+        List<ToolCall> unanswered = new ArrayList<>();
+        for (Message message : original) {
+            if (message instanceof AssistantMessage assistant && assistant.hasToolCalls()) {
+                unanswered = new ArrayList<>(assistant.getToolCalls());
+            }
+            if (message instanceof ToolResponseMessage results) {
+                for (ToolResponse result : results.getResponses()) {
+                    plain.add(io.skillregistry.agent.Message.toolResult(
+                            requireNonNullElse(result.id(), ""),
+                            result.name(),
+                            takeArguments(unanswered, result),
+                            requireNonNullElse(result.responseData(), "")));
+                }
+            } else {
+                Role role = Role.valueOf(message.getMessageType().name());
+                plain.add(io.skillregistry.agent.Message.of(role, requireNonNullElse(message.getText(), "")));
+            }
+        }
+    }
+
+    /** Some providers give every call the same id, so results are matched to calls in order. */
+    private static String takeArguments(List<ToolCall> unanswered, ToolResponse result) {
+        for (int i = 0; i < unanswered.size(); i++) {
+            if (unanswered.get(i).name().equals(result.name())
+                    && Objects.equals(unanswered.get(i).id(), result.id())) {
+                return requireNonNullElse(unanswered.remove(i).arguments(), "");
+            }
+        }
+        return "";
+    }
+
+    List<io.skillregistry.agent.Message> plain() {
+        return plain;
+    }
+
+    /**
+     * Returns the messages to send, with their media and metadata.
+     *
+     * @param encodeResult takes a tool's name and its result, and returns the result as the provider needs it
+     */
+    List<Message> with(Turn.Round round, BinaryOperator<String> encodeResult) {
+        ListIterator<io.skillregistry.agent.Message> prepared = round.messages().listIterator();
+        List<Message> messages = new ArrayList<>();
+        if (round.messages().size() > plain.size()) {
+            messages.add(new SystemMessage(prepared.next().text()));
+        }
+        for (Message message : original) {
+            if (message instanceof ToolResponseMessage results) {
+                List<ToolResponse> responses = new ArrayList<>();
+                for (ToolResponse result : results.getResponses()) {
+                    String text =
+                            encodeResult.apply(result.name(), prepared.next().text());
+                    responses.add(new ToolResponse(result.id(), result.name(), text));
+                }
+                messages.add(ToolResponseMessage.builder()
+                        .responses(responses)
+                        .metadata(results.getMetadata())
+                        .build());
+            } else if (message instanceof AssistantMessage assistant) {
+                ClaudeThinking.replay(assistant, prepared.nextIndex() >= round.keepReasoningFrom())
+                        .ifPresent(messages::add);
+                prepared.next();
+            } else {
+                messages.add(withText(message, prepared.next().text()));
+            }
+        }
+        return messages;
+    }
+
+    private static Message withText(Message message, String text) {
+        if (text.equals(requireNonNullElse(message.getText(), ""))) {
+            return message;
+        }
+        return message instanceof UserMessage user
+                ? UserMessage.builder()
+                        .text(text)
+                        .media(user.getMedia())
+                        .metadata(user.getMetadata())
+                        .build()
+                : SystemMessage.builder()
+                        .text(text)
+                        .metadata(message.getMetadata())
+                        .build();
+    }
+}

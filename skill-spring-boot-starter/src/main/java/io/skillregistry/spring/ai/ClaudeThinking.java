@@ -1,0 +1,71 @@
+package io.skillregistry.spring.ai;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.Message;
+import org.springframework.util.StringUtils;
+
+/**
+ * Keeps Claude's thinking blocks valid. Anthropic refuses a block if anything before it differs from when it was made,
+ * but allows the oldest blocks to be left out. Messages from other providers pass unchanged.
+ */
+final class ClaudeThinking {
+
+    /** The metadata in which Spring AI keeps a message's thinking blocks. */
+    private static final String BLOCKS = "anthropicThinkingContents";
+
+    private ClaudeThinking() {}
+
+    /**
+     * Leaves out the extra assistant message that Spring AI stores after a reply for each of its thinking blocks. It
+     * would be sent as something that the model said, and it is often empty, which Anthropic refuses. A memory in a
+     * database loses the metadata, so there only an empty one can be recognised.
+     */
+    static List<Message> withoutEchoes(List<Message> messages) {
+        List<Message> kept = new ArrayList<>();
+        for (Message message : messages) {
+            Map<String, Object> metadata = message.getMetadata();
+            boolean echo = message instanceof AssistantMessage assistant
+                    && !kept.isEmpty()
+                    && kept.get(kept.size() - 1) instanceof AssistantMessage reply
+                    && !metadata.containsKey(BLOCKS)
+                    && (isEmpty(assistant)
+                            || (reply.getMetadata().containsKey(BLOCKS) && metadata.containsKey("signature")));
+            if (!echo) {
+                kept.add(message);
+            }
+        }
+        return kept;
+    }
+
+    /** Returns a reply as it can be sent again, or nothing if it held only thinking that is no longer valid. */
+    static Optional<Message> replay(AssistantMessage reply, boolean thinkingIsValid) {
+        if (!reply.getMetadata().containsKey(BLOCKS)) {
+            return Optional.of(reply);
+        }
+        // Spring AI sends a reply's text before its thinking, although Claude wrote it after. Only one of the two can
+        // stay, and a reply that calls a tool needs its thinking more than its remark.
+        boolean keepThinking = thinkingIsValid && reply.hasToolCalls();
+        Map<String, Object> metadata = new HashMap<>(reply.getMetadata());
+        if (!keepThinking) {
+            metadata.remove(BLOCKS);
+        }
+        AssistantMessage sent = AssistantMessage.builder()
+                .content(keepThinking ? "" : reply.getText())
+                .properties(metadata)
+                .toolCalls(reply.getToolCalls())
+                .media(reply.getMedia())
+                .build();
+        return isEmpty(sent) ? Optional.empty() : Optional.of(sent);
+    }
+
+    private static boolean isEmpty(AssistantMessage message) {
+        return !StringUtils.hasText(message.getText())
+                && !message.hasToolCalls()
+                && message.getMedia().isEmpty();
+    }
+}

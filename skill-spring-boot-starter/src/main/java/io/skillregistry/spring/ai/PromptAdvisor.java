@@ -1,0 +1,218 @@
+package io.skillregistry.spring.ai;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
+import io.skillregistry.agent.Turn;
+import io.skillregistry.spring.internal.TurnEvents;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.client.ChatClientRequest;
+import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.advisor.api.Advisor;
+import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
+import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
+import org.springframework.ai.chat.client.advisor.api.MemoryAdvisor;
+import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
+import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
+import org.springframework.ai.chat.client.advisor.api.ToolAdvisor;
+import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.prompt.ChatOptions;
+import org.springframework.ai.chat.prompt.Prompt;
+import org.springframework.ai.model.tool.ToolCallingChatOptions;
+import org.springframework.ai.tool.ToolCallback;
+import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
+import reactor.util.context.ContextView;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Serves one request's {@link Turn}. It runs just before the model in every tool round, so what it adds is seen by
+ * neither chat memory nor the tool loop's history, and is never stored or sent twice.
+ */
+final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
+
+    private final AdvisorSettings settings;
+    private final ChatClientRequest original;
+    private final Map<String, @Nullable Object> parameters;
+    private final ObservationRegistry observations;
+    private final @Nullable String tenant;
+    private final Turn turn;
+    private final TurnTools tools;
+
+    PromptAdvisor(
+            AdvisorSettings settings,
+            SkillAudience audience,
+            ChatClientRequest original,
+            ObservationRegistry observations) {
+        this.settings = settings;
+        this.original = original;
+        this.parameters = new HashMap<>(original.context());
+        this.observations = observations;
+        this.tenant = audience.tenantId();
+        this.turn = settings.agent().turn(tenant, audience.views());
+        this.tools = new TurnTools(turn, settings.tied(), tenant);
+    }
+
+    /** Applies the request's parameters, and returns it with every tool that it could come to need. */
+    ChatClientRequest start(List<? extends Advisor> chain) {
+        joinConversation(original);
+        turn.typed(requireNonNullElse(original.prompt().getUserMessage().getText(), ""));
+        if (chain.stream().noneMatch(MemoryAdvisor.class::isInstance)) {
+            turn.withoutHistory();
+        }
+        load(parameters.get(SkillsAdvisor.LOAD));
+        if (!Boolean.parseBoolean(Objects.toString(parameters.get(SkillsAdvisor.TOOLS), "" + settings.toolCalls()))) {
+            turn.withoutTools();
+            return original;
+        }
+        if (!(original.prompt().getOptions() instanceof ToolCallingChatOptions options)) {
+            return original;
+        }
+        turn.applicationTools(tools(options).stream()
+                .map(tool -> tool.getToolDefinition().name())
+                .toList());
+        // An application that runs tool calls itself would not know ours.
+        return chain.stream().noneMatch(ToolAdvisor.class::isInstance)
+                ? original
+                : with(
+                        original,
+                        new Prompt(
+                                original.prompt().getInstructions(),
+                                options.mutate()
+                                        .toolCallbacks(tools.addTo(tools(options)))
+                                        .build()));
+    }
+
+    private void load(@Nullable Object skills) {
+        if (skills instanceof Map<?, ?> withArguments) {
+            withArguments.forEach(
+                    (name, arguments) -> turn.load(String.valueOf(name), Objects.toString(arguments, "")));
+        } else if (skills instanceof Collection<?> names) {
+            names.forEach(this::load);
+        } else if (skills instanceof CharSequence name) {
+            turn.load(name.toString(), "");
+        } else if (skills != null) {
+            throw new IllegalArgumentException("The advisor parameter " + SkillsAdvisor.LOAD
+                    + " must be a skill's name, a list of names, or a map from names to arguments");
+        }
+    }
+
+    /** Any advisor may set the conversation's id, so it is read again in each round. */
+    private void joinConversation(ChatClientRequest request) {
+        String id = Objects.toString(request.context().get(ChatMemory.CONVERSATION_ID), "");
+        if (!id.isBlank()) {
+            turn.conversation(id);
+        }
+        turn.listener(
+                new TurnEvents(settings.registry(), settings.events(), observations, tenant, id.isBlank() ? null : id));
+    }
+
+    ChatClientResponse withUsage(ChatClientResponse response) {
+        return response.mutate().context(SkillsAdvisor.USAGE, turn.usage()).build();
+    }
+
+    @Override
+    public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
+        return received(chain.nextCall(round(request)));
+    }
+
+    @Override
+    public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
+        return mayBlock(Flux.deferContextual(context -> chain.nextStream(inTrace(context, () -> round(request)))))
+                .map(this::received);
+    }
+
+    /** Skills are read from disk, and the loaded ones may be in a database, which an event loop must not wait for. */
+    static <T> Flux<T> mayBlock(Flux<T> work) {
+        return Schedulers.isInNonBlockingThread() ? work.subscribeOn(Schedulers.boundedElastic()) : work;
+    }
+
+    /** A stream keeps its current observation in Reactor's context, and not on the thread. */
+    static <T> T inTrace(ContextView context, Supplier<T> work) {
+        Observation current = context.<Observation>getOrEmpty(ObservationThreadLocalAccessor.KEY)
+                .orElse(Observation.NOOP);
+        try (Observation.Scope ignored = current.openScope()) {
+            return work.get();
+        }
+    }
+
+    private ChatClientResponse received(ChatClientResponse response) {
+        tools.expectCalls(response.chatResponse(), settings.resolvableTools());
+        return response;
+    }
+
+    private ChatClientRequest round(ChatClientRequest request) {
+        List.of(SkillsAdvisor.TENANT, SkillsAdvisor.VIEW, SkillsAdvisor.LOAD, SkillsAdvisor.TOOLS)
+                .forEach(parameter -> requireUnchanged(request, parameter));
+        joinConversation(request);
+        ChatMessages messages = new ChatMessages(request.prompt().getInstructions());
+        Turn.Round round = turn.prepare(messages.plain());
+        ChatOptions options = request.prompt().getOptions();
+        boolean gemini = options != null && options.getClass().getName().contains(".google.genai.");
+        if (options instanceof ToolCallingChatOptions calling && !tools(calling).isEmpty()) {
+            options = calling.mutate()
+                    .toolCallbacks(tools.offered(tools(calling), round))
+                    .build();
+        }
+        return with(
+                request, new Prompt(messages.with(round, (tool, text) -> gemini ? asJson(tool, text) : text), options));
+    }
+
+    /**
+     * Spring AI parses each result for Gemini as JSON, and fails on plain text. A built-in tool's result is always text,
+     * even if the file that it read happens to be JSON.
+     */
+    private String asJson(String tool, String result) {
+        boolean isJson;
+        try {
+            isJson = turn.builtInTools().stream()
+                            .noneMatch(builtIn -> builtIn.name().equals(tool))
+                    && !JsonMapper.shared().readTree(result).isMissingNode();
+        } catch (JacksonException e) {
+            isJson = false;
+        }
+        return isJson ? result : JsonMapper.shared().writeValueAsString(result);
+    }
+
+    @SuppressWarnings("NullAway") // The record's accessor allows null values, but its constructor is not annotated to.
+    private static ChatClientRequest with(ChatClientRequest request, Prompt prompt) {
+        return new ChatClientRequest(prompt, request.context());
+    }
+
+    /** Ignoring a late change would silently serve the wrong skills. */
+    private void requireUnchanged(ChatClientRequest request, String parameter) {
+        Object now = request.context().get(parameter);
+        if (now != null && !now.equals(parameters.get(parameter))) {
+            throw new IllegalStateException("An advisor set " + parameter + " after the skills were chosen. Set it on"
+                    + " the request, in a SkillAudienceResolver, or in an advisor ordered before SkillsAdvisor.ORDER.");
+        }
+    }
+
+    private static List<ToolCallback> tools(ToolCallingChatOptions options) {
+        return requireNonNullElse(options.getToolCallbacks(), List.of());
+    }
+
+    @Override
+    public void close() {
+        turn.close();
+    }
+
+    @Override
+    public String getName() {
+        return "SkillsPromptAdvisor";
+    }
+
+    @Override
+    public int getOrder() {
+        return SkillsAdvisor.PROMPT_ORDER;
+    }
+}
