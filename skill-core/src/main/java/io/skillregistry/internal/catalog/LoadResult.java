@@ -4,6 +4,7 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.internal.content.FileChanges;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.parse.Note;
+import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.parse.SkillFile;
 import io.skillregistry.internal.parse.Unreadable;
 import io.skillregistry.internal.scan.FoundSkill;
@@ -12,6 +13,7 @@ import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,14 +76,23 @@ record LoadResult(
             FoundSkill found, FileChanges files, SkillScope scope, String namespace, LoadSettings settings)
             throws IOException, Unreadable {
         SkillFolder folder = found.folder();
-        SkillFile.checkSize(found.skillFile().size(), settings.parse());
-        byte[] bytes;
-        try (InputStream in = folder.openSkillFile()) {
-            bytes = in.readNBytes(settings.parse().fileBytes() + 1);
-        }
-        Header header = SkillFile.read(bytes, settings.parse()).header();
+        byte[] bytes = bytes(found, settings.parse());
+        Header header = SkillFile.header(bytes, settings.parse());
         SkillReader.checkLink(header, folder);
         return new Definition(
                 folder, scope, namespace, header, new Content(FileChanges.checksum(bytes), files.count()), settings);
+    }
+
+    /** Reads a file of known size with one system call. If it has changed since the scan, the next load reads it again. */
+    private static byte[] bytes(FoundSkill found, ParseLimits limits) throws IOException, Unreadable {
+        SkillFile.checkSize(found.skillFile().size(), limits);
+        byte[] bytes = new byte[(int) found.skillFile().size()];
+        try (InputStream in = found.folder().openSkillFile()) {
+            if (bytes.length == 0) {
+                return in.readNBytes(limits.fileBytes() + 1);
+            }
+            int length = in.readNBytes(bytes, 0, bytes.length);
+            return length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.skillregistry.internal.parse;
 
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -8,6 +10,7 @@ import java.util.Map;
  *
  * @param name as typed; empty if the folder has to give it
  * @param arguments the declared argument names
+ * @param entries every key with its value, in file order. Every skill keeps these, and a list is half the size of a map.
  */
 public record Header(
         String name,
@@ -20,5 +23,12 @@ public record Header(
         List<String> arguments,
         boolean modelInvocable,
         boolean userInvocable,
-        Map<String, Object> frontmatter,
-        List<Note> notes) {}
+        List<Map.Entry<String, Object>> entries,
+        List<Note> notes) {
+
+    public Map<String, Object> frontmatter() {
+        Map<String, Object> map = new LinkedHashMap<>();
+        entries.forEach(entry -> map.put(entry.getKey(), entry.getValue()));
+        return Collections.unmodifiableMap(map);
+    }
+}

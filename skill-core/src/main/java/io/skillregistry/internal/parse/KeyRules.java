@@ -2,9 +2,7 @@ package io.skillregistry.internal.parse;
 
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,14 +15,14 @@ final class KeyRules {
     private static final Field ABSENT = new Field("", "", "", 1);
 
     private final Map<String, Field> known = new HashMap<>();
-    private final Map<String, Object> all = new LinkedHashMap<>();
+    private final List<Map.Entry<String, Object>> all = new ArrayList<>();
     private final List<Note> notes;
 
     KeyRules(Map<String, Field> fields, List<Note> notes) {
         this.notes = notes;
         for (Field field : fields.values()) {
             // The same few keys stand in thousands of skills.
-            all.put(field.key().intern(), field.value());
+            all.add(Map.entry(field.key().intern(), field.value()));
             String key = Field.normal(field.key());
             Field earlier = Field.isKnown(key) ? known.put(key, field) : null;
             if (earlier != null) {
@@ -69,7 +67,7 @@ final class KeyRules {
                 words(field("arguments")),
                 modelInvocable,
                 userInvocable,
-                Collections.unmodifiableMap(new LinkedHashMap<>(all)),
+                List.copyOf(all),
                 List.copyOf(notes));
     }
 

@@ -1,29 +1,21 @@
 package io.skillregistry.internal.parse;
 
+import io.skillregistry.Problem;
 import io.skillregistry.internal.text.DecodedText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** A SKILL.md that has been read: its header, and the text from which the body is cut when someone asks for it. */
-public final class SkillFile {
+/**
+ * A SKILL.md that has been read.
+ *
+ * @param body the instructions, trimmed
+ */
+public record SkillFile(Header header, String body) {
 
-    private final Header header;
-    private final Split split;
-
-    private SkillFile(Header header, Split split) {
-        this.header = header;
-        this.split = split;
-    }
-
-    public Header header() {
-        return header;
-    }
-
-    /** Returns the instructions, trimmed. */
-    public String body() {
-        return split.body();
-    }
+    /** This many bytes hold the frontmatter of nearly every real skill. */
+    private static final int START = 1280;
 
     /** Reads a whole file. */
     public static SkillFile read(byte[] bytes, ParseLimits limits) throws Unreadable {
@@ -33,13 +25,34 @@ public final class SkillFile {
         if (split.yaml() == null && decoded.text().indexOf('\0') >= 0) {
             throw new Unreadable(1, "The file is not text, or is UTF-16 with no byte order mark. Save it as UTF-8.");
         }
-        Header header = parse(split, decoded.malformedLine(), limits);
+        return new SkillFile(checkName(parse(split, decoded.malformedLine(), limits), decoded), split.body());
+    }
+
+    /** Returns the header that {@link #read} would. A load needs no body, so it is enough to parse the file's start. */
+    public static Header header(byte[] bytes, ParseLimits limits) throws Unreadable {
+        checkSize(bytes.length, limits);
+        Optional<String> start = bytes.length > START ? DecodedText.firstLines(bytes, START) : Optional.empty();
+        if (start.isPresent()) {
+            try {
+                Header header = parse(Split.of(start.get(), limits), 0, limits);
+                // A warning may be that something is missing which the rest of the file has.
+                if (header.notes().stream().allMatch(note -> note.severity() == Problem.Severity.INFO)) {
+                    return header;
+                }
+            } catch (Unreadable ignored) {
+                // The frontmatter is longer, or reading the whole file will report the same fault.
+            }
+        }
+        return read(bytes, limits).header();
+    }
+
+    private static Header checkName(Header header, DecodedText decoded) throws Unreadable {
         // States are stored by name, and two names that differ only in their lost characters would be one.
         if (decoded.malformedLine() > 0 && (header.namespace() + header.name()).indexOf(DecodedText.REPLACEMENT) >= 0) {
             throw new Unreadable(
                     header.nameLine(), "The file is not UTF-8, so the skill's name cannot be read. Save it as UTF-8.");
         }
-        return new SkillFile(header, split);
+        return header;
     }
 
     public static void checkSize(long size, ParseLimits limits) throws Unreadable {

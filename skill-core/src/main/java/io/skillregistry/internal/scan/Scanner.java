@@ -1,6 +1,5 @@
 package io.skillregistry.internal.scan;
 
-import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Problem;
 import io.skillregistry.internal.source.FileNames;
@@ -117,11 +116,13 @@ public final class Scanner {
     private List<Candidate> read(Candidate folder) throws IOException {
         List<Node> entries = folder.real().entries();
         Node skillFile = null;
+        String skillFileName = null;
         int otherNames = 0;
         for (Node entry : entries) {
             String name = entry.name();
-            if (FileNames.isSkillFile(name)) {
-                skillFile = FileNames.beats(name, skillFile == null ? null : skillFile.name()) ? entry : skillFile;
+            if (FileNames.isSkillFile(name) && FileNames.beats(name, skillFileName)) {
+                skillFile = entry;
+                skillFileName = name;
             } else if (!FileNames.isHidden(name) && !FileNames.isInstalled(name)) {
                 // The sum does not depend on the listing order, and its lowest bit keeps it from being 0.
                 otherNames = (otherNames + name.hashCode() * 2) | 1;
@@ -135,7 +136,7 @@ public final class Scanner {
                 if (!entry.equals(skillFile)) {
                     warn(
                             pathOf(entry, folder),
-                            "The folder also has " + requireNonNull(skillFile).name() + ", which is used. Remove one.");
+                            "The folder also has " + skillFileName + ", which is used. Remove one.");
                 }
             } else if (FileNames.isScanned(name, isSkill)) {
                 children.add(new Candidate(pathOf(entry, folder), entry, folder.depth() + 1, false));
@@ -160,7 +161,8 @@ public final class Scanner {
         }
         if (file.kind() == Node.Kind.FILE) {
             // Thousands of skills share one string for the usual spelling.
-            String name = entry.name().equals(FileNames.SKILL_FILE) ? FileNames.SKILL_FILE : entry.name();
+            String name = entry.name();
+            name = name.equals(FileNames.SKILL_FILE) ? FileNames.SKILL_FILE : name;
             found.add(new FoundSkill(new SkillFolder(root, folder.path(), name, limits), file, otherNames));
         } else if (file.kind() == Node.Kind.OTHER) {
             problems.add(Problem.of(
@@ -191,8 +193,7 @@ public final class Scanner {
 
     /** A repository that is one skill may link itself into a root that it holds, such as its own .claude/skills. */
     private boolean isUnvisitedSkill(Node folder) throws IOException {
-        return !visited.contains(folder)
-                && folder.resolve(List.of(FileNames.SKILL_FILE)).orElseThrow().kind() == Node.Kind.FILE;
+        return !visited.contains(folder) && folder.child(FileNames.SKILL_FILE).kind() == Node.Kind.FILE;
     }
 
     private @Nullable Node follow(Node link, Node real) {

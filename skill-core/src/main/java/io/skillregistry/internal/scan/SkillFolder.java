@@ -42,7 +42,7 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, ScanLimits
     }
 
     public Node skillFile() {
-        return node.resolve(List.of(skillFileName)).orElseThrow();
+        return node.child(skillFileName);
     }
 
     /** Returns its plugin's folder, or its own if it is in no plugin. */

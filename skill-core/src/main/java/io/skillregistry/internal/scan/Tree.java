@@ -83,7 +83,7 @@ public record Tree(
     /** Returns a value that changes when a ConfigMap or git-sync swaps the whole tree for another. */
     public Object mountedVersion() throws IOException {
         Node real = real();
-        Node data = real.resolve(List.of("..data")).orElseThrow();
+        Node data = real.child("..data");
         return data.kind() == null ? real : data.real();
     }
 

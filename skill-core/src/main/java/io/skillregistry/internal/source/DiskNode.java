@@ -49,6 +49,11 @@ public record DiskNode(Path path) implements Node {
     }
 
     @Override
+    public Node child(String name) {
+        return new DiskNode(path.resolve(name));
+    }
+
+    @Override
     public Node withNameOf(Node entry) {
         return new DiskNode(path.resolve(((DiskNode) entry).path.getFileName()));
     }
@@ -64,7 +69,7 @@ public record DiskNode(Path path) implements Node {
                 : null;
         List<Node> entries = new ArrayList<>();
         for (int i = 0; names != null && i < names.length && isAscii(names[i]); i++) {
-            entries.add(new DiskNode(path.resolve(names[i])));
+            entries.add(child(names[i]));
         }
         if (names != null && entries.size() == names.length) {
             return entries;

@@ -46,6 +46,9 @@ public interface Node {
     /** Returns a path below this one, by steps that {@link FileNames#split} accepted; empty if they cannot be spelled here. */
     Optional<Node> resolve(List<String> steps);
 
+    /** Returns the entry of this folder with a name that any file system can spell. */
+    Node child(String name);
+
     /** Returns the entry of this folder that has the other node's name, even a name that the locale cannot spell. */
     Node withNameOf(Node entry);
 

@@ -111,8 +111,13 @@ public final class SourceNode implements Node {
     }
 
     @Override
+    public Node child(String entry) {
+        return at(List.of(entry));
+    }
+
+    @Override
     public Node withNameOf(Node entry) {
-        return at(List.of(entry.name()));
+        return child(entry.name());
     }
 
     @Override

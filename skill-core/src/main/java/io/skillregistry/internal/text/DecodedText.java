@@ -1,10 +1,13 @@
 package io.skillregistry.internal.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.Optional;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
@@ -27,6 +30,25 @@ public record DecodedText(String text, int malformedLine) {
         return new DecodedText(
                 normalize(text),
                 malformed < 0 ? 0 : Text.lineAt(normalize(new String(bytes, 0, malformed, charset)), malformed));
+    }
+
+    /**
+     * Returns the text of the first lines of a file that is all valid UTF-8; for any other file, nothing. The JDK decodes
+     * ASCII many times faster than other text, so going through in short pieces costs far less than {@link #of}.
+     */
+    public static Optional<String> firstLines(byte[] bytes, int length) {
+        for (int from = 0, to = 0; from < bytes.length; from = to) {
+            to = Math.min(from + 256, bytes.length);
+            // A piece must not end inside a character.
+            while (to < bytes.length && bytes[to] < 0) {
+                to++;
+            }
+            if (new String(bytes, from, to - from, UTF_8).indexOf(REPLACEMENT) >= 0) {
+                return Optional.empty();
+            }
+        }
+        String start = normalize(new String(bytes, 0, length, UTF_8));
+        return Optional.of(start.substring(0, start.lastIndexOf('\n') + 1));
     }
 
     /** Returns the encoding that SnakeYAML reads from the byte order mark at the start of a file; UTF-8 if it has none. */
