@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.skillregistry.internal.prompt.Invocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,6 +72,17 @@ class PromptTest extends Fixture {
                         "a b",
                         "b a a b $2 $toe $to $1 \\$HOME"),
                 arguments("pr pr-title", "$pr-title/$pr-x/$pr-titles", "1 fix", "fix/1-x/1-titles"),
+                arguments("a b c", "$a|$b|$c", "O'Neil isn't here", "O'Neil|isn't|here"),
+                arguments("a b c", "$a|$b|$c", "'it's mine' dogs' cats'", "it's mine|dogs'|cats'"),
+                arguments("a b c", "$a|$b|$c", "5\" 6\" --to='x y'", "5\"|6\"|--to=x y"),
+                arguments("a b c", "$0.80 $1,000 $B$2 A$1 v$1 $0.md $0$1", "x y z", "$0.80 $1,000 $B$2 A$1 vy x.md xy"),
+                arguments("a", "\\$2.50 $a", "x", "$2.50 x"),
+                arguments("", "\\$2.50, \\$40 or \\$5M", "", "$2.50, $40 or $5M"),
+                arguments(
+                        "",
+                        "`\\$2.50`\n```\necho \"\\$40\"\n```\n\\$40",
+                        "",
+                        "`\\$2.50`\n```\necho \"\\$40\"\n```\n$40"),
                 arguments("from to", "$from>$to.", "a", "a>."));
     }
 
@@ -97,6 +109,18 @@ class PromptTest extends Fixture {
                 text("a", "D.") + "${CLAUDE_SKILL_DIR}|{baseDir}|${CLAUDE_PLUGIN_ROOT}|");
         assertThat(open().skillInvocationPrompt("a"))
                 .contains(plugin.resolve("skills/a") + "|" + plugin.resolve("skills/a") + "|" + plugin + "|");
+    }
+
+    @Test
+    void otherVariablesAreFilledWhereThereIsAValueAndTheFolderIsStatedOnRequest() {
+        Path folder = skill("a", "description: D.", "${CLAUDE_SESSION_ID}|${CLAUDE_PLUGIN_DATA}");
+        Registry registry = open();
+        assertThat(registry.skillInvocationPrompt("a"))
+                .contains("${CLAUDE_SESSION_ID}|${CLAUDE_PLUGIN_DATA}")
+                .doesNotContain(folder.toString());
+        assertThat(Invocation.of(registry.require("a").definition(), "", "chat-1/..;", true)
+                        .text())
+                .contains("chat-1____|${CLAUDE_PLUGIN_DATA}", "relative paths start: " + folder + "\n");
     }
 
     @Test

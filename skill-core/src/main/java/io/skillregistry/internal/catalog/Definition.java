@@ -166,6 +166,11 @@ public final class Definition {
         return settings.unpacker().folderOf(folder.node());
     }
 
+    /** Returns the folder of the application's project. */
+    public Path projectDirectory() {
+        return settings.projectDir();
+    }
+
     /** Returns a real folder with its plugin's files, or with its own if it is in no plugin. */
     public Optional<Path> pluginDirectory() {
         return settings.unpacker().folderOf(folder.pluginOrOwnFolder());

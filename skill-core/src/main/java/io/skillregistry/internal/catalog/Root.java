@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
+import io.skillregistry.internal.plugin.Format;
 import io.skillregistry.internal.scan.Tree;
 import io.skillregistry.internal.source.DiskNode;
+import io.skillregistry.internal.source.Node;
 import io.skillregistry.internal.source.TenantFolder;
 import java.io.IOException;
 import java.net.URI;
@@ -105,9 +107,14 @@ public final class Root {
     Optional<Tree> folderTree(@Nullable String tenant) throws IOException {
         Path folder = requireNonNull(path);
         if (tenant != null) {
-            return TenantFolder.find(folder, tenant).map(found -> new Tree(found.root(), null, found.own()));
+            return TenantFolder.find(folder, tenant).map(found -> new Tree(found.root(), found.own()));
         }
-        Path plugin = namespace.isEmpty() ? null : folder.endsWith("skills") ? folder.getParent() : folder;
-        return Optional.of(new Tree(new DiskNode(folder), plugin == null ? null : new DiskNode(plugin), null));
+        Node node = new DiskNode(folder);
+        if (namespace.isEmpty()) {
+            return Optional.of(new Tree(node, null));
+        }
+        // The folder above may be the whole application, so only a manifest opens it to a model.
+        Node plugin = folder.endsWith("skills") ? requireNonNull(node.parent()) : node;
+        return Optional.of(new Tree(node, plugin, Format.hasManifest(plugin) ? plugin : node, true, null));
     }
 }

@@ -103,7 +103,7 @@ final class RootLoader {
             return Optional.empty();
         }
         problems.addAll(listing.problems());
-        return Optional.of(new Tree(listing.top(), null, null));
+        return Optional.of(new Tree(listing.top(), null));
     }
 
     private List<Part> read(Tree tree, Set<Node> scanned) throws IOException {

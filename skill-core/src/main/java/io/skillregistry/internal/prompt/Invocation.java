@@ -4,6 +4,7 @@ import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.catalog.SkillReader;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -12,6 +13,7 @@ import java.util.function.Supplier;
 public final class Invocation {
 
     private static final int MAX_FILES = 100;
+    private static final int MAX_SESSION_ID = 128;
 
     private final String text;
     private final Supplier<String> digest;
@@ -21,15 +23,32 @@ public final class Invocation {
         this.digest = digest;
     }
 
-    /** Reads the skill, and puts the arguments in. */
+    /** Reads the skill, and puts the arguments in, outside any conversation. */
     public static Invocation of(Definition skill, String arguments) {
+        return of(skill, arguments, "", false);
+    }
+
+    /**
+     * Reads the skill, and puts the arguments in.
+     *
+     * @param sessionId what <code>${CLAUDE_SESSION_ID}</code> becomes; if it is empty, that stays as typed
+     * @param withFolder whether to say where the skill's folder is, for a model that has tools which take paths
+     */
+    public static Invocation of(Definition skill, String arguments, String sessionId, boolean withFolder) {
         SkillReader.Instructions instructions = skill.reader().instructions();
         StringBuilder text = new StringBuilder(Substitution.apply(
-                instructions.body(),
-                arguments,
-                skill.header().arguments(),
-                () -> folder(skill.directory()),
-                () -> folder(skill.pluginDirectory())));
+                instructions.body(), arguments, skill.header().arguments(), name -> switch (name) {
+                    case "SKILL_DIR" -> folder(skill.directory());
+                    case "PLUGIN_ROOT" -> folder(skill.pluginDirectory());
+                    case "PROJECT_DIR" -> skill.projectDirectory().toString();
+                    case "SESSION_ID" -> sessionId.isEmpty() ? null : safe(sessionId);
+                    default -> null;
+                }));
+        if (withFolder) {
+            skill.directory()
+                    .ifPresent(folder -> text.append("\n\nThis skill's folder, where its relative paths start: ")
+                            .append(Text.oneLine(folder.toString())));
+        }
         if (!skill.files().isEmpty()) {
             text.append("\n\nFiles in this skill:").append(fileLines(skill.files()));
         }
@@ -55,11 +74,27 @@ public final class Invocation {
     /** Returns the first files and a count of the rest, each after a line break. */
     public static String fileLines(List<String> files) {
         StringBuilder lines = new StringBuilder();
-        files.stream().limit(MAX_FILES).forEach(file -> lines.append("\n- ").append(Text.oneLine(file)));
+        (files.size() > MAX_FILES ? files.stream().sorted(Comparator.comparingInt(Invocation::rank)) : files.stream())
+                .limit(MAX_FILES)
+                .forEach(file -> lines.append("\n- ").append(Text.oneLine(file)));
         if (files.size() > MAX_FILES) {
             lines.append("\n(and ").append(files.size() - MAX_FILES).append(" more)");
         }
         return lines.toString();
+    }
+
+    /** A list that has to be cut keeps what a model runs or reads, and loses assets first. */
+    private static int rank(String file) {
+        boolean besideSkillFile = file.endsWith(".md") && !file.contains("/");
+        if (besideSkillFile || file.startsWith("scripts/") || file.startsWith("references/")) {
+            return 0;
+        }
+        return file.startsWith("assets/") ? 2 : 1;
+    }
+
+    /** A client may choose its conversation's id, and skills put it in paths and commands. */
+    private static String safe(String id) {
+        return Text.cut(id, MAX_SESSION_ID).replaceAll("[^\\w-]", "_");
     }
 
     private static String folder(Optional<Path> directory) {

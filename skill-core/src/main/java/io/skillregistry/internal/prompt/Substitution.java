@@ -1,13 +1,17 @@
 package io.skillregistry.internal.prompt;
 
 import io.skillregistry.SkillException;
+import io.skillregistry.internal.parse.Markdown;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Puts arguments and folders into a body, in one pass, so that nothing put in is expanded again. */
 public final class Substitution {
@@ -18,16 +22,23 @@ public final class Substitution {
     private static final int MAX_NAME = 64;
 
     private static final Pattern PLACEHOLDER = Pattern.compile(
-            "(?<skill>\\$\\{CLAUDE_SKILL_DIR}|\\$?\\{baseDir})|(?<plugin>\\$\\{CLAUDE_PLUGIN_ROOT})|(?<escape>\\\\)?\\$(?:ARGUMENTS\\[(?<index>\\d{1,9})]|(?<word>\\w++))");
+            "\\$\\{CLAUDE_(?<variable>\\w++)}|(?<base>\\$?\\{baseDir})|(?<escape>\\\\)?\\$(?:ARGUMENTS\\[(?<index>\\d{1,9})]|(?<word>\\w++))");
+
+    /** A number that is no argument's: an amount such as $0.80 or $1,000, or a spreadsheet's row as in $B$2. */
+    private static final Pattern AMOUNT_OR_ROW = Pattern.compile("\\$\\d++[.,]\\d|(?<=\\b[A-Z]{1,3})\\$");
+
+    /** More than one digit alone, which could be a shell's parameter. */
+    private static final Pattern PRICE = Pattern.compile("\\$\\d(?:\\w|[.,]\\d|/[a-z])");
 
     private Substitution() {}
 
+    /**
+     * Returns the body with its placeholders filled.
+     *
+     * @param variables gives the value of <code>${CLAUDE_X}</code> for {@code X}, or null to leave it as typed
+     */
     static String apply(
-            String body,
-            String typed,
-            List<String> declared,
-            Supplier<String> skillFolder,
-            Supplier<String> pluginFolder) {
+            String body, String typed, List<String> declared, Function<String, @Nullable String> variables) {
         List<String> words = split(typed);
         Map<String, Integer> names = new HashMap<>();
         for (int i = 0; i < declared.size(); i++) {
@@ -35,13 +46,17 @@ public final class Substitution {
         }
         StringBuilder out = new StringBuilder();
         Matcher found = PLACEHOLDER.matcher(body);
+        Map<String, String> values = new HashMap<>();
+        BitSet code = null;
         boolean taken = false;
         int copied = 0;
         while (found.find(copied)) {
             out.append(body, copied, found.start());
             copied = found.end();
-            if (found.group("skill") != null || found.group("plugin") != null) {
-                out.append(found.group("skill") != null ? skillFolder.get() : pluginFolder.get());
+            if (found.group("variable") != null || found.group("base") != null) {
+                String name = Objects.requireNonNullElse(found.group("variable"), "SKILL_DIR");
+                out.append(values.computeIfAbsent(
+                        name, key -> Objects.requireNonNullElse(variables.apply(key), found.group())));
                 continue;
             }
             String word = found.group("word");
@@ -56,9 +71,13 @@ public final class Substitution {
                 value = named < words.size() ? words.get(named) : "";
             } else if (numbered) {
                 int index = Integer.parseInt(word == null ? found.group("index") : word);
-                value = index < words.size() ? words.get(index) : null;
+                boolean literal = word != null && standsAt(AMOUNT_OR_ROW, body, dollar);
+                value = index < words.size() && !literal ? words.get(index) : null;
             } else {
-                out.append(found.group());
+                // Authors write \$2.50 to protect a price from Claude Code. In code, the backslash is the language's.
+                boolean price = dollar > found.start() && standsAt(PRICE, body, dollar);
+                code = price && code == null ? Markdown.code(body) : code;
+                out.append(body, price && code != null && !code.get(dollar) ? dollar : found.start(), copied);
                 continue;
             }
             if (value == null || dollar > found.start()) {
@@ -79,6 +98,13 @@ public final class Substitution {
         return out.toString();
     }
 
+    private static boolean standsAt(Pattern pattern, String body, int at) {
+        return pattern.matcher(body)
+                .useTransparentBounds(true)
+                .region(at, body.length())
+                .lookingAt();
+    }
+
     /** Returns which declared name stands at the index as a whole word, or -1. A name may hold hyphens. */
     private static int longestName(String body, int at, Map<String, Integer> names) {
         int best = -1;
@@ -95,13 +121,16 @@ public final class Substitution {
     }
 
     /**
-     * Splits with shell quoting. People also type prose and Windows paths, so a quote that never closes is a letter, and
-     * a backslash escapes only a space, a quote or itself.
+     * Splits with shell quoting. People also type prose and Windows paths, so an apostrophe, an inch mark and a quote
+     * that never closes are letters, and a backslash escapes only a space, a quote or itself.
      */
     public static List<String> split(String typed) {
         List<String> words = new ArrayList<>();
         StringBuilder word = new StringBuilder();
         int lastSingle = typed.lastIndexOf('\'');
+        while (lastSingle >= 0 && isApostrophe(typed, lastSingle)) {
+            lastSingle = typed.lastIndexOf('\'', lastSingle - 1);
+        }
         int lastDouble = typed.lastIndexOf('"');
         boolean inWord = false;
         char quote = ' ';
@@ -121,9 +150,11 @@ public final class Substitution {
                     && i + 1 < typed.length()
                     && (quote == '"' ? "\"\\" : " '\"\\").indexOf(typed.charAt(i + 1)) >= 0) {
                 word.append(typed.charAt(++i));
-            } else if (quote == ' ' && ((c == '\'' && i < lastSingle) || (c == '"' && i < lastDouble))) {
+            } else if (quote == ' '
+                    && ((c == '\'' && i < lastSingle) || (c == '"' && i < lastDouble))
+                    && !endsAWord(typed, i)) {
                 quote = c;
-            } else if (quote != ' ' && c == quote) {
+            } else if (quote != ' ' && c == quote && !isApostrophe(typed, i)) {
                 quote = ' ';
             } else {
                 word.append(c);
@@ -133,5 +164,18 @@ public final class Substitution {
             words.add(word.toString());
         }
         return words;
+    }
+
+    /** Returns whether the quote at an index follows a word, as in "dogs' day", or a number, as in 5". */
+    private static boolean endsAWord(String typed, int at) {
+        char before = at == 0 ? ' ' : typed.charAt(at - 1);
+        return typed.charAt(at) == '"' ? Character.isDigit(before) : Character.isLetterOrDigit(before);
+    }
+
+    private static boolean isApostrophe(String typed, int at) {
+        return typed.charAt(at) == '\''
+                && endsAWord(typed, at)
+                && at + 1 < typed.length()
+                && Character.isLetter(typed.charAt(at + 1));
     }
 }

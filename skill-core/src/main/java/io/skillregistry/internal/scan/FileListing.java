@@ -36,7 +36,7 @@ public final class FileListing {
             // This throws if the folder has become a link out of the tenant's root since the scan.
             listing.bounds();
         }
-        listing.walk(skill.node(), "", true, 0);
+        listing.walk(skill.node(), "", skill.tree().nested(), 0);
         return listing;
     }
 
@@ -79,6 +79,9 @@ public final class FileListing {
         if (innerSkill != null && !bounds().isOwn(directory.real().withNameOf(innerSkill))) {
             return;
         }
+        if (depth > 0 && entries.stream().anyMatch(entry -> FileNames.marksEnvironment(entry.name()))) {
+            return;
+        }
         entries.sort(Comparator.comparing(Node::name));
         for (Node entry : entries) {
             String name = entry.name();
@@ -100,7 +103,7 @@ public final class FileListing {
                     walk(
                             target.node(),
                             prefix + name + "/",
-                            scanned && FileNames.isScanned(name, depth == 0),
+                            scanned && FileNames.mayHoldSkills(directory, name, depth == 0),
                             depth + 1);
                 }
             } catch (FileSystemException ignored) {

@@ -16,10 +16,12 @@ final class FolderBounds {
     private final Node folder;
     private final Node root;
     private final Node ownSkillFile;
+    private final boolean nested;
 
     FolderBounds(SkillFolder skill) throws IOException {
         this.folder = skill.node().real();
         this.root = skill.tree().real();
+        this.nested = skill.tree().nested();
         this.ownSkillFile = folder.withNameOf(skill.skillFile());
         if (skill.tree().tenant() != null && !folder.isWithin(root)) {
             throw FileNames.outOfBounds();
@@ -32,28 +34,50 @@ final class FolderBounds {
         if (!real.isWithin(start)) {
             return false;
         }
-        Deque<Node> steps = new ArrayDeque<>();
-        for (Node step = real; !step.equals(start); step = requireNonNull(step.parent())) {
-            steps.addFirst(step);
-        }
         Node owner = skillFileIn(start);
         boolean isSkill = owner != null;
         boolean scanned = true;
-        for (Node step : steps) {
+        for (Node step : between(start, real)) {
             String name = step.name();
             boolean isFolder = step.kind() == Node.Kind.FOLDER;
-            // A ConfigMap keeps its real files in folders such as ..2026_01_01.
-            boolean mount = isFolder && name.startsWith("..");
-            if ((FileNames.isHidden(name) && !mount) || isShortName(step)) {
+            if (isHidden(step)) {
                 return false;
             }
             // A SKILL.md where the scan never goes, such as a template in assets, is only a file.
-            scanned &= mount || FileNames.isScanned(name, isSkill);
+            scanned &= FileNames.mayHoldSkills(requireNonNull(step.parent()), name, isSkill) && (nested || !isSkill);
             Node skillFile = scanned && isFolder ? skillFileIn(step) : null;
             isSkill = skillFile != null;
             owner = isSkill ? skillFile : owner;
         }
         return owner == null || isOwn(owner);
+    }
+
+    /** Returns whether a path lies in a plugin's folder, is not hidden, and is in no skill, not even one that did not load. */
+    static boolean isCommon(Node path, Node plugin) throws IOException {
+        if (!path.isWithin(plugin)) {
+            return false;
+        }
+        for (Node step : between(plugin, path)) {
+            if (isHidden(step) || skillFileAmong(requireNonNull(step.parent()).entries()) != null) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns each path on the way down from a folder to something in it, without the folder itself. */
+    static Deque<Node> between(Node folder, Node below) {
+        Deque<Node> steps = new ArrayDeque<>();
+        for (Node step = below; !step.equals(folder); step = requireNonNull(step.parent())) {
+            steps.addFirst(step);
+        }
+        return steps;
+    }
+
+    private static boolean isHidden(Node step) throws IOException {
+        // A ConfigMap keeps its real files in folders such as ..2026_01_01.
+        boolean mount = step.name().startsWith("..") && step.kind() == Node.Kind.FOLDER;
+        return (FileNames.isHidden(step.name()) && !mount) || isShortName(step);
     }
 
     /** On a Windows drive mounted in Linux, ENV~1 opens .env, and the real path does not say so. */

@@ -118,11 +118,14 @@ public final class Scanner {
         Node skillFile = null;
         String skillFileName = null;
         int otherNames = 0;
+        boolean isEnvironment = false;
         for (Node entry : entries) {
             String name = entry.name();
             if (FileNames.isSkillFile(name) && FileNames.beats(name, skillFileName)) {
                 skillFile = entry;
                 skillFileName = name;
+            } else if (FileNames.marksEnvironment(name) && folder.depth() > 0) {
+                isEnvironment = true;
             } else if (!FileNames.isHidden(name) && !FileNames.isInstalled(name)) {
                 // The sum does not depend on the listing order, and its lowest bit keeps it from being 0.
                 otherNames = (otherNames + name.hashCode() * 2) | 1;
@@ -130,7 +133,7 @@ public final class Scanner {
         }
         boolean isSkill = skillFile != null && addSkill(folder, skillFile, otherNames);
         List<Candidate> children = new ArrayList<>(0);
-        for (Node entry : isSkill && entries.size() == 1 ? List.<Node>of() : entries) {
+        for (Node entry : (isSkill ? entries.size() == 1 : isEnvironment) ? List.<Node>of() : entries) {
             String name = entry.name();
             if (isSkill && FileNames.isSkillFile(name)) {
                 if (!entry.equals(skillFile)) {
@@ -138,7 +141,7 @@ public final class Scanner {
                             pathOf(entry, folder),
                             "The folder also has " + skillFileName + ", which is used. Remove one.");
                 }
-            } else if (FileNames.isScanned(name, isSkill)) {
+            } else if (FileNames.isScanned(folder.real(), name, isSkill) && (root.nested() || !isSkill)) {
                 children.add(new Candidate(pathOf(entry, folder), entry, folder.depth() + 1, false));
             }
         }

@@ -6,10 +6,9 @@ import io.skillregistry.internal.source.SourceNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One skill's folder. It holds no real path and no open file, so it follows a link that is swapped later.
@@ -34,11 +33,12 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, ScanLimits
 
     /** Returns the steps to it from the top of its tree. */
     public List<String> steps() {
-        Deque<String> steps = new ArrayDeque<>();
-        for (Node step = node; step != null && !step.equals(tree.folder()); step = step.parent()) {
-            steps.addFirst(step.name());
-        }
-        return List.copyOf(steps);
+        return steps(tree.folder(), node);
+    }
+
+    /** Returns the names on the way down from a folder to something in it. */
+    public static List<String> steps(Node folder, Node below) {
+        return FolderBounds.between(folder, below).stream().map(Node::name).toList();
     }
 
     public Node skillFile() {
@@ -79,10 +79,26 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, ScanLimits
     /** Opens a file by steps that {@link FileNames#steps} accepted. */
     public InputStream open(List<String> steps) throws IOException {
         Node file = node.resolve(steps).orElse(null);
-        Node real = file == null || file.kind() != Node.Kind.FILE ? null : file.real();
-        if (real == null || !new FolderBounds(this).allows(real)) {
+        Node real = file == null ? null : ownFile(file);
+        if (real == null) {
             throw FileNames.outOfBounds();
         }
         return real.open();
+    }
+
+    /** Returns the real path of a file in its folder, or null if that is not one of this skill's files. */
+    public @Nullable Node ownFile(Node file) throws IOException {
+        Node real = file.isWithin(node) && file.kind() == Node.Kind.FILE ? file.real() : null;
+        return real != null && new FolderBounds(this).allows(real) ? real : null;
+    }
+
+    /** Returns the real path of a file that its plugin shares, or null if it is outside, hidden or part of a skill. */
+    public @Nullable Node commonFile(Node file) throws IOException {
+        Node common = tree.common();
+        if (common == null || !file.isWithin(common) || file.kind() != Node.Kind.FILE) {
+            return null;
+        }
+        Node real = file.real();
+        return FolderBounds.isCommon(file, common) && FolderBounds.isCommon(real, common.real()) ? real : null;
     }
 }

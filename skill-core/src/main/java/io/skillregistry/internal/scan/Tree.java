@@ -6,7 +6,6 @@ import io.skillregistry.internal.source.Node;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,10 +17,26 @@ import org.jspecify.annotations.Nullable;
  * A folder that skills are looked for in: a root, or a folder of a plugin within one.
  *
  * @param plugin the folder of the plugin that it is in, if any
+ * @param common the folder whose files its skills may all read, apart from those that belong to a skill
+ * @param nested whether a SKILL.md inside a skill is another skill. Otherwise it is one of the outer skill's files.
  * @param tenant the folder of the tenant that it belongs to, if any. No link may leave a tenant's tree.
  */
 public record Tree(
-        Node folder, @Nullable Node plugin, @Nullable Node tenant) {
+        Node folder,
+        @Nullable Node plugin,
+        @Nullable Node common,
+        boolean nested,
+        @Nullable Node tenant) {
+
+    /** Makes the tree of a root. */
+    public Tree(Node folder, @Nullable Node tenant) {
+        this(folder, null, null, true, tenant);
+    }
+
+    /** Returns the tree of another folder, under the same rules. */
+    public Tree at(Node other) {
+        return new Tree(other, plugin, common, nested, tenant);
+    }
 
     public URI location() {
         return folder.location();
@@ -37,15 +52,15 @@ public record Tree(
 
     /** Returns whether it is a link to nothing. */
     public boolean isDangling() throws IOException {
-        return folder.kind() == null && folder instanceof DiskNode disk && Files.isSymbolicLink(disk.path());
+        return folder.kind() == null && folder.isPresent();
     }
 
     /** Returns the entries that are neither hidden nor plain files, by name. */
     public List<Tree> children() throws IOException {
         List<Tree> children = new ArrayList<>();
         for (Node entry : folder.entries()) {
-            if (!FileNames.isHidden(entry.name()) && entry.kind() != Node.Kind.FILE) {
-                children.add(new Tree(entry, plugin, tenant));
+            if (!entry.name().startsWith(".") && entry.kind() != Node.Kind.FILE) {
+                children.add(at(entry));
             }
         }
         children.sort(Comparator.comparing(Tree::name));
@@ -54,7 +69,7 @@ public record Tree(
 
     /** Returns a folder in it, which need not exist; empty if the path would leave this one. */
     public Optional<Tree> child(String relativePath) {
-        return FileNames.split(relativePath).flatMap(folder::resolve).map(child -> new Tree(child, plugin, tenant));
+        return FileNames.split(relativePath).flatMap(folder::resolve).map(this::at);
     }
 
     /** Opens a plain file in it, if there is one. */
@@ -65,7 +80,7 @@ public record Tree(
 
     /** Returns the same tree, marked as the folder of a plugin. */
     public Tree asPlugin() {
-        return new Tree(folder, folder, tenant);
+        return new Tree(folder, folder, folder, true, tenant);
     }
 
     /** Resolves its links anew. A tenant's folder may be a link, as in a mount, but only to a folder of the same name. */

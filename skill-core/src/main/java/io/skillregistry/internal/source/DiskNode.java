@@ -117,6 +117,11 @@ public record DiskNode(Path path) implements Node {
         }
     }
 
+    @Override
+    public boolean isPresent() throws IOException {
+        return kind() != null || Files.isSymbolicLink(path);
+    }
+
     private static Kind kindOf(BasicFileAttributes file) {
         return file.isRegularFile() ? Kind.FILE : file.isDirectory() ? Kind.FOLDER : Kind.OTHER;
     }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the names of files and folders mean, the same on disk and in a source. */
@@ -23,19 +24,47 @@ public final class FileNames {
         return other == null || skillFile.compareTo(other) < 0;
     }
 
+    /** Returns whether a file or folder is never listed, served or unpacked: any dot name that is not known to be harmless. */
     public static boolean isHidden(String name) {
-        return name.startsWith(".");
+        return name.startsWith(".") && !Served.DOT_NAME.matcher(name).matches();
+    }
+
+    /** The dot names that templates need. They are listed one by one, because an unknown one may hold a secret. */
+    private static final class Served {
+        static final Pattern DOT_NAME = Pattern.compile("""
+                \\.(?: \\w[\\w.-]*\\.(?:example|sample|template)
+                    | [a-z-]+ignore | [a-z]+-version | tool-versions
+                    | rels | gitattributes | gitkeep | keep | nojekyll | editorconfig | flake8 | clang-(?:format|tidy)
+                    | (?:babel|browserslist|commitlint|coverage|eslint|lintstaged|markdownlint|mocha|nvm|oxlint|parcel
+                        |postcss|prettier|pylint|release|shellcheck|stylelint|swc|yamllint
+                        |gitlab-ci|golangci|goreleaser|pre-commit-config|readthedocs|rubocop|ruff|rustfmt|swiftlint|travis
+                      )(?:rc)?(?:\\.(?:[cm]?js|jsonc?|toml|ya?ml))?
+                    | github | circleci | devcontainer | husky | storybook | well-known
+                )""", Pattern.COMMENTS);
     }
 
     public static boolean isInstalled(String name) {
-        return name.equals("node_modules") || name.equals("__pycache__");
+        return name.equals("node_modules") || name.equals("__pycache__") || name.equals("site-packages");
     }
 
-    /** Returns whether the scan goes into a folder. */
-    public static boolean isScanned(String name, boolean parentIsSkill) {
-        return !isHidden(name)
-                && !isInstalled(name)
-                && !(parentIsSkill && (name.equals("scripts") || name.equals("references") || name.equals("assets")));
+    /** Returns whether an entry marks its folder as a Python or Conda environment, whatever that folder is called. */
+    public static boolean marksEnvironment(String name) {
+        return name.equals("pyvenv.cfg") || name.equals("conda-meta");
+    }
+
+    /** Returns whether the scan goes into an entry of a folder. */
+    public static boolean isScanned(Node parent, String name, boolean parentIsSkill) {
+        return !name.startsWith(".") && mayHoldSkills(parent, name, parentIsSkill);
+    }
+
+    /** Returns false for a folder in which a SKILL.md is only a file: a template, test data or part of a package. */
+    public static boolean mayHoldSkills(Node parent, String name, boolean parentIsSkill) {
+        return switch (name) {
+            case "scripts", "references", "assets", "tests", "__tests__", "evals" -> !parentIsSkill;
+            case "fixtures", "__fixtures__", "testdata", "test-data" ->
+                !parentIsSkill && !parent.name().matches("tests?|__tests__|evals?|spec");
+            default -> !isInstalled(name);
+        };
     }
 
     /** Splits a relative path at either kind of slash. Empty if it is absolute or has a {@code ..} or a NUL. */

@@ -66,6 +66,11 @@ public interface Node {
     @Nullable
     Kind kind() throws IOException;
 
+    /** Returns whether anything is there, even a link that leads nowhere. */
+    default boolean isPresent() throws IOException {
+        return kind() != null;
+    }
+
     /** Returns the path with every link in it resolved. */
     Node real() throws IOException;
 
