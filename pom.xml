@@ -76,6 +76,12 @@
         <artifactId>org.eclipse.jgit.ssh.apache</artifactId>
         <version>${jgit.version}</version>
       </dependency>
+      <!-- JGit's SSH module needs it for Ed25519 keys. -->
+      <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcprov-jdk18on</artifactId>
+        <version>1.87</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

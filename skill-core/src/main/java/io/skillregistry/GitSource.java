@@ -1,0 +1,181 @@
+package io.skillregistry;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.internal.git.GitAddress;
+import io.skillregistry.internal.git.GitFollower;
+import io.skillregistry.internal.git.GitSettings;
+import io.skillregistry.internal.text.Text;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads skills from one commit of a git repository, and follows the ref that names it. Give it to {@link
+ * RegistryBuilder#addSource} of one registry, which starts and stops its fetching. It needs the dependency {@code
+ * org.eclipse.jgit:org.eclipse.jgit}, and {@code org.eclipse.jgit.ssh.apache} of the same group for SSH.
+ *
+ * <p>Any thread may call it. A fetch that fails never throws: the last good commit keeps serving, and the failure shows
+ * in {@link Registry#problems()} and {@link #status()}.
+ */
+public interface GitSource extends UpdatingSource {
+
+    /**
+     * Starts a source for an {@code https:}, {@code http:}, {@code ssh:} or {@code file:} URI, for {@code
+     * user@host:path}, or for an absolute path. A login in the URI is used, and is never shown.
+     *
+     * @throws IllegalArgumentException if the URI is none of these
+     */
+    static Builder builder(String uri) {
+        return new Builder(GitAddress.parse(uri));
+    }
+
+    /** Sets up a {@link GitSource}. For one thread. A bad value throws {@link IllegalArgumentException} at once. */
+    final class Builder {
+
+        private static final long MAX_SIZE = 1L << 30;
+
+        private GitAddress address;
+        private String ref = "HEAD";
+        private List<String> path = List.of();
+        private SkillScope scope = SkillScope.PROJECT;
+        private Duration pollInterval = Duration.ofSeconds(60);
+        private Duration timeout = Duration.ofSeconds(30);
+        private long maxSize = 256L << 20;
+        private @Nullable Path cacheDir;
+        private @Nullable Path privateKey;
+        private @Nullable Path knownHosts;
+        private Clock clock = Clock.systemUTC();
+
+        private Builder(GitAddress address) {
+            this.address = address;
+        }
+
+        /** Sets the branch, tag or commit to read. By default it is the remote's {@code HEAD}. */
+        public Builder ref(String ref) {
+            check(
+                    ref.matches("[^\\s\\p{Cntrl}~^:?*\\[\\\\+][^\\s\\p{Cntrl}~^:?*\\[\\\\]*") && !ref.endsWith("/"),
+                    Text.quote(ref) + " is not the name of a branch, a tag or a commit.");
+            this.ref = ref;
+            return this;
+        }
+
+        /** Sets the folder of the repository that is the root. By default it is the whole repository. */
+        public Builder path(String path) {
+            List<String> steps = Arrays.stream(path.split("/", -1))
+                    .filter(step -> !step.isEmpty() && !step.equals("."))
+                    .toList();
+            check(!steps.contains(".."), "Give a folder of the repository, with no '..'.");
+            this.path = steps;
+            return this;
+        }
+
+        /**
+         * Sets the scope of its skills; by default {@code PROJECT}. With {@code TENANT}, each folder of the root holds
+         * the skills of the tenant that it is named for.
+         */
+        public Builder scope(SkillScope scope) {
+            this.scope = requireNonNull(scope, "scope");
+            return this;
+        }
+
+        /** Sets the time between two fetches; by default 60 seconds. Zero fetches only at start-up and at a reload. */
+        public Builder pollInterval(Duration interval) {
+            check(!interval.isNegative(), "The poll interval must be zero or more.");
+            this.pollInterval = interval;
+            return this;
+        }
+
+        /** Sets the longest that one fetch may take, from start to end; by default 30 seconds. */
+        public Builder timeout(Duration timeout) {
+            check(timeout.toMillis() > 0, "The timeout must be more than zero.");
+            this.timeout = timeout;
+            return this;
+        }
+
+        /** Sets the most bytes of one download, and of the root's files together; by default 256 MiB. */
+        public Builder maxSize(long bytes) {
+            check(bytes > 0 && bytes <= MAX_SIZE, "The size must be between 1 byte and 1 GiB.");
+            this.maxSize = bytes;
+            return this;
+        }
+
+        /** Sets a folder that keeps the last good commit over a restart. Processes and sources may share it. */
+        public Builder cacheDir(Path folder) {
+            this.cacheDir = folder.toAbsolutePath();
+            return this;
+        }
+
+        /** Sets the user to log in as, in place of one in the URI. A token for HTTPS needs none on most hosts. */
+        public Builder username(String username) {
+            this.address = address.withUser(requireNonNull(username, "username"));
+            return this;
+        }
+
+        /** Sets the token or password for HTTPS, or the passphrase of the private key for SSH. */
+        public Builder password(String password) {
+            this.address = address.withPassword(requireNonNull(password, "password"));
+            return this;
+        }
+
+        /** Sets the file of the private key for SSH. By default the usual keys in {@code ~/.ssh} are tried. */
+        public Builder privateKey(Path file) {
+            this.privateKey = file.toAbsolutePath();
+            return this;
+        }
+
+        /** Sets the file that must hold the SSH server's key; by default {@code ~/.ssh/known_hosts}. */
+        public Builder knownHosts(Path file) {
+            this.knownHosts = file.toAbsolutePath();
+            return this;
+        }
+
+        /** Sets the clock for the times in {@link GitSource#status()}. */
+        public Builder clock(Clock clock) {
+            this.clock = requireNonNull(clock, "clock");
+            return this;
+        }
+
+        /**
+         * Makes the source. Nothing is fetched until a registry reads it.
+         *
+         * @throws IllegalStateException if a library that it needs is missing; the message names the dependency
+         */
+        public GitSource build() {
+            need("org.eclipse.jgit.lib.Repository", "org.eclipse.jgit");
+            if (address.isSsh()) {
+                need("org.eclipse.jgit.transport.sshd.SshdSessionFactory", "org.eclipse.jgit.ssh.apache");
+            }
+            return GitFollower.of(new GitSettings(
+                    address,
+                    ref,
+                    path,
+                    scope,
+                    pollInterval,
+                    timeout,
+                    maxSize,
+                    cacheDir,
+                    privateKey,
+                    knownHosts,
+                    clock));
+        }
+
+        private void need(String className, String artifact) {
+            try {
+                Class.forName(className, false, GitSource.class.getClassLoader());
+            } catch (ClassNotFoundException | LinkageError e) {
+                throw new IllegalStateException("Reading skills from " + address + " needs JGit. Add the dependency "
+                        + "org.eclipse.jgit:" + artifact + ":" + GitSettings.JGIT_VERSION + ".");
+            }
+        }
+
+        private static void check(boolean holds, String otherwise) {
+            if (!holds) {
+                throw new IllegalArgumentException(otherwise);
+            }
+        }
+    }
+}

@@ -1,0 +1,300 @@
+package io.skillregistry.internal.git;
+
+import io.skillregistry.GitSource;
+import io.skillregistry.Problem;
+import io.skillregistry.Registry;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.Subscription;
+import io.skillregistry.internal.text.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import org.eclipse.jgit.lib.ObjectId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when a git source fetches, and which commit it serves. Fetches take turns under a lock that readers never
+ * need once the source has started.
+ */
+public final class GitFollower implements GitSource {
+
+    static final System.Logger LOG = System.getLogger(Registry.class.getName());
+
+    private record Reader(Registry registry, Runnable changed) {}
+
+    private final GitSettings settings;
+    private final CommitStore store;
+    private final @Nullable CacheFile cache;
+    private final Poller poller = new Poller();
+    private final Object lock = new Object();
+
+    private volatile FetchState state = FetchState.NONE;
+    private volatile boolean started;
+    private volatile boolean closed;
+    private volatile long fetchesBegun;
+    private volatile @Nullable Future<?> running;
+    private volatile @Nullable Reader reader;
+    private volatile @Nullable Problem cacheProblem;
+    /** The commits from the cache that the registry is yet to be shown. */
+    private List<Commit> restored = List.of();
+    /** The commits that were last read from the cache or written to it. */
+    private volatile List<ObjectId> saved = List.of();
+
+    private GitFollower(GitSettings settings) {
+        this.settings = settings;
+        this.store = new CommitStore(settings);
+        this.cache = settings.cacheDir() == null ? null : new CacheFile(settings.cacheDir(), settings);
+    }
+
+    public static GitSource of(GitSettings settings) {
+        return new GitFollower(settings);
+    }
+
+    @Override
+    public SkillSource snapshot() {
+        if (!started) {
+            start();
+        }
+        return new CommitSource(settings, state.commit(), CommitWalk.SHARED);
+    }
+
+    /** Takes the first commit from the cache, or else waits for the remote. */
+    private void start() {
+        synchronized (lock) {
+            if (!started && !restore()) {
+                fetch();
+            }
+            started = true;
+        }
+    }
+
+    private boolean restore() {
+        if (cache == null || !cache.exists()) {
+            return false;
+        }
+        try {
+            CacheFile.Content content = cache.read();
+            List<Commit> commits = store.restore(content);
+            state = state.serving(commits.get(0), content.fetched());
+            restored = commits.subList(1, commits.size());
+            saved = content.commits();
+            return true;
+        } catch (IOException | RuntimeException e) {
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "The cache of " + location() + " cannot be used (" + Text.reason(e) + "), and is fetched again.");
+            return false;
+        }
+    }
+
+    @Override
+    public Subscription follow(Registry registry, Runnable changed) {
+        start();
+        // The registry has loaded the oldest commit that a broken skill was served from. Showing it the later ones in
+        // order gives each such skill its last good version again.
+        for (Commit commit : restored) {
+            state = state.serving(commit, Objects.requireNonNull(state.fetched()));
+            changed.run();
+        }
+        restored = List.of();
+        reader = new Reader(registry, changed);
+        if (fetchesBegun == 0) {
+            poller.pollAfter(Duration.ZERO, this::refresh);
+        } else {
+            planNextWork();
+        }
+        return this::close;
+    }
+
+    @Override
+    public void refresh() {
+        long before = fetchesBegun;
+        if (!started) {
+            start();
+        }
+        boolean changed;
+        synchronized (lock) {
+            // A fetch that began after this call has seen every push that the caller can know of.
+            FetchState last = state;
+            if (fetchesBegun == before) {
+                fetch();
+            }
+            changed = !state.looksLike(last);
+        }
+        Reader told = reader;
+        try {
+            if (told != null && changed && !closed) {
+                told.changed().run();
+            }
+        } finally {
+            planNextWork();
+        }
+    }
+
+    private void planNextWork() {
+        Reader told = reader;
+        if (told != null) {
+            poller.run(() -> tidy(told));
+            if (!settings.pollInterval().isZero()) {
+                poller.pollAfter(Poller.delay(settings.pollInterval(), state.failures()), this::refresh);
+            }
+        }
+    }
+
+    /** Fetches on a thread of its own, because only that bounds the wait for a server that sends slowly. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the lock counts.
+    private void fetch() {
+        fetchesBegun++;
+        FutureTask<Commit> task = new FutureTask<>(store.fetch());
+        running = task;
+        try {
+            if (!closed) {
+                Poller.daemon("skills-git-fetch", task).start();
+                Commit commit = task.get(TimeUnit.NANOSECONDS.convert(settings.timeout()), TimeUnit.NANOSECONDS);
+                store.accept(commit);
+                state = state.serving(commit, settings.clock().instant());
+            }
+        } catch (ExecutionException e) {
+            fail(reason(Objects.requireNonNullElse(e.getCause(), e)));
+        } catch (TimeoutException e) {
+            fail("it took longer than the timeout of " + settings.timeout().toMillis() + " ms");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            fail("the fetch was interrupted");
+        } catch (CancellationException ignored) {
+            // The source was closed.
+        } finally {
+            task.cancel(true);
+            running = null;
+        }
+    }
+
+    /** Only the text is kept, with the login taken out. An exception could carry the login into a log. */
+    private String reason(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String text = failure instanceof IOException && failure.getMessage() != null
+                ? failure.getMessage()
+                : Text.reason(failure);
+        if (root.getMessage() != null && !text.contains(root.getMessage())) {
+            text += ": " + Text.reason(root);
+        }
+        String advice = settings.address().isSsh() ? SshLogin.advice(text) : "";
+        return Text.cutWithNote(Text.oneLine(settings.address().redact(text)), 500) + advice;
+    }
+
+    private void fail(String reason) {
+        FetchState last = state;
+        state = last.failed(reason, settings.clock().instant());
+        if (started && !state.looksLike(last)) {
+            LOG.log(System.Logger.Level.WARNING, location() + " cannot be fetched: " + reason);
+        }
+    }
+
+    /** Drops what no skill needs any more, and brings the cache up to date. */
+    private void tidy(Reader told) {
+        Problem problem = null;
+        try {
+            CacheFile.Content content = contentToKeep(told.registry());
+            if (content != null && cache != null) {
+                List<ObjectId> commits = content.commits();
+                // While fetches fail, another process that shares the cache may know a newer commit.
+                boolean current = state.failures() == 0;
+                if (!commits.equals(saved) || (current && !cache.endsWith(commits.get(commits.size() - 1)))) {
+                    cache.write(content);
+                    saved = commits;
+                } else if (current) {
+                    cache.touch(content.fetched());
+                }
+            }
+        } catch (IOException e) {
+            problem = Problem.of(
+                    Problem.Severity.WARNING,
+                    location(),
+                    0,
+                    "The cache in " + settings.cacheDir() + " cannot be written ("
+                            + e.getClass().getSimpleName()
+                            + "), so a restart will need the remote. Make the folder writable, or free some space.");
+        }
+        if (!Objects.equals(problem, cacheProblem) && !closed) {
+            cacheProblem = problem;
+            told.changed().run();
+        }
+    }
+
+    private CacheFile.@Nullable Content contentToKeep(Registry registry) {
+        synchronized (lock) {
+            Instant fetched = state.fetched();
+            return fetched == null ? null : store.keep(() -> versions(registry), fetched);
+        }
+    }
+
+    private static Set<String> versions(Registry registry) {
+        return registry.list().stream().map(Skill::version).collect(Collectors.toSet());
+    }
+
+    private void close() {
+        closed = true;
+        Future<?> task = running;
+        if (task != null) {
+            task.cancel(true);
+        }
+        poller.close();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>(state.problems(settings));
+        Optional.ofNullable(cacheProblem).ifPresent(problems::add);
+        return problems;
+    }
+
+    @Override
+    public Map<String, String> status() {
+        return state.status(settings);
+    }
+
+    @Override
+    public Map<String, String> list() throws IOException {
+        return snapshot().list();
+    }
+
+    @Override
+    public InputStream open(String path) throws IOException {
+        return snapshot().open(path);
+    }
+
+    @Override
+    public Optional<SkillSource> forTenant(String tenant) {
+        return snapshot().forTenant(tenant);
+    }
+
+    @Override
+    public SkillScope scope() {
+        return settings.scope();
+    }
+
+    @Override
+    public URI location() {
+        return settings.locate("");
+    }
+}

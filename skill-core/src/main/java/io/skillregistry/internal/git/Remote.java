@@ -1,0 +1,204 @@
+package io.skillregistry.internal.git;
+
+import io.skillregistry.internal.text.Text;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.eclipse.jgit.errors.TooLargeObjectInPackException;
+import org.eclipse.jgit.errors.TransportException;
+import org.eclipse.jgit.lib.AbbreviatedObjectId;
+import org.eclipse.jgit.lib.NullProgressMonitor;
+import org.eclipse.jgit.lib.ObjectChecker;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectIdRef;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.lib.Ref;
+import org.eclipse.jgit.revwalk.RevWalk;
+import org.eclipse.jgit.transport.FetchConnection;
+import org.eclipse.jgit.transport.RefSpec;
+import org.eclipse.jgit.transport.SshTransport;
+import org.eclipse.jgit.transport.TagOpt;
+import org.eclipse.jgit.transport.Transport;
+import org.eclipse.jgit.transport.TransportHttp;
+import org.eclipse.jgit.transport.URIish;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the remote which commit the ref names, and downloads that commit without its history. */
+final class Remote {
+
+    private record Refusal(ObjectId tip, TooLarge reason) {}
+
+    /** What is done with a commit once it is in the repository. */
+    interface Reader<T> {
+        T read(ObjectId commit) throws IOException;
+    }
+
+    private interface Exchange {
+        ObjectId over(FetchConnection connection) throws IOException;
+    }
+
+    private final GitSettings settings;
+    private volatile @Nullable ObjectId tip;
+    private volatile @Nullable Refusal refusal;
+
+    Remote(GitSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Fetches what the repository lacks of the ref's commit, and reads it. A commit that is too large is tried once. */
+    <T> T fetch(PackRepository into, Reader<T> reader) throws IOException {
+        try {
+            return reader.read(fetch(into));
+        } catch (IOException e) {
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                ObjectId refused = tip;
+                if (refused != null && (cause instanceof TooLarge || cause instanceof TooLargeObjectInPackException)) {
+                    TooLarge reason =
+                            cause instanceof TooLarge ours ? ours : TooLarge.bytes("a file is", settings.maxSize());
+                    refusal = new Refusal(refused, reason);
+                    throw reason;
+                }
+            }
+            throw e;
+        }
+    }
+
+    private ObjectId fetch(PackRepository into) throws IOException {
+        String ref = settings.ref();
+        if (!ref.matches("\\p{XDigit}{7,40}")) {
+            return connect(into, true, List.of(ref), connection -> {
+                Ref found = find(connection)
+                        .orElseThrow(() -> new IOException("the remote has no branch or tag " + Text.quote(ref)
+                                + "; push it, or correct the ref"));
+                return download(into, connection, found);
+            });
+        }
+        String digits = ref.toLowerCase(Locale.ROOT);
+        for (ObjectId held : into.commits()) {
+            if (ObjectId.isId(digits) && held.name().equals(digits)) {
+                return held;
+            }
+        }
+        return fetchById(into, digits);
+    }
+
+    /** Asks for a commit by its id. If the id is cut short, or the server wants a ref, it is sought in the history. */
+    private ObjectId fetchById(PackRepository into, String digits) throws IOException {
+        ObjectId direct = connect(into, true, List.of(settings.ref()), connection -> {
+            if (!ObjectId.isId(digits)) {
+                Optional<Ref> named = find(connection);
+                return named.isPresent()
+                        ? download(into, connection, named.get())
+                        : into.commits().stream()
+                                .filter(held -> held.name().startsWith(digits))
+                                .findFirst()
+                                .orElse(ObjectId.zeroId());
+            }
+            try {
+                ObjectId id = ObjectId.fromString(digits);
+                return download(into, connection, new ObjectIdRef.Unpeeled(Ref.Storage.NETWORK, digits, id));
+            } catch (TransportException e) {
+                if (!String.valueOf(e.getMessage()).contains(digits)) {
+                    throw e;
+                }
+                return ObjectId.zeroId();
+            }
+        });
+        if (!direct.equals(ObjectId.zeroId())) {
+            return direct;
+        }
+        return connect(into, false, List.of("refs/heads/*", "refs/tags/*"), connection -> {
+            aimAt(ObjectId.zeroId());
+            connection.fetch(NullProgressMonitor.INSTANCE, connection.getRefs(), into.commits());
+            try (ObjectReader objects = into.newObjectReader()) {
+                List<ObjectId> found = objects.resolve(AbbreviatedObjectId.fromString(digits)).stream()
+                        .toList();
+                if (found.size() != 1 || !objects.has(found.get(0))) {
+                    throw new IOException("the remote has no single commit, branch or tag " + Text.quote(digits)
+                            + "; correct the ref");
+                }
+                return commitOf(into, found.get(0));
+            }
+        });
+    }
+
+    private Optional<Ref> find(FetchConnection connection) throws IOException {
+        String ref = settings.ref();
+        List<Ref> found = (ref.equals("HEAD") || ref.startsWith("refs/")
+                        ? Stream.of(ref)
+                        : Stream.of("refs/heads/" + ref, "refs/tags/" + ref))
+                .map(connection::getRef)
+                .filter(each -> each != null && each.getObjectId() != null)
+                .toList();
+        // To prefer either would let someone who may push only tags, or only branches, replace the other.
+        if (found.size() > 1) {
+            throw new IOException(
+                    Text.quote(ref) + " is both a branch and a tag; write refs/heads/" + ref + " or refs/tags/" + ref);
+        }
+        return found.stream().findFirst();
+    }
+
+    private ObjectId download(PackRepository into, FetchConnection connection, Ref ref) throws IOException {
+        ObjectId commit = Objects.requireNonNullElse(ref.getPeeledObjectId(), ref.getObjectId());
+        aimAt(commit);
+        if (!into.commits().contains(commit)) {
+            connection.fetch(NullProgressMonitor.INSTANCE, List.of(ref), into.commits());
+        }
+        return commitOf(into, commit);
+    }
+
+    private void aimAt(ObjectId commit) throws TooLarge {
+        tip = commit;
+        Refusal last = refusal;
+        if (last != null && last.tip().equals(commit)) {
+            throw last.reason();
+        }
+    }
+
+    private static ObjectId commitOf(PackRepository repository, ObjectId id) throws IOException {
+        try (RevWalk walk = new RevWalk(repository)) {
+            return walk.parseCommit(id).copy();
+        }
+    }
+
+    private ObjectId connect(PackRepository into, boolean shallow, Collection<String> refs, Exchange exchange)
+            throws IOException {
+        GitAddress address = settings.address();
+        URIish uri = uri(address);
+        try (Transport transport = Transport.open(into, uri);
+                SshLogin login = transport instanceof SshTransport ssh ? new SshLogin(settings, ssh) : null) {
+            // This bounds a silence. The caller bounds the whole fetch.
+            transport.setTimeout((int) Math.min(settings.timeout().toSeconds() + 1, 86_400));
+            transport.setTagOpt(TagOpt.NO_TAGS);
+            // Old versions of git wrote modes and authors that the strict check would refuse.
+            transport.setObjectChecker(
+                    new ObjectChecker().setAllowLeadingZeroFileMode(true).setAllowInvalidPersonIdent(true));
+            transport.setCredentialsProvider(null);
+            if (shallow) {
+                transport.setDepth(1);
+            }
+            if (transport instanceof TransportHttp http) {
+                new HttpLogin(address, uri).prepare(http);
+            }
+            try (FetchConnection connection = transport.openFetch(refs.stream()
+                    .map(ref -> new RefSpec(ref, RefSpec.WildcardMode.ALLOW_MISMATCH))
+                    .toList())) {
+                return exchange.over(connection);
+            }
+        }
+    }
+
+    private static URIish uri(GitAddress address) throws IOException {
+        try {
+            URIish uri = new URIish(address.remote());
+            return address.isSsh() && !address.user().isEmpty() ? uri.setUser(address.user()) : uri;
+        } catch (URISyntaxException e) {
+            throw new IOException("the URI is not valid", e);
+        }
+    }
+}
