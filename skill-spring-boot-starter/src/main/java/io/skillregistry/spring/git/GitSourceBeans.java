@@ -1,0 +1,85 @@
+package io.skillregistry.spring.git;
+
+import io.skillregistry.GitSource;
+import io.skillregistry.SkillScope;
+import io.skillregistry.spring.SkillsProperties;
+import io.skillregistry.spring.git.SkillsGitProperties.Repository;
+import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.internal.Locations;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanRegistrar;
+import org.springframework.beans.factory.BeanRegistry;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.core.env.Environment;
+
+/** Turns each entry of {@code skills.sources.git} into a bean, in the order in which they are written. */
+final class GitSourceBeans implements BeanRegistrar {
+
+    private static final String PREFIX = "skills.sources.git";
+
+    @Override
+    public void register(BeanRegistry beans, Environment environment) {
+        Map<String, Repository> entries = Binder.get(environment)
+                .bind(PREFIX, Bindable.mapOf(String.class, Repository.class))
+                .orElse(Map.of());
+        for (String id : entries.keySet()) {
+            beans.registerBean(
+                    PREFIX + "." + id,
+                    GitSource.class,
+                    bean -> bean.supplier(context -> source(
+                            PREFIX + "." + id + ".",
+                            Objects.requireNonNull(context.bean(SkillsGitProperties.class)
+                                    .getGit()
+                                    .get(id)),
+                            context.bean(SkillsProperties.class))));
+        }
+    }
+
+    private static GitSource source(String prefix, Repository entry, SkillsProperties properties) {
+        Locations locations = Locations.of(properties.getProjectDir(), properties.getUserHome());
+        GitSource.Builder builder;
+        try {
+            builder = GitSource.builder(Objects.requireNonNullElse(entry.uri(), ""));
+        } catch (IllegalArgumentException e) {
+            // Boot's report of an invalid property would print the URI, with any token in it.
+            throw new IllegalArgumentException(prefix + "uri is missing or wrong. " + e.getMessage());
+        }
+        set(prefix + "ref", entry.ref(), builder::ref);
+        set(prefix + "path", entry.path(), builder::path);
+        set(prefix + "scope", entry.scope(), word -> builder.scope(Choices.parse(SkillScope.class, "scope", word)));
+        set(prefix + "poll-interval", entry.pollInterval(), builder::pollInterval);
+        set(prefix + "timeout", entry.timeout(), builder::timeout);
+        set(prefix + "max-size", entry.maxSize(), size -> builder.maxSize(size.toBytes()));
+        // A secret that is mounted as a file often ends with a line break.
+        set(prefix + "username", entry.username(), name -> builder.username(name.strip()));
+        set(prefix + "password", entry.password(), secret -> builder.password(secret.replaceFirst("\\R$", "")));
+        set(
+                prefix + "cache-dir",
+                entry.cacheDir(),
+                path -> builder.cacheDir(locations.resolve(prefix + "cache-dir", path)));
+        set(
+                prefix + "private-key",
+                entry.privateKey(),
+                path -> builder.privateKey(locations.resolve(prefix + "private-key", path)));
+        set(
+                prefix + "known-hosts",
+                entry.knownHosts(),
+                path -> builder.knownHosts(locations.resolve(prefix + "known-hosts", path)));
+        return builder.build();
+    }
+
+    private static <T> void set(String property, @Nullable T value, Consumer<T> setter) {
+        try {
+            if (value != null && !value.equals("")) {
+                setter.accept(value);
+            }
+        } catch (IllegalArgumentException e) {
+            throw new InvalidConfigurationPropertyValueException(property, value, e.getMessage());
+        }
+    }
+}

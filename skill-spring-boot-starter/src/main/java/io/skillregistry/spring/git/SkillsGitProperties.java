@@ -1,0 +1,59 @@
+package io.skillregistry.spring.git;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.convert.DurationUnit;
+import org.springframework.util.unit.DataSize;
+
+/** The {@code skills.sources.git.*} properties. Read once, at start-up, which a value out of range fails. */
+@ConfigurationProperties("skills.sources")
+public class SkillsGitProperties {
+
+    /** Git repositories to read skills from, by an id of your choice. Each needs a uri; git.md lists the other keys. */
+    private final Map<String, Repository> git = new LinkedHashMap<>();
+
+    public Map<String, Repository> getGit() {
+        return git;
+    }
+
+    /**
+     * One repository. A value that is missing or empty has the default of {@link io.skillregistry.GitSource.Builder}.
+     *
+     * @param uri Address of the repository, for HTTPS, SSH or file:.
+     * @param ref Branch, tag or commit. By default the remote's HEAD.
+     * @param path Folder of the repository that is the root. By default the whole repository.
+     * @param scope Scope of its skills. By default project.
+     * @param pollInterval Time between two fetches, by default 60s. Zero fetches only at start-up and at a reload.
+     * @param timeout Longest time for one fetch, by default 30s.
+     * @param maxSize Most bytes of one download, and of the root's files together. By default 256MB.
+     * @param cacheDir Folder that keeps the last good commit over a restart.
+     * @param username User to log in as.
+     * @param password Token or password for HTTPS, or the passphrase of the private key for SSH.
+     * @param privateKey File of the private key for SSH.
+     * @param knownHosts File that holds the SSH server's key.
+     */
+    public record Repository(
+            @Nullable String uri,
+            @Nullable String ref,
+            @Nullable String path,
+            @Nullable String scope,
+            @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration pollInterval,
+            @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration timeout,
+            @Nullable DataSize maxSize,
+            @Nullable String cacheDir,
+            @Nullable String username,
+            @Nullable String password,
+            @Nullable String privateKey,
+            @Nullable String knownHosts) {
+
+        /** Leaves out the values, because several may hold a login. */
+        @Override
+        public String toString() {
+            return "Repository";
+        }
+    }
+}
