@@ -3,9 +3,8 @@ package io.skillregistry;
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.registry.StatusReport;
 import io.skillregistry.internal.state.States;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,13 +39,20 @@ final class PackageAccess extends ApiAccess {
     }
 
     @Override
-    public RegistryStatus status(
-            Instant lastReload,
-            long reloadCount,
-            Duration totalReloadTime,
-            String store,
-            @Nullable String storeFailure) {
-        return new RegistryStatus(lastReload, reloadCount, totalReloadTime, store, storeFailure);
+    public StateChange merge(StateChange earlier, StateChange later) {
+        return new StateChange(
+                later.name(),
+                earlier.previous(),
+                later.current(),
+                later.scope(),
+                later.actor(),
+                later.time(),
+                later.remote());
+    }
+
+    @Override
+    public RegistryStatus status(StatusReport report) {
+        return new RegistryStatus(report);
     }
 
     @Override

@@ -31,6 +31,21 @@ public interface Registry extends SkillView, AutoCloseable {
     /** Removes a stored state, so that the next layer decides, and returns the skill as it now stands. */
     Skill clearState(String name, StateScope scope);
 
+    /**
+     * Stores a state under exactly this full name, whether or not a skill has it. Use it to switch off a skill that only
+     * a tenant has, or one that is not deployed yet. Unlike {@link #setState}, it cannot notice a misspelt name.
+     *
+     * @throws IllegalArgumentException if no skill could have the name
+     */
+    default void putState(String fullName, SkillState state, StateScope scope) {
+        throw new UnsupportedOperationException("This Registry does not implement putState");
+    }
+
+    /** Removes the entry under exactly this full name, if there is one, whether or not a skill has that name. */
+    default void removeState(String fullName, StateScope scope) {
+        throw new UnsupportedOperationException("This Registry does not implement removeState");
+    }
+
     /** Returns one store's entries by full name, those for absent skills included. */
     Map<String, SkillState> statesAt(StateScope scope);
 
@@ -59,11 +74,15 @@ public interface Registry extends SkillView, AutoCloseable {
     /** Removes every folder that {@link #addPluginSkills} added with this namespace. Stored states stay. */
     void removePluginSkills(String namespace);
 
-    /** Takes up changes to skills and stores. What cannot be read keeps its last good value and becomes a problem. */
+    /**
+     * Takes up changes to skills and stores. What cannot be read keeps its last good value and becomes a problem. It
+     * waits up to five seconds for a slow tenant's skills, which are otherwise served when they arrive.
+     */
     void reload();
 
     /**
-     * Returns a live view with one tenant's states and own skills on top.
+     * Returns a live view with one tenant's states and own skills on top. If those cannot be read and there is no last
+     * good copy of them, each read of the view throws a {@link SkillException}.
      *
      * @throws IllegalArgumentException if {@link StateScope#tenant} refuses the id
      */

@@ -2,7 +2,10 @@ package io.skillregistry;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skillregistry.internal.catalog.LoadSettings;
+import io.skillregistry.internal.catalog.OverridingSource;
 import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.catalog.TenantRules;
 import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.registry.ApiAccess;
@@ -17,7 +20,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +38,7 @@ public final class RegistryBuilder {
     private final List<Root> roots = new ArrayList<>();
     private final Set<SkillScope> replaced = EnumSet.noneOf(SkillScope.class);
     private final List<Defaults.Rule> rules = new ArrayList<>();
+    private final List<Predicate<String>> protectedNames = new ArrayList<>();
     private Path projectDir = Path.of("");
     private @Nullable Path userHome;
     private SkillState defaultState = SkillState.ENABLE;
@@ -42,6 +48,12 @@ public final class RegistryBuilder {
     private @Nullable Duration watch;
     private int budget = 16_000;
     private int tenantCache = 256;
+    private int maxTenantSkills = 1000;
+    private int maxArgumentsLength = 250_000;
+    private int maxNameLength = LoadSettings.DEFAULT_NAME_LENGTH;
+    private int maxQueryLength = 16_000;
+    private boolean defaultRoots = true;
+    private boolean inMemory;
     private ParseLimits parse = ParseLimits.DEFAULT;
     private ScanLimits scan = ScanLimits.DEFAULT;
 
@@ -85,12 +97,23 @@ public final class RegistryBuilder {
 
     /** Adds a source after the other roots of its scope. */
     public RegistryBuilder addSource(SkillSource source) {
-        roots.add(Root.source(source));
+        boolean first = source instanceof OverridingSource overriding && overriding.overridesOtherRoots();
+        roots.add(first ? 0 : roots.size(), Root.source(source));
+        return this;
+    }
+
+    /**
+     * Sets whether scopes have their default roots; by default they do. Without them nothing in the home folder is read,
+     * so the default store then keeps the user's states in the project too, in {@code .san/skills.user.json}.
+     */
+    public RegistryBuilder defaultRoots(boolean defaultRoots) {
+        this.defaultRoots = defaultRoots;
         return this;
     }
 
     /** Turns off every default root and keeps states in memory, so that a test sees only what it adds. */
     public RegistryBuilder inMemory() {
+        inMemory = true;
         replaced.addAll(EnumSet.allOf(SkillScope.class));
         return stateStore(StateStore.inMemory());
     }
@@ -127,7 +150,7 @@ public final class RegistryBuilder {
         return this;
     }
 
-    /** Reloads at this interval, on one thread that ends when the registry closes. Off by default. */
+    /** Takes up changes to skills and state files at this interval, on threads that end when the registry closes. Off by default. */
     public RegistryBuilder watch(Duration interval) {
         if (interval.isNegative() || interval.isZero()) {
             throw new IllegalArgumentException("skills.watch.interval must be above zero, such as 2s");
@@ -149,6 +172,39 @@ public final class RegistryBuilder {
     /** Sets how many tenants' own skills stay loaded and watched; by default 256. */
     public RegistryBuilder tenantCacheSize(int tenants) {
         this.tenantCache = inRange("tenants.cache-size", tenants, 1, Integer.MAX_VALUE);
+        return this;
+    }
+
+    /** Keeps tenants' own skills from taking the full names that match, where {@code *} is any text and case is ignored. */
+    public RegistryBuilder protectFromTenants(String... patterns) {
+        for (String pattern : patterns) {
+            protectedNames.add(
+                    new Defaults.Rule(SkillState.DISABLE, pattern.strip().toLowerCase(Locale.ROOT))::matches);
+        }
+        return this;
+    }
+
+    /** Sets the most skills in one root or source of one tenant; by default 1,000. */
+    public RegistryBuilder maxTenantSkills(int skills) {
+        this.maxTenantSkills = inRange("limits.tenant-skills", skills, 1, Integer.MAX_VALUE);
+        return this;
+    }
+
+    /** Sets the most characters in a skill's full name; by default 256. */
+    public RegistryBuilder maxNameLength(int characters) {
+        this.maxNameLength = inRange("limits.name-length", characters, 1, MAX_BYTES);
+        return this;
+    }
+
+    /** Sets the most characters in the arguments of a skill; by default 250,000. */
+    public RegistryBuilder maxArgumentsLength(int characters) {
+        this.maxArgumentsLength = inRange("limits.arguments", characters, 1, MAX_BYTES);
+        return this;
+    }
+
+    /** Sets the most characters of a query that count in a search; by default 16,000. A longer query is cut. */
+    public RegistryBuilder maxQueryLength(int characters) {
+        this.maxQueryLength = inRange("limits.query", characters, 2, MAX_BYTES);
         return this;
     }
 
@@ -228,15 +284,14 @@ public final class RegistryBuilder {
         addDefaults(SkillScope.USER_PLUGIN, home, all, ".san/plugins");
         addDefaults(SkillScope.USER, home, all, ".san/skills");
         addDefaults(SkillScope.CLAUDE_PROJECT, project, all, ".claude/skills", ".agents/skills");
-        addDefaults(SkillScope.PROJECT_PLUGIN, project, all, ".san/plugins");
+        addDefaults(SkillScope.PROJECT_PLUGIN, project, all, ".san/plugins-local", ".san/plugins");
         addDefaults(SkillScope.PROJECT, project, all, ".san/skills");
         for (Root root : roots) {
             all.add(root.in(project));
         }
         Root.checkApart(all);
-        StateStore states = store != null
-                ? store
-                : StateStore.files(home.resolve(".san/skills.json"), project.resolve(".san/skills.json"));
+        Path userStates = defaultRoots ? home.resolve(".san/skills.json") : project.resolve(".san/skills.user.json");
+        StateStore states = store != null ? store : StateStore.files(userStates, project.resolve(".san/skills.json"));
         return LiveRegistry.start(new Settings(
                 project,
                 all,
@@ -248,11 +303,23 @@ public final class RegistryBuilder {
                 parse,
                 budget,
                 tenantCache,
+                new TenantRules(List.copyOf(protectedNames), maxTenantSkills),
+                pluginSettings(home, project),
+                maxNameLength,
+                maxArgumentsLength,
+                maxQueryLength,
                 watch));
     }
 
+    /** Returns the files that say which plugins are enabled. A later one wins. */
+    private List<Path> pluginSettings(Path home, Path project) {
+        List<Path> files = new ArrayList<>(defaultRoots && !inMemory ? LoadSettings.userSettings(home) : List.of());
+        files.addAll(inMemory ? List.of() : LoadSettings.projectSettings(project));
+        return files;
+    }
+
     private void addDefaults(SkillScope scope, Path base, List<Root> all, String... folders) {
-        if (!replaced.contains(scope)) {
+        if (defaultRoots && !replaced.contains(scope)) {
             for (String folder : folders) {
                 all.add(Root.folder(scope, base.resolve(folder), false));
             }

@@ -3,9 +3,13 @@ package io.skillregistry;
 /**
  * Hears what changes in a registry.
  *
- * <p>Calls come one at a time and in the order of the changes, on the thread that made or noticed the change, before
- * its write or reload returns. A listener may call the registry, and the changes it causes follow the current one; it
- * must not wait for another thread that writes. What a listener throws is logged and harms nobody.
+ * <p>Calls come one at a time and in the order of the changes. A change that a write or a reload makes is delivered on
+ * the caller's thread, before that call returns. A change that polling or watching notices is delivered on a thread of
+ * the registry's, so that a slow listener cannot hold them up. If 10,000 such events wait, further ones about the same
+ * skill are merged into one.
+ *
+ * <p>A listener may call the registry, and the changes that it causes follow the current one. It must not wait for
+ * another thread that writes. What a listener throws is logged, and the change stands.
  */
 @FunctionalInterface
 public interface RegistryListener {

@@ -12,7 +12,7 @@ public enum SkillScope {
     USER,
     /** By default {@code .claude/skills} and {@code .agents/skills} in the project. */
     CLAUDE_PROJECT,
-    /** Folders of plugins, by default {@code .san/plugins} in the project. */
+    /** Folders of plugins, by default {@code .san/plugins-local} and {@code .san/plugins} in the project. */
     PROJECT_PLUGIN,
     /** By default {@code .san/skills} in the project. */
     PROJECT,

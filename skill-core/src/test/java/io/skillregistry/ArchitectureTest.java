@@ -61,6 +61,6 @@ class ArchitectureTest {
         assertThat(MAIN.stream()
                         .filter(type -> type.getPackageName().equals("io.skillregistry")
                                 && type.getModifiers().contains(JavaModifier.PUBLIC)))
-                .hasSizeBetween(1, 30);
+                .hasSizeBetween(1, 32);
     }
 }

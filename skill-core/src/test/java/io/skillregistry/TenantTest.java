@@ -217,7 +217,9 @@ class TenantTest extends Fixture {
         assertThat(acme.require("new").state()).isEqualTo(DISABLE);
         assertThat(errors(acme)).hasSize(1);
         assertThat(errors(registry.forTenant("other"))).isEmpty();
-        assertThatThrownBy(() -> open(tenants())).isInstanceOf(StateStoreException.class);
+        Registry restarted = open(tenants());
+        assertThatThrownBy(() -> restarted.forTenant("acme").list()).isInstanceOf(StateStoreException.class);
+        assertThat(errors(restarted.forTenant("other"))).isEmpty();
     }
 
     @Test
@@ -231,7 +233,8 @@ class TenantTest extends Fixture {
         registry.setState("a", DISABLE, StateScope.tenant("acme"));
         assertThat(open(tenants()).forTenant("acme").isEnabled("a")).isFalse();
         write(tenantFile(), "{\"skills\": {\"a\": \"disable\"}}");
-        assertThatThrownBy(() -> open(tenants())).hasMessageContaining("\"tenant\" key is missing");
+        Registry restarted = open(tenants());
+        assertThatThrownBy(() -> restarted.forTenant("acme").list()).hasMessageContaining("\"tenant\" key is missing");
     }
 
     @Test

@@ -38,12 +38,18 @@ final class RegistrySetup {
                 .userHome(locations.userHome())
                 .defaultState(properties.getDefaultState())
                 .stateStore(store != null ? store : store())
+                .defaultRoots(properties.isDefaultRoots())
+                .protectFromTenants(properties.getTenants().getProtected().toArray(String[]::new))
                 .actor(Actors::current);
         set("prompt.budget", properties.getPrompt().getBudget(), builder::promptBudget);
         set("tenants.cache-size", properties.getTenants().getCacheSize(), builder::tenantCacheSize);
         set("limits.file-size", limits.getFileSize().toBytes(), builder::maxFileSize);
         set("limits.frontmatter-size", limits.getFrontmatterSize().toBytes(), builder::maxFrontmatterSize);
         set("limits.frontmatter-depth", limits.getFrontmatterDepth(), builder::maxFrontmatterDepth);
+        set("limits.tenant-skills", limits.getTenantSkills(), builder::maxTenantSkills);
+        set("limits.name-length", limits.getNameLength(), builder::maxNameLength);
+        set("limits.arguments", limits.getArguments(), builder::maxArgumentsLength);
+        set("limits.query", limits.getQuery(), builder::maxQueryLength);
         set("limits.aliases", limits.getAliases(), builder::maxAliases);
         set("limits.folder-depth", limits.getFolderDepth(), builder::maxFolderDepth);
         set("limits.folders", limits.getFolders(), builder::maxFolders);

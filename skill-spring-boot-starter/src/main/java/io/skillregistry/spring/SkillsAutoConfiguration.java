@@ -26,10 +26,12 @@ public final class SkillsAutoConfiguration {
             SkillsProperties properties,
             ObjectProvider<SkillSource> sources,
             ObjectProvider<StateStore> store,
+            ObjectProvider<RegistryBuilderCustomizer> customizers,
             ResourceLoader resources) {
         RegistryBuilder builder =
                 new RegistrySetup(properties, resources.getClassLoader()).builder(store.getIfAvailable());
         sources.orderedStream().forEach(builder::addSource);
+        customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
         return builder.build();
     }
 

@@ -2,6 +2,7 @@ package io.skillregistry.spring;
 
 import io.skillregistry.SkillState;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,9 @@ public class SkillsProperties {
 
     /** Roots by scope, in place of its default ones; an empty list turns the scope off. Each is a path, or starts with ~/, file: or classpath:. */
     private Map<String, List<String>> roots = new LinkedHashMap<>();
+
+    /** Whether scopes have their default roots outside the classpath. If false, nothing in the home folder is read, and the user store's default file is .san/skills.user.json. */
+    private boolean defaultRoots = true;
 
     /** State of a skill that no store and no pattern names. */
     private SkillState defaultState = SkillState.ENABLE;
@@ -74,6 +78,17 @@ public class SkillsProperties {
 
     public void setRoots(Map<String, List<String>> roots) {
         this.roots = roots;
+    }
+
+    public boolean isDefaultRoots() {
+        return defaultRoots;
+    }
+
+    public void setDefaultRoots(boolean defaultRoots) {
+        this.defaultRoots = defaultRoots;
+        if (!defaultRoots && !store.file.userGiven) {
+            store.file.user = ".san/skills.user.json";
+        }
     }
 
     public SkillState getDefaultState() {
@@ -161,6 +176,8 @@ public class SkillsProperties {
         /** File of the user store. */
         private String user = "~/.san/skills.json";
 
+        private boolean userGiven;
+
         /** File of the project store. Tenants' states go in a folder beside it. */
         private String project = ".san/skills.json";
 
@@ -170,6 +187,7 @@ public class SkillsProperties {
 
         public void setUser(String user) {
             this.user = user;
+            this.userGiven = true;
         }
 
         public String getProject() {
@@ -228,6 +246,16 @@ public class SkillsProperties {
         /** Number of tenants whose own skills stay loaded and watched. */
         private int cacheSize = 256;
 
+        private List<String> protectedNames = new ArrayList<>();
+
+        public List<String> getProtected() {
+            return protectedNames;
+        }
+
+        public void setProtected(List<String> patterns) {
+            this.protectedNames = patterns;
+        }
+
         public int getCacheSize() {
             return cacheSize;
         }
@@ -257,6 +285,50 @@ public class SkillsProperties {
 
         /** Most folders in one root. */
         private int folders = 200000;
+
+        /** Most skills in one root or source of one tenant. */
+        private int tenantSkills = 1000;
+
+        /** Most characters in a skill's full name. */
+        private int nameLength = 256;
+
+        /** Most characters in the arguments of a slash command or a Skill call. */
+        private int arguments = 250000;
+
+        /** Most characters of a query that count in a search. A longer query is cut. */
+        private int query = 16000;
+
+        public int getTenantSkills() {
+            return tenantSkills;
+        }
+
+        public void setTenantSkills(int tenantSkills) {
+            this.tenantSkills = tenantSkills;
+        }
+
+        public int getNameLength() {
+            return nameLength;
+        }
+
+        public void setNameLength(int nameLength) {
+            this.nameLength = nameLength;
+        }
+
+        public int getArguments() {
+            return arguments;
+        }
+
+        public void setArguments(int arguments) {
+            this.arguments = arguments;
+        }
+
+        public int getQuery() {
+            return query;
+        }
+
+        public void setQuery(int query) {
+            this.query = query;
+        }
 
         public DataSize getFileSize() {
             return fileSize;

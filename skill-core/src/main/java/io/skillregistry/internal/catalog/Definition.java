@@ -1,5 +1,6 @@
 package io.skillregistry.internal.catalog;
 
+import io.skillregistry.SkillException;
 import io.skillregistry.SkillScope;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.parse.Note;
@@ -174,5 +175,13 @@ public final class Definition {
     /** Returns a real folder with its plugin's files, or with its own if it is in no plugin. */
     public Optional<Path> pluginDirectory() {
         return settings.unpacker().folderOf(folder.pluginOrOwnFolder());
+    }
+
+    /** Refuses arguments that are too long, before anything copies them. */
+    public void checkArguments(String arguments) {
+        if (arguments.length() > settings.maxArgumentsLength()) {
+            throw new SkillException("The arguments are longer than " + settings.maxArgumentsLength()
+                    + " characters. Shorten them, or raise the limit skills.limits.arguments.");
+        }
     }
 }

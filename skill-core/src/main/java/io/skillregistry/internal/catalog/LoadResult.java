@@ -95,4 +95,9 @@ record LoadResult(
             return length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
         }
     }
+
+    /** Returns it without its skill, for the given reason. */
+    LoadResult refused(Note why) {
+        return new LoadResult(found, settled, files, null, why);
+    }
 }

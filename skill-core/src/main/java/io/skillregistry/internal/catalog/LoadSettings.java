@@ -15,16 +15,14 @@ import java.util.List;
 public record LoadSettings(
         ScanLimits scan,
         ParseLimits parse,
+        TenantRules tenants,
+        int maxArgumentsLength,
         int nameLength,
         Path projectDir,
         List<Path> pluginSettings,
         Unpacker unpacker) {
 
     public static final int DEFAULT_NAME_LENGTH = 256;
-
-    public LoadSettings(ScanLimits scan, ParseLimits parse, Unpacker unpacker) {
-        this(scan, parse, Integer.MAX_VALUE, Path.of("").toAbsolutePath(), List.of(), unpacker);
-    }
 
     /** Returns the settings files that {@code san} reads in a home folder. */
     public static List<Path> userSettings(Path home) {

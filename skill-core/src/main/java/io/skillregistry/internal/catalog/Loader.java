@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +20,12 @@ public final class Loader {
     private Map<Root, RootLoader> loaders = Map.of();
     private Catalog catalog = Catalog.EMPTY;
 
+    /** Whether a root differs from the catalog. It is a field so that a load that ends in an error loses no change. */
+    private boolean changed;
+
     public Loader(@Nullable String tenant, LoadSettings settings) {
         this.tenant = tenant;
         this.settings = settings;
-    }
-
-    public Loader forTenant(String id) {
-        return new Loader(id, settings);
     }
 
     /** Loads the roots. Returns the same catalog as last time if nothing changed. */
@@ -40,7 +40,6 @@ public final class Loader {
         ranked.sort((a, b) -> b.scope().compareTo(a.scope()));
         Map<Root, RootLoader> now = new LinkedHashMap<>();
         Set<Node> scanned = new HashSet<>();
-        boolean changed = false;
         for (Root root : ranked) {
             RootLoader known = loaders.get(root);
             RootLoader loader = known != null ? known : new RootLoader(root, tenant, settings);
@@ -55,11 +54,26 @@ public final class Loader {
             List<List<LoadResult>> skills = new ArrayList<>();
             Set<Problem> problems = new HashSet<>();
             for (RootLoader loader : now.values()) {
-                skills.addAll(loader.skills());
+                for (List<LoadResult> folder : loader.skills()) {
+                    skills.add(
+                            tenant == null
+                                    ? folder
+                                    : folder.stream()
+                                            .map(settings.tenants()::check)
+                                            .toList());
+                }
                 problems.addAll(loader.problems());
             }
             catalog = new Catalog(skills, problems);
+            changed = false;
         }
         return catalog;
+    }
+
+    /** Returns why the last load could not read one of the roots, if so. */
+    public Optional<Problem> failure() {
+        return loaders.values().stream()
+                .flatMap(loader -> loader.failure().stream())
+                .findFirst();
     }
 }

@@ -1,5 +1,7 @@
 package io.skillregistry.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.Problem;
 import io.skillregistry.SkillSource;
 import io.skillregistry.UpdatingSource;
@@ -7,6 +9,7 @@ import io.skillregistry.internal.parse.Note;
 import io.skillregistry.internal.parse.Unreadable;
 import io.skillregistry.internal.scan.Scanner;
 import io.skillregistry.internal.scan.Tree;
+import io.skillregistry.internal.source.FileNames;
 import io.skillregistry.internal.source.Node;
 import io.skillregistry.internal.source.SourceListing;
 import io.skillregistry.internal.text.Text;
@@ -40,6 +43,7 @@ final class RootLoader {
     private Set<Problem> problems = Set.of();
     private List<Problem> sourceProblems = List.of();
     private @Nullable SourceListing listing;
+    private @Nullable Problem failure;
 
     /** Whether the last load could read all that it tried to, so that an equal listing would give the same again. */
     private boolean complete;
@@ -53,6 +57,18 @@ final class RootLoader {
     /** Returns the skills of each of its folders, in the order of precedence. */
     List<List<LoadResult>> skills() {
         return parts.stream().map(Part::skills).toList();
+    }
+
+    /** Returns why the last load does not know all that the root holds: it failed, or its source did not give a file. */
+    Optional<Problem> failure() {
+        if (failure != null || complete || listing == null) {
+            return Optional.ofNullable(failure);
+        }
+        return parts.stream()
+                .flatMap(part -> part.skills().stream())
+                .filter(skill -> !skill.settled() && skill.error() != null)
+                .map(skill -> requireNonNull(skill.error()).at(skill.folder().location()))
+                .findFirst();
     }
 
     List<Problem> problems() {
@@ -69,6 +85,7 @@ final class RootLoader {
         Set<Problem> oldProblems = problems;
         List<Problem> oldSourceProblems = sourceProblems;
         problems = new HashSet<>();
+        failure = null;
         try {
             SourceListing oldListing = listing;
             Tree tree = open().orElse(null);
@@ -82,7 +99,7 @@ final class RootLoader {
             problems.add(Note.warning(0, MISSING).at(root.location()));
             parts = List.of();
             complete = false;
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             failed(root.location(), e);
         }
         return !problems.equals(oldProblems) || !sourceProblems.equals(oldSourceProblems) || differ(oldParts, parts);
@@ -162,6 +179,9 @@ final class RootLoader {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Object version = tree.mountedVersion();
             Scanner.Result scan = Scanner.scan(tree, settings.scan(), scanned);
+            if (tenant != null) {
+                settings.tenants().checkCount(scan.skills().size());
+            }
             List<LoadResult> skills = tree.stream(scan.skills())
                     .map(found ->
                             LoadResult.of(found, known.get(found.folder().key()), root.scope(), namespace, settings))
@@ -176,11 +196,14 @@ final class RootLoader {
         throw new IOException("its link is swapped faster than it can be read");
     }
 
-    private void failed(URI location, Exception e) {
+    private void failed(URI location, Throwable e) {
         complete = false;
-        problems.add(Note.error(
+        Problem problem = Note.error(
                         0, "The root cannot be read (" + Text.reason(e) + "). Its last good skills stay until it can.")
-                .at(location));
+                .at(location);
+        problems.add(problem);
+        // A root that is refused has no skills by rule, and no later read would find any.
+        failure = e instanceof FileNames.Refused ? failure : problem;
     }
 
     private static boolean differ(List<Part> before, List<Part> after) {

@@ -35,6 +35,7 @@ public final class Invocation {
      * @param withFolder whether to say where the skill's folder is, for a model that has tools which take paths
      */
     public static Invocation of(Definition skill, String arguments, String sessionId, boolean withFolder) {
+        skill.checkArguments(arguments);
         SkillReader.Instructions instructions = skill.reader().instructions();
         StringBuilder text = new StringBuilder(Substitution.apply(
                 instructions.body(), arguments, skill.header().arguments(), name -> switch (name) {

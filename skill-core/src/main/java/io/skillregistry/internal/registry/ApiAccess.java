@@ -15,8 +15,6 @@ import io.skillregistry.StateScope;
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.state.States;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -49,12 +47,10 @@ public abstract class ApiAccess {
 
     public abstract CatalogChange catalogChange(Catalog.Difference difference, @Nullable String tenant);
 
-    public abstract RegistryStatus status(
-            Instant lastReload,
-            long reloadCount,
-            Duration totalReloadTime,
-            String store,
-            @Nullable String storeFailure);
+    /** Returns the later change, starting from the state that the earlier one started from. */
+    public abstract StateChange merge(StateChange earlier, StateChange later);
+
+    public abstract RegistryStatus status(StatusReport report);
 
     public abstract AmbiguousSkillException ambiguous(String name, List<String> candidates);
 

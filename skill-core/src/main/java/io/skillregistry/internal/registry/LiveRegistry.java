@@ -3,6 +3,7 @@ package io.skillregistry.internal.registry;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Explanation;
+import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryListener;
 import io.skillregistry.RegistryStatus;
@@ -14,6 +15,7 @@ import io.skillregistry.StateChangeObserver;
 import io.skillregistry.StateScope;
 import io.skillregistry.Subscription;
 import io.skillregistry.UpdatingSource;
+import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.catalog.Root;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
@@ -23,25 +25,27 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The front of a registry: reads go to the latest snapshot, and writes to the writer. */
+/** The front of a registry. Reads go to the latest snapshot, writes to the writer, and reloads to the reloader. */
 public final class LiveRegistry extends LiveView implements Registry {
 
-    private final RegistryWriter writer;
+    private static final int MAX_STORED_NAME = 1024;
+
     private final Settings settings;
+    private final RegistryWriter writer;
+    private final Reloader reloader;
     private final Context context;
-    private final List<Subscription> subscriptions = new ArrayList<>();
-    private final List<RepeatingTask> tasks = new ArrayList<>();
+    private final List<Subscription> background = new ArrayList<>();
 
     /** Loads a registry, and starts its background work. */
     public static Registry start(Settings settings) {
         LiveRegistry registry = new LiveRegistry(settings, new RegistryWriter(settings));
         try {
-            settings.updatingSources().forEach(registry::follow);
+            registry.startBackgroundWork();
             return registry;
         } catch (RuntimeException e) {
             registry.close();
@@ -54,25 +58,37 @@ public final class LiveRegistry extends LiveView implements Registry {
     }
 
     private LiveRegistry(Settings settings, RegistryWriter writer, Context context) {
-        super(writer::snapshot, () -> writer.storeProblems(null), context);
-        this.writer = writer;
+        super(writer::snapshot, () -> liveProblems(settings, writer), context);
         this.settings = settings;
+        this.writer = writer;
+        this.reloader = new Reloader(settings, writer);
         this.context = context;
-        Optional<Duration> poll = settings.store().pollInterval();
-        if (poll.isPresent()) {
-            tasks.add(new RepeatingTask("skills-store", poll.get(), writer::poll));
+    }
+
+    /** Returns the problems that are in no catalog: the store's, and those of sources that are read only for tenants. */
+    private static List<Problem> liveProblems(Settings settings, RegistryWriter writer) {
+        List<Problem> problems = writer.store().problems(null);
+        for (UpdatingSource source : settings.updatingSources()) {
+            problems.addAll(source.scope() == SkillScope.TENANT ? source.problems() : List.of());
         }
-        // Scanning works on network mounts and across link swaps, where the system's file events do not.
-        if (settings.watch() != null) {
-            tasks.add(new RepeatingTask(
-                    "skills-watch", settings.watch(), () -> writer.reload(roots -> {}, root -> true, poll.isEmpty())));
-        }
+        return problems;
     }
 
     @SuppressWarnings("ReferenceEquality") // Two sources that are equal still have a root each.
-    private void follow(UpdatingSource source) {
-        subscriptions.add(source.follow(
-                this, () -> writer.reload(roots -> {}, root -> root.source() == source, false)));
+    private void startBackgroundWork() {
+        // The states have a thread of their own, so that a slow source cannot delay a switch.
+        Duration poll = settings.pollInterval();
+        if (poll != null) {
+            background.add(new RepeatingTask("skills-store", poll, writer::poll)::close);
+        }
+        // Scanning works on network mounts and across link swaps, where the system's file events do not.
+        Duration watch = settings.watch();
+        if (watch != null) {
+            background.add(new RepeatingTask("skills-watch", watch, () -> reloader.reload(root -> true))::close);
+        }
+        for (UpdatingSource source : settings.updatingSources()) {
+            background.add(source.follow(this, () -> reloader.reload(root -> root.source() == source)));
+        }
     }
 
     public Settings settings() {
@@ -81,17 +97,40 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     @Override
     public Skill setState(String name, SkillState state, StateScope scope) {
-        return writer.write(name, requireNonNull(state, "state"), scope);
+        return write(name, requireNonNull(state, "state"), scope);
     }
 
     @Override
     public Skill clearState(String name, StateScope scope) {
-        return writer.write(name, null, scope);
+        return write(name, null, scope);
+    }
+
+    private Skill write(String name, @Nullable SkillState state, StateScope scope) {
+        Definition skill = ApiAccess.get().definition(writer.snapshot(scope).require(name));
+        writer.write(skill.fullName(), state, scope);
+        Snapshot now = writer.snapshot(scope);
+        return requireNonNull(now.skill(Objects.requireNonNullElse(now.catalog().get(skill.fullName()), skill)));
+    }
+
+    @Override
+    public void putState(String fullName, SkillState state, StateScope scope) {
+        if (fullName.isEmpty() || fullName.length() > MAX_STORED_NAME || !fullName.equals(Text.oneLine(fullName))) {
+            throw new IllegalArgumentException(Text.quote(fullName) + " cannot be a skill's full name. Give 1 to "
+                    + MAX_STORED_NAME + " characters on one line, with no space at either end.");
+        }
+        writer.write(fullName, requireNonNull(state, "state"), scope);
+    }
+
+    @Override
+    public void removeState(String fullName, StateScope scope) {
+        writer.write(requireNonNull(fullName), null, scope);
     }
 
     @Override
     public Map<String, SkillState> statesAt(StateScope scope) {
-        return Collections.unmodifiableMap(writer.statesAt(scope));
+        writer.store().requireReadable(scope);
+        return Collections.unmodifiableMap(
+                new TreeMap<>(writer.store().states().at(settings.store().storedAs(scope))));
     }
 
     @Override
@@ -133,58 +172,50 @@ public final class LiveRegistry extends LiveView implements Registry {
                     "Plugin skills need a namespace, and the scope USER_PLUGIN or PROJECT_PLUGIN");
         }
         Root added = Root.plugin(scope, directory, name).in(settings.projectDir());
-        writer.reload(
-                roots -> {
-                    if (roots.stream()
-                            .noneMatch(root -> root.scope() == scope
-                                    && root.namespace().equals(name)
-                                    && Objects.equals(root.path(), added.path()))) {
-                        roots.add(added);
-                    }
-                },
-                root -> true,
-                true);
+        reloader.edit(roots -> {
+            if (roots.stream()
+                    .noneMatch(root -> root.scope() == scope
+                            && root.namespace().equals(name)
+                            && Objects.equals(root.path(), added.path()))) {
+                roots.add(added);
+            }
+        });
     }
 
     @Override
     public void removePluginSkills(String namespace) {
         String name = Text.oneLine(namespace);
-        writer.reload(
-                roots -> roots.removeIf(
-                        root -> !name.isEmpty() && root.namespace().equals(name)),
-                root -> true,
-                true);
+        reloader.edit(roots ->
+                roots.removeIf(root -> !name.isEmpty() && root.namespace().equals(name)));
     }
 
     @Override
     public void reload() {
-        settings.updatingSources().forEach(LiveRegistry::refresh);
-        writer.reload(roots -> {}, root -> true, true);
-    }
-
-    private static void refresh(UpdatingSource source) {
-        try {
-            source.refresh();
-        } catch (RuntimeException e) {
-            EventDispatcher.log().log(System.Logger.Level.WARNING, "Cannot refresh " + source.location(), e);
+        for (UpdatingSource source : settings.updatingSources()) {
+            try {
+                source.refresh();
+            } catch (RuntimeException e) {
+                RegistryLog.failure(source.location().toString(), "could not be refreshed", e);
+            }
         }
+        reloader.reload(root -> true);
     }
 
     @Override
     public SkillView forTenant(String tenant) {
         StateScope scope = StateScope.tenant(tenant);
-        return new LiveView(() -> writer.snapshot(scope), () -> writer.storeProblems(scope), context);
+        return new LiveView(() -> writer.snapshot(scope), () -> writer.store().problems(scope), context);
     }
 
     @Override
     public RegistryStatus status() {
-        return writer.status();
+        return ApiAccess.get().status(StatusReport.of(settings, writer, reloader.history()));
     }
 
     @Override
     public void close() {
-        subscriptions.forEach(Subscription::close);
-        tasks.forEach(RepeatingTask::close);
+        background.forEach(Subscription::close);
+        reloader.close();
         writer.close();
     }
 }

@@ -29,6 +29,15 @@ public class LiveView implements SkillView {
         this.context = context;
     }
 
+    /** The registry bean may be a proxy, but every view that it hands out is one of ours. */
+    static LiveView unwrap(SkillView view) {
+        return view instanceof LiveView live ? live : (LiveView) view.filter(skill -> true);
+    }
+
+    Snapshot snapshot() {
+        return latest.get();
+    }
+
     PinnedView pin() {
         Pins.Pin pin = context.pins().add(latest.get().catalog());
         return new PinnedView(() -> pin.apply(latest.get()), storeProblems, context, pin::release);

@@ -1,8 +1,10 @@
 package io.skillregistry.internal.registry;
 
 import io.skillregistry.Problem;
+import io.skillregistry.Skill;
 import io.skillregistry.SkillView;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -20,8 +22,17 @@ public final class PinnedView extends LiveView implements AutoCloseable {
 
     /** Pins the skills that a view has now. */
     public static PinnedView of(SkillView view) {
-        // The registry bean may be a proxy, but every view that it hands out is one of ours.
-        return (view instanceof LiveView live ? live : (LiveView) view.filter(skill -> true)).pin();
+        return unwrap(view).pin();
+    }
+
+    /**
+     * Narrows a tenant's view by another view. The other's filter is asked about the tenant's skills themselves, so an
+     * unapproved skill cannot pass under an approved one's name. A view that has no filter selects by full name.
+     */
+    public static SkillView within(SkillView tenantView, SkillView other) {
+        Predicate<Skill> filter = unwrap(other).snapshot().visible();
+        return tenantView.filter(
+                filter != null ? filter : skill -> other.get(skill.fullName()).isPresent());
     }
 
     /**

@@ -66,11 +66,13 @@ final class PromptSections {
         }
         boolean searchable = Search.isAvailable();
         if (budget.announced().compareAndSet(false, true)) {
-            EventDispatcher.log().log(
-                    System.Logger.Level.INFO,
-                    "The " + active.size() + " active skills do not fit skills.prompt.budget (" + budget.characters()
-                            + " characters), so prompts list "
-                            + (searchable ? "the best matches." : "the first by name. " + Search.MISSING));
+            RegistryLog.get()
+                    .log(
+                            System.Logger.Level.INFO,
+                            "The " + active.size() + " active skills do not fit skills.prompt.budget ("
+                                    + budget.characters()
+                                    + " characters), so prompts list "
+                                    + (searchable ? "the best matches." : "the first by name. " + Search.MISSING));
         }
         Set<Definition> order = new LinkedHashSet<>();
         int most = budget.characters() / SHORTEST_ENTRY + 1;

@@ -17,8 +17,7 @@ public final class RepeatingTask implements AutoCloseable {
 
     public RepeatingTask(String name, Duration interval, Runnable task) {
         executor = Executors.newSingleThreadScheduledExecutor(work -> {
-            Thread created = new Thread(work, name);
-            created.setDaemon(true);
+            Thread created = BackgroundThread.factory(name).newThread(work);
             thread = created;
             return created;
         });
@@ -32,7 +31,7 @@ public final class RepeatingTask implements AutoCloseable {
             task.run();
         } catch (Throwable e) {
             // An executor never runs a task again once it has thrown, so an Error is caught too.
-            EventDispatcher.log().log(System.Logger.Level.WARNING, name + " failed, and will try again", e);
+            RegistryLog.failure(name, "failed, and will try again", e);
         }
     }
 

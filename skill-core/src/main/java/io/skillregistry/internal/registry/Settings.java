@@ -2,7 +2,10 @@ package io.skillregistry.internal.registry;
 
 import io.skillregistry.StateStore;
 import io.skillregistry.UpdatingSource;
+import io.skillregistry.internal.catalog.LoadSettings;
 import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.catalog.TenantRules;
+import io.skillregistry.internal.content.Unpacker;
 import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.scan.ScanLimits;
 import io.skillregistry.internal.state.Defaults;
@@ -25,7 +28,30 @@ public record Settings(
         ParseLimits parseLimits,
         int budget,
         int tenantCache,
+        TenantRules tenantRules,
+        List<Path> pluginSettings,
+        int maxNameLength,
+        int maxArgumentsLength,
+        int maxQueryLength,
         @Nullable Duration watch) {
+
+    public LoadSettings loadSettings(Unpacker unpacker) {
+        return new LoadSettings(
+                scanLimits,
+                parseLimits,
+                tenantRules,
+                maxArgumentsLength,
+                maxNameLength,
+                projectDir,
+                pluginSettings,
+                unpacker);
+    }
+
+    /** Returns how often the store is read in the background, or null if it is not. */
+    @Nullable
+    Duration pollInterval() {
+        return store.pollInterval().orElse(watch);
+    }
 
     List<UpdatingSource> updatingSources() {
         return roots.stream()

@@ -9,11 +9,13 @@ import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.catalog.NearNames;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.state.Layers;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,16 +35,20 @@ final class Snapshot {
     private final Lazy<Snapshot> forModel = new Lazy<>();
     private final Lazy<PromptSections> prompts = new Lazy<>();
 
-    private static final class Lazy<T> {
-        private volatile @Nullable T value;
+    /** A value that is worked out on first use. */
+    private final class Lazy<T> {
 
-        T get(Snapshot snapshot, Function<Snapshot, T> make) {
-            T known = value;
-            if (known == null) {
-                known = make.apply(snapshot);
-                value = known;
+        private volatile Supplier<@Nullable T> kept = () -> null;
+
+        T get(Function<Snapshot, T> make) {
+            T known = kept.get();
+            if (known != null) {
+                return known;
             }
-            return known;
+            T made = make.apply(Snapshot.this);
+            // A tenant's lists are as long as the shared catalog. Hundreds of tenants must not each keep theirs.
+            kept = made instanceof List && isTenants() ? new WeakReference<>(made)::get : () -> made;
+            return made;
         }
     }
 
@@ -60,6 +66,16 @@ final class Snapshot {
         return layers;
     }
 
+    private boolean isTenants() {
+        return !layers.tenant().isEmpty() || !catalog.own().equals(Catalog.EMPTY);
+    }
+
+    /** Returns the test that a skill must pass to be in this view; null if there is none. */
+    @Nullable
+    Predicate<Skill> visible() {
+        return visible;
+    }
+
     boolean isFiltered() {
         return visible != null;
     }
@@ -74,12 +90,11 @@ final class Snapshot {
     }
 
     Snapshot forModel() {
-        return forModel.get(this, self -> self.filter(skill -> skill.state() == SkillState.ACTIVE));
+        return forModel.get(self -> self.filter(skill -> skill.state() == SkillState.ACTIVE));
     }
 
     PromptSections prompts(PromptSections.Budget budget) {
-        PromptSections known = prompts.value;
-        return known != null ? known : prompts.get(this, self -> new PromptSections(self, budget));
+        return prompts.get(self -> new PromptSections(self, budget));
     }
 
     /** Returns the skill in its state, or null if this view does not show it. */
@@ -137,7 +152,7 @@ final class Snapshot {
     }
 
     List<Skill> list() {
-        return all.get(this, self -> self.skills(self.catalog.all()));
+        return all.get(self -> self.skills(self.catalog.all()));
     }
 
     int count() {
@@ -145,30 +160,25 @@ final class Snapshot {
     }
 
     List<Skill> enabled() {
-        return enabled.get(
-                this,
-                self -> self.list().stream()
-                        .filter(skill -> skill.state() != SkillState.DISABLE)
-                        .toList());
+        return enabled.get(self -> self.list().stream()
+                .filter(skill -> skill.state() != SkillState.DISABLE)
+                .toList());
     }
 
     List<Skill> active() {
-        return active.get(
-                this,
-                self -> self.list().stream()
-                        .filter(skill -> skill.state() == SkillState.ACTIVE)
-                        .toList());
+        return active.get(self -> self.list().stream()
+                .filter(skill -> skill.state() == SkillState.ACTIVE)
+                .toList());
     }
 
     List<Skill> commands() {
         return commands.get(
-                this,
                 self -> self.enabled().stream().filter(Skill::userInvocable).toList());
     }
 
     /** Returns the problems of the skills and roots; those of the store change without a new snapshot. */
     List<Problem> problems() {
-        return problems.get(this, Snapshot::findProblems);
+        return problems.get(Snapshot::findProblems);
     }
 
     private List<Problem> findProblems() {

@@ -1,0 +1,22 @@
+package io.skillregistry.internal.registry;
+
+/** The registry's log. */
+final class RegistryLog {
+
+    private RegistryLog() {}
+
+    /** Looks the logger up at each use, because finding the back end would slow a first load that has nothing to say. */
+    static System.Logger get() {
+        return System.getLogger("io.skillregistry.Registry");
+    }
+
+    /** Logs a failure that the caller goes on from. It never throws, even while memory is too short to log. */
+    static void failure(String who, String what, Throwable cause) {
+        try {
+            get().log(System.Logger.Level.WARNING, who + " " + what, cause);
+        } catch (OutOfMemoryError ignored) {
+            // Ending the caller's work would be worse than losing this line. The status shows how old its last success
+            // is.
+        }
+    }
+}

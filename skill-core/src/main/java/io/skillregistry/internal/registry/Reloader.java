@@ -1,0 +1,187 @@
+package io.skillregistry.internal.registry;
+
+import static org.awaitility.Awaitility.await;
+
+import io.skillregistry.internal.catalog.Catalog;
+import io.skillregistry.internal.catalog.Loader;
+import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.text.Text;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the roots again, and hands what it finds to the writer. One reload runs at a time. */
+final class Reloader {
+
+    /** After this long a reload goes on to the next tenant, and the slow one's skills are served when they arrive. */
+    private static final Duration SLOW_TENANT = Duration.ofMillis(200);
+
+    /** A caller who asked for a reload expects to see the result, so it waits this long for a slow tenant. */
+    private static final Duration STUCK_TENANT = Duration.ofSeconds(5);
+
+    /** After this long new skills are served without a fresh read of the states, so a write that hangs stops nothing. */
+    private static final Duration BUSY_STORE = Duration.ofSeconds(2);
+
+    /**
+     * How the scans have gone.
+     *
+     * @param failure why the last scan could not read a root that all tenants share
+     */
+    record History(
+            Instant last,
+            Instant lastGood,
+            long count,
+            Duration total,
+            @Nullable String failure) {}
+
+    private final RegistryWriter writer;
+    private final Loader loader;
+    private final List<Root> roots;
+    private final Clock clock;
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final ExecutorService tenantThreads = new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            5,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            BackgroundThread.factory("skills-tenant"),
+            // The pool refuses work only once it is closed, and a closed registry can still be reloaded.
+            (task, closed) -> task.run());
+    private volatile History history;
+
+    /** Loads the shared roots for the first time. */
+    Reloader(Settings settings, RegistryWriter writer) {
+        this.writer = writer;
+        this.loader = new Loader(null, writer.loading());
+        this.roots = new ArrayList<>(settings.roots());
+        this.clock = settings.clock();
+        roots.removeAll(writer.tenants().roots());
+        long start = System.nanoTime();
+        this.history = new History(clock.instant(), clock.instant(), 0, Duration.ZERO, null);
+        writer.start(loader.load(roots));
+        record(start);
+    }
+
+    History history() {
+        return history;
+    }
+
+    /** Applies an edit to the shared roots, then reloads everything. */
+    void edit(Consumer<List<Root>> edit) {
+        reload(edit, root -> true);
+    }
+
+    /** Reads the roots that pass the test again, for all tenants and for each loaded one. */
+    void reload(Predicate<Root> readAgain) {
+        reload(unchanged -> {}, readAgain);
+    }
+
+    private void reload(Consumer<List<Root>> edit, Predicate<Root> readAgain) {
+        Map<Tenant, Future<?>> slow;
+        lock.lock();
+        try {
+            long start = System.nanoTime();
+            edit.accept(roots);
+            Catalog shared = loader.load(roots, readAgain);
+            slow = readTenants(readAgain);
+            serve(shared);
+            if (roots.stream().allMatch(readAgain)) {
+                record(start);
+            }
+        } finally {
+            lock.unlock();
+            writer.finishReload();
+        }
+        slow.forEach((tenant, read) -> {
+            if (!BackgroundThread.isCurrent() && await(tenant, read, STUCK_TENANT)) {
+                serveTenants();
+            }
+        });
+    }
+
+    /** Returns the reads that are still going on. */
+    private Map<Tenant, Future<?>> readTenants(Predicate<Root> readAgain) {
+        List<Root> some = writer.tenants().roots().stream().filter(readAgain).toList();
+        Map<Tenant, Future<?>> slow = new HashMap<>();
+        for (Tenant tenant :
+                some.isEmpty() ? List.<Tenant>of() : writer.tenants().all()) {
+            Future<?> read = tenant.readAgain(some, tenantThreads, this::serveTenants);
+            if (!await(tenant, read, SLOW_TENANT)) {
+                slow.put(tenant, read);
+            }
+        }
+        return slow;
+    }
+
+    /** Waits until the read has ended or the tenant has been reading for so long, and returns whether it ended. */
+    private static boolean await(Tenant tenant, Future<?> read, Duration limit) {
+        try {
+            read.get(limit.minus(tenant.readingFor()).toNanos(), TimeUnit.NANOSECONDS);
+            return true;
+        } catch (ExecutionException e) {
+            RegistryLog.failure("Tenant " + Text.quote(tenant.id()), "could not be reloaded", e);
+            return true;
+        } catch (TimeoutException e) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    private void serveTenants() {
+        lock.lock();
+        try {
+            serve(writer.snapshot().catalog().shared());
+        } finally {
+            lock.unlock();
+            writer.finishReload();
+        }
+    }
+
+    /** The states are read after the skills, so that a new skill never shows before the state that came with it. */
+    private void serve(Catalog shared) {
+        Map<Tenant, Catalog> tenants = new HashMap<>();
+        for (Tenant tenant : writer.tenants().all()) {
+            tenant.unserved().ifPresent(skills -> tenants.put(tenant, skills));
+        }
+        boolean changed =
+                !tenants.isEmpty() || !shared.equals(writer.snapshot().catalog().shared());
+        // The watcher need not read the store otherwise, as the store has a poll of its own.
+        if (changed || !BackgroundThread.isCurrent()) {
+            writer.serve(shared, tenants, BUSY_STORE);
+        }
+    }
+
+    private void record(long start) {
+        History before = history;
+        Instant now = clock.instant();
+        String failure = loader.failure().map(StoreAccess::describe).orElse(null);
+        history = new History(
+                now,
+                failure == null ? now : before.lastGood(),
+                before.count() + 1,
+                before.total().plusNanos(System.nanoTime() - start),
+                failure);
+    }
+
+    void close() {
+        tenantThreads.shutdown();
+    }
+}

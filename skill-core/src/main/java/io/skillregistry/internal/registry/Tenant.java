@@ -1,0 +1,194 @@
+package io.skillregistry.internal.registry;
+
+import io.skillregistry.Problem;
+import io.skillregistry.SkillException;
+import io.skillregistry.SkillState;
+import io.skillregistry.internal.catalog.Catalog;
+import io.skillregistry.internal.catalog.Loader;
+import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.state.Layers;
+import io.skillregistry.internal.text.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One tenant in recent use, with its own skills and its latest snapshot. */
+final class Tenant {
+
+    private final String id;
+    private final List<Root> roots;
+    private final Loader loader;
+    private final Search search = new Search(this::catalog);
+
+    /** Held while the tenant's roots are read. Only this tenant's own first use ever waits for it. */
+    private final ReentrantLock reading = new ReentrantLock();
+
+    private final Set<Root> rootsToRead = new HashSet<>();
+    private @Nullable FutureTask<?> nextRead;
+    private volatile @Nullable Long readingSince;
+    private @Nullable FailedLoad failedLoad;
+
+    private volatile @Nullable Catalog served;
+    private volatile @Nullable Catalog lastRead;
+    private volatile @Nullable Snapshot snapshot;
+
+    private record FailedLoad(long time, String message) {}
+
+    Tenant(String id, List<Root> roots, Loader loader) {
+        this.id = id;
+        this.roots = roots;
+        this.loader = loader;
+    }
+
+    String id() {
+        return id;
+    }
+
+    /** Returns its own skills, and reads them if this is their first use. */
+    Catalog catalog() {
+        Catalog known = served;
+        return known != null ? known : load();
+    }
+
+    /** Returns its own skills if they are loaded, without reading anything. */
+    Catalog loaded() {
+        return Objects.requireNonNullElse(served, Catalog.EMPTY);
+    }
+
+    /** Throws if a root cannot be read, because the tenant would otherwise get the shared skills that it has overridden. */
+    private Catalog load() {
+        long asked = System.nanoTime();
+        reading.lock();
+        try {
+            Catalog known = served;
+            if (known != null) {
+                return known;
+            }
+            // Those who waited for an attempt share its failure, and do not each wait for one of their own.
+            if (failedLoad == null || failedLoad.time() - asked < 0) {
+                Catalog catalog = read(root -> true);
+                Problem failure = loader.failure().orElse(null);
+                if (failure == null) {
+                    served = catalog;
+                    return catalog;
+                }
+                failedLoad = new FailedLoad(System.nanoTime(), StoreAccess.describe(failure));
+            }
+            throw new SkillException("The skills of tenant " + Text.quote(id)
+                    + " cannot be loaded, so its requests are refused until they can. " + failedLoad.message());
+        } finally {
+            reading.unlock();
+        }
+    }
+
+    private Catalog read(Predicate<Root> readAgain) {
+        readingSince = System.nanoTime();
+        try {
+            Catalog catalog = loader.load(roots, readAgain);
+            lastRead = catalog;
+            return catalog;
+        } finally {
+            readingSince = null;
+        }
+    }
+
+    /**
+     * Has some roots read again, after any read that is in progress. Nobody sees the result before {@link #serve}.
+     *
+     * @param ifChanged runs after a read that found changes, in case the reload has stopped waiting for it
+     */
+    synchronized Future<?> readAgain(List<Root> some, Executor executor, Runnable ifChanged) {
+        rootsToRead.addAll(some);
+        FutureTask<?> read = nextRead;
+        if (read == null) {
+            FutureTask<?> created = new FutureTask<>(this::readRequestedRoots, true);
+            nextRead = created;
+            executor.execute(() -> {
+                created.run();
+                if (unserved().isPresent()) {
+                    ifChanged.run();
+                }
+            });
+            return created;
+        }
+        return read;
+    }
+
+    private void readRequestedRoots() {
+        reading.lock();
+        try {
+            Set<Root> requested;
+            synchronized (this) {
+                requested = Set.copyOf(rootsToRead);
+                rootsToRead.clear();
+                nextRead = null;
+            }
+            if (served != null) {
+                search.retry();
+                read(requested::contains);
+            }
+        } finally {
+            reading.unlock();
+        }
+    }
+
+    /** Returns for how long the read in progress has lasted, or zero if there is none. */
+    Duration readingFor() {
+        Long since = readingSince;
+        return Duration.ofNanos(since == null ? 0 : System.nanoTime() - since);
+    }
+
+    /** Returns the skills that were read last, if they are not yet the ones being served. */
+    Optional<Catalog> unserved() {
+        Catalog current = served;
+        return Optional.ofNullable(lastRead).filter(read -> current != null && !read.equals(current));
+    }
+
+    /** Starts to serve these skills, and returns how they differ from the previous ones. */
+    Catalog.Difference serve(Catalog fresh) {
+        Catalog.Difference difference = fresh.since(loaded());
+        served = fresh;
+        return difference;
+    }
+
+    void forgetSnapshot() {
+        snapshot = null;
+    }
+
+    /** Returns the base snapshot with this tenant on top; the base itself if the tenant adds nothing. */
+    @SuppressWarnings("ReferenceEquality") // Each of these is replaced when it changes.
+    Snapshot over(Snapshot base, Catalog skills, Map<String, SkillState> states) {
+        if (skills == Catalog.EMPTY && states.isEmpty()) {
+            return base;
+        }
+        Layers shared = base.layers();
+        Snapshot known = snapshot;
+        if (known == null
+                || known.catalog().own() != skills
+                || known.catalog().shared() != base.catalog().shared()
+                || known.layers().tenant() != states
+                || known.layers().project() != shared.project()
+                || known.layers().user() != shared.user()) {
+            List<Search> searches = new ArrayList<>(base.catalog().searches());
+            if (!skills.all().isEmpty()) {
+                searches.add(search);
+            }
+            known = new Snapshot(
+                    new TenantCatalog(base.catalog().shared(), skills, searches), shared.withTenant(states), null);
+            snapshot = known;
+        }
+        return known;
+    }
+}
