@@ -6,8 +6,11 @@ import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One skill's instructions and file list, wrapped for a model. */
 public final class Invocation {
@@ -35,20 +38,39 @@ public final class Invocation {
      * @param withFolder whether to say where the skill's folder is, for a model that has tools which take paths
      */
     public static Invocation of(Definition skill, String arguments, String sessionId, boolean withFolder) {
+        String note = !withFolder
+                ? ""
+                : skill.directory()
+                        .map(folder -> "This skill's folder, where its relative paths start: "
+                                + Text.oneLine(folder.toString()))
+                        .orElse("");
+        return of(skill, arguments, sessionId, Map.of(), note);
+    }
+
+    /**
+     * Does the same for a skill whose scripts run somewhere else.
+     *
+     * @param folders takes the place of the real {@code SKILL_DIR}, {@code PLUGIN_ROOT} and {@code PROJECT_DIR}
+     * @param note a paragraph to follow the instructions, or {@code ""}
+     */
+    public static Invocation of(
+            Definition skill, String arguments, String sessionId, Map<String, String> folders, String note) {
         skill.checkArguments(arguments);
         SkillReader.Instructions instructions = skill.reader().instructions();
+        Function<String, @Nullable String> real = name -> switch (name) {
+            case "SKILL_DIR" -> folder(skill.directory());
+            case "PLUGIN_ROOT" -> folder(skill.pluginDirectory());
+            case "PROJECT_DIR" -> skill.projectDirectory().toString();
+            case "SESSION_ID" -> sessionId.isEmpty() ? null : safe(sessionId);
+            default -> null;
+        };
         StringBuilder text = new StringBuilder(Substitution.apply(
-                instructions.body(), arguments, skill.header().arguments(), name -> switch (name) {
-                    case "SKILL_DIR" -> folder(skill.directory());
-                    case "PLUGIN_ROOT" -> folder(skill.pluginDirectory());
-                    case "PROJECT_DIR" -> skill.projectDirectory().toString();
-                    case "SESSION_ID" -> sessionId.isEmpty() ? null : safe(sessionId);
-                    default -> null;
-                }));
-        if (withFolder) {
-            skill.directory()
-                    .ifPresent(folder -> text.append("\n\nThis skill's folder, where its relative paths start: ")
-                            .append(Text.oneLine(folder.toString())));
+                instructions.body(),
+                arguments,
+                skill.header().arguments(),
+                name -> folders.containsKey(name) ? folders.get(name) : real.apply(name)));
+        if (!note.isEmpty()) {
+            text.append("\n\n").append(note);
         }
         if (!skill.files().isEmpty()) {
             text.append("\n\nFiles in this skill:").append(fileLines(skill.files()));
