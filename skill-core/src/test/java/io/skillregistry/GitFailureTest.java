@@ -110,6 +110,16 @@ class GitFailureTest extends GitFixture {
     }
 
     @Test
+    void aSourceOfTenantsReportsItsFailureToo() {
+        server.goDown();
+
+        Registry registry = open(remote().scope(SkillScope.TENANT));
+
+        assertThat(errors(registry)).singleElement().asString().contains("cannot be fetched");
+        assertThat(registry.status().sources().values()).singleElement().isEqualTo(source.status());
+    }
+
+    @Test
     void aRestartServesTheCacheWithoutWaitingAndKnowsItsAge() throws Exception {
         String good = commit("a", "Good.");
         open(cached().clock(Clock.fixed(NOON, ZoneOffset.UTC))).close();

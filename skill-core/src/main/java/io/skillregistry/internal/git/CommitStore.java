@@ -49,13 +49,15 @@ final class CommitStore {
      * abandoned, because it changes nothing here until its result is given to {@link #accept}.
      */
     Callable<Commit> fetch() {
-        PackRepository into = new PackRepository(repository.packs(), repository.commits(), settings.maxSize());
         Commit last = latest;
+        Set<ObjectId> held = new HashSet<>(served);
+        // The server reads the whole tree of each commit that it is told of, so it is told only of the last.
+        PackRepository into =
+                new PackRepository(repository.packs(), last == null ? Set.of() : Set.of(last.id()), settings.maxSize());
         return () -> remote.fetch(into, id -> {
             if (last != null && last.id().equals(id)) {
                 return last;
             }
-            Set<ObjectId> held = new HashSet<>(into.commits());
             held.add(id);
             return Commit.read(settings, new PackRepository(into.packs(), held, settings.maxSize()), id, last);
         });

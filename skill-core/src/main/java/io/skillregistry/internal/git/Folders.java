@@ -22,11 +22,12 @@ final class Folders {
 
     private final ObjectReader reader;
     private final Map<ObjectId, Map<String, Entry>> known;
-    private final Map<ObjectId, Map<String, Entry>> read = new HashMap<>();
+    private final Map<ObjectId, Map<String, Entry>> read;
 
     Folders(ObjectReader reader, Map<ObjectId, Map<String, Entry>> known) {
         this.reader = reader;
         this.known = known;
+        this.read = new HashMap<>(known.size() * 2);
     }
 
     /** Returns every folder that was asked for, to be given to the reader of the next commit. */

@@ -87,6 +87,10 @@ public record GitAddress(String remote, URI location, String user, String passwo
         return location.getScheme().equals("git+ssh");
     }
 
+    boolean isFile() {
+        return location.getScheme().equals("git+file");
+    }
+
     /** Returns the user for HTTP. Hosts that take a token as the password accept any name but an empty one. */
     String httpUser() {
         return user.isEmpty() ? "git" : user;

@@ -7,6 +7,7 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.Subscription;
+import io.skillregistry.internal.registry.BackgroundThread;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -166,7 +167,7 @@ public final class GitFollower implements GitSource {
         running = task;
         try {
             if (!closed) {
-                Poller.daemon("skills-git-fetch", task).start();
+                BackgroundThread.factory("skills-git-fetch").newThread(task).start();
                 Commit commit = task.get(TimeUnit.NANOSECONDS.convert(settings.timeout()), TimeUnit.NANOSECONDS);
                 store.accept(commit);
                 state = state.serving(commit, settings.clock().instant());

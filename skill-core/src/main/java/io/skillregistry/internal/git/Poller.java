@@ -1,5 +1,6 @@
 package io.skillregistry.internal.git;
 
+import io.skillregistry.internal.registry.BackgroundThread;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -21,7 +22,7 @@ final class Poller {
     Poller() {
         executor = new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
         executor.setThreadFactory(work -> {
-            Thread created = daemon("skills-git", work);
+            Thread created = BackgroundThread.factory("skills-git").newThread(work);
             thread = created;
             return created;
         });
@@ -29,12 +30,6 @@ final class Poller {
         executor.allowCoreThreadTimeOut(true);
         executor.setRemoveOnCancelPolicy(true);
         executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    }
-
-    static Thread daemon(String name, Runnable work) {
-        Thread thread = new Thread(work, name);
-        thread.setDaemon(true);
-        return thread;
     }
 
     /** Doubles the interval for each failure in a row, up to a limit, and varies it so that replicas drift apart. */

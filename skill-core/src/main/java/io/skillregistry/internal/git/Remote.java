@@ -1,14 +1,16 @@
 package io.skillregistry.internal.git;
 
 import io.skillregistry.internal.text.Text;
+import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.eclipse.jgit.errors.TooLargeObjectInPackException;
 import org.eclipse.jgit.errors.TransportException;
 import org.eclipse.jgit.lib.AbbreviatedObjectId;
@@ -18,6 +20,8 @@ import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ObjectIdRef;
 import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.lib.Ref;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.lib.RepositoryCache.FileKey;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.transport.FetchConnection;
 import org.eclipse.jgit.transport.RefSpec;
@@ -26,6 +30,7 @@ import org.eclipse.jgit.transport.TagOpt;
 import org.eclipse.jgit.transport.Transport;
 import org.eclipse.jgit.transport.TransportHttp;
 import org.eclipse.jgit.transport.URIish;
+import org.eclipse.jgit.util.FS;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the remote which commit the ref names, and downloads that commit without its history. */
@@ -71,8 +76,12 @@ final class Remote {
     private ObjectId fetch(PackRepository into) throws IOException {
         String ref = settings.ref();
         if (!ref.matches("\\p{XDigit}{7,40}")) {
+            Optional<ObjectId> unchanged = peek().filter(into.commits()::contains);
+            if (unchanged.isPresent()) {
+                return unchanged.get();
+            }
             return connect(into, true, List.of(ref), connection -> {
-                Ref found = find(connection)
+                Ref found = find(connection::getRef)
                         .orElseThrow(() -> new IOException("the remote has no branch or tag " + Text.quote(ref)
                                 + "; push it, or correct the ref"));
                 return download(into, connection, found);
@@ -91,7 +100,7 @@ final class Remote {
     private ObjectId fetchById(PackRepository into, String digits) throws IOException {
         ObjectId direct = connect(into, true, List.of(settings.ref()), connection -> {
             if (!ObjectId.isId(digits)) {
-                Optional<Ref> named = find(connection);
+                Optional<Ref> named = find(connection::getRef);
                 return named.isPresent()
                         ? download(into, connection, named.get())
                         : into.commits().stream()
@@ -127,12 +136,29 @@ final class Remote {
         });
     }
 
-    private Optional<Ref> find(FetchConnection connection) throws IOException {
+    /** Reads the ref of a {@code file:} remote directly, because JGit's server would load the index of every pack. */
+    private Optional<ObjectId> peek() throws IOException {
+        if (!settings.address().isFile()) {
+            return Optional.empty();
+        }
+        try (Repository local = FileKey.lenient(new File(settings.address().remote()), FS.DETECTED)
+                .open(true)) {
+            Map<String, Ref> refs = local.getRefDatabase().exactRef(fullNames().toArray(String[]::new));
+            return find(refs::get).map(Ref::getObjectId);
+        }
+    }
+
+    private List<String> fullNames() {
         String ref = settings.ref();
-        List<Ref> found = (ref.equals("HEAD") || ref.startsWith("refs/")
-                        ? Stream.of(ref)
-                        : Stream.of("refs/heads/" + ref, "refs/tags/" + ref))
-                .map(connection::getRef)
+        return ref.equals("HEAD") || ref.startsWith("refs/")
+                ? List.of(ref)
+                : List.of("refs/heads/" + ref, "refs/tags/" + ref);
+    }
+
+    private Optional<Ref> find(Function<String, @Nullable Ref> refs) throws IOException {
+        String ref = settings.ref();
+        List<Ref> found = fullNames().stream()
+                .map(refs)
                 .filter(each -> each != null && each.getObjectId() != null)
                 .toList();
         // To prefer either would let someone who may push only tags, or only branches, replace the other.
