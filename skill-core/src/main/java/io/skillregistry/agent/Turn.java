@@ -261,6 +261,11 @@ public final class Turn implements AutoCloseable {
         return skills.inForce(pattern);
     }
 
+    /** Returns the skills that this turn may reach, in every state. A model must see only the active ones. */
+    public SkillView skills() {
+        return skills.view;
+    }
+
     /** Returns what the turn has been offered and has used so far. */
     public SkillUsage usage() {
         return skills.report.usage.soFar();

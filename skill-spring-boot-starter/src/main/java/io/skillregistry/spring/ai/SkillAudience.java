@@ -49,12 +49,13 @@ public final class SkillAudience {
                 tenant, Stream.concat(views.stream(), Stream.of(view)).toList());
     }
 
-    @Nullable
-    String tenantId() {
+    /** Returns the tenant's id, or null for the shared skills. */
+    public @Nullable String tenantId() {
         return tenant;
     }
 
-    List<SkillView> views() {
+    /** Returns the views that narrow the skills, in the order they were given. */
+    public List<SkillView> views() {
         return views;
     }
 }
