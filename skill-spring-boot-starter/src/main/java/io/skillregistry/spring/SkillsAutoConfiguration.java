@@ -42,7 +42,7 @@ public final class SkillsAutoConfiguration {
 
     @Bean
     StartupReport skillStartupReport(ObjectProvider<Registry> registries, SkillsProperties properties) {
-        return new StartupReport(registries, properties.getFailOn());
+        return new StartupReport(registries, properties);
     }
 
     @Bean

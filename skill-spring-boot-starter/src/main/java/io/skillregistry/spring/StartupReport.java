@@ -2,8 +2,12 @@ package io.skillregistry.spring;
 
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
 import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.internal.Locations;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -15,13 +19,17 @@ final class StartupReport implements SmartInitializingSingleton {
 
     private static final Log LOG = LogFactory.getLog(Registry.class);
     private static final int MAX_LOGGED = 10;
+    private static final Set<SkillScope> HOME_SCOPES =
+            Set.of(SkillScope.CLAUDE_USER, SkillScope.USER_PLUGIN, SkillScope.USER);
 
     private final ObjectProvider<Registry> registries;
     private final SkillsProperties.FailOn failOn;
+    private final Locations locations;
 
-    StartupReport(ObjectProvider<Registry> registries, SkillsProperties.FailOn failOn) {
+    StartupReport(ObjectProvider<Registry> registries, SkillsProperties properties) {
         this.registries = registries;
-        this.failOn = failOn;
+        this.failOn = properties.getFailOn();
+        this.locations = Locations.of(properties.getProjectDir(), properties.getUserHome());
     }
 
     @Override
@@ -51,11 +59,27 @@ final class StartupReport implements SmartInitializingSingleton {
                 + (registry.count() - enabled) + " disabled); problems: " + errors.size() + " errors, "
                 + warnings.size() + " warnings, " + (registry.problems().size() - serious.size()) + " notes; states in "
                 + registry.status().store() + "." + advice);
+        reportHomeSkills(registry);
         serious.stream().limit(MAX_LOGGED).forEach(LOG::warn);
         if (serious.size() > MAX_LOGGED) {
             LOG.warn(
                     (serious.size() - MAX_LOGGED)
                             + " more errors and warnings: see Registry.problems(), or list them all with skills.fail-on=warning.");
+        }
+    }
+
+    /** A developer's own skills should not reach a service's model unnoticed. */
+    private void reportHomeSkills(Registry registry) {
+        String home = locations.userHome().toUri().toString();
+        List<String> names = registry.listActive().stream()
+                .filter(skill -> HOME_SCOPES.contains(skill.scope())
+                        && skill.location().toString().startsWith(home))
+                .map(Skill::fullName)
+                .toList();
+        if (!names.isEmpty()) {
+            LOG.warn(names.size() + " active skills come from the home folder " + locations.userHome() + ", such as "
+                    + String.join(", ", names.subList(0, Math.min(names.size(), MAX_LOGGED)))
+                    + ". To leave them out, set skills.default-roots=false.");
         }
     }
 

@@ -3,6 +3,7 @@ package io.skillregistry.spring.actuate;
 import io.skillregistry.Explanation;
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
+import io.skillregistry.RegistryStatus;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillState;
@@ -51,8 +52,19 @@ final class Descriptions {
         }
         json.put("errors", count(registry, Problem.Severity.ERROR));
         json.put("warnings", count(registry, Problem.Severity.WARNING));
-        json.put("lastReload", registry.status().lastReload().toString());
+        RegistryStatus status = registry.status();
+        json.put("lastReload", status.lastReload().toString());
+        json.put("lastGoodScan", status.lastGoodScan().toString());
+        json.put("lastGoodPoll", status.lastGoodPoll().toString());
+        putSources(status, json);
         return json;
+    }
+
+    /** Adds each git source's commit, last fetch and last failure, and the like for other sources that update. */
+    static void putSources(RegistryStatus status, Map<String, Object> json) {
+        if (!status.sources().isEmpty()) {
+            json.put("sources", status.sources());
+        }
     }
 
     static long count(SkillView view, SkillState state) {

@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNull;
 import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
-import io.skillregistry.StateStoreException;
 import io.skillregistry.spring.internal.Actors;
 import io.skillregistry.spring.internal.Choices;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -28,7 +29,7 @@ import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 
 /**
  * The {@code skills} web endpoint: read-only, and not exposed, until the application says otherwise. Safe for any number
- * of threads. An unknown name is a 404, a bad value a 400, and a store that fails a 503.
+ * of threads. An unknown name is a 404, a bad value a 400, and a store or a tenant that cannot be read a 503.
  */
 @WebEndpoint(id = "skills", defaultAccess = Access.READ_ONLY)
 public final class SkillsEndpoint {
@@ -39,20 +40,32 @@ public final class SkillsEndpoint {
         this.registry = registry;
     }
 
-    /** Lists the skills, and every problem. */
+    /** Lists the skills and the problems. With {@code q}, {@code offset} or {@code limit}, it lists a part of each. */
     @ReadOperation
     WebEndpointResponse<Map<String, Object>> list(
-            @Nullable String state, @Nullable String scope, @Nullable String tenant) {
+            @Nullable String state,
+            @Nullable String scope,
+            @Nullable String tenant,
+            @Nullable String q,
+            @Nullable Integer offset,
+            @Nullable Integer limit) {
         return respond(() -> {
             SkillState wantedState = state == null ? null : Choices.parse(SkillState.class, "state", state);
             SkillScope wantedScope = scope == null ? null : Choices.parse(SkillScope.class, "scope", scope);
             SkillView view = tenant == null ? registry : registry.forTenant(tenant);
-            return Descriptions.listing(
-                    view.list().stream()
-                            .filter(skill -> (wantedState == null || skill.state() == wantedState)
-                                    && (wantedScope == null || skill.scope() == wantedScope))
-                            .toList(),
-                    view.problems());
+            List<Skill> skills = view.list().stream()
+                    .filter(skill -> (wantedState == null || skill.state() == wantedState)
+                            && (wantedScope == null || skill.scope() == wantedScope))
+                    .toList();
+            Map<String, Object> json = q == null && offset == null && limit == null
+                    ? Descriptions.listing(skills, view.problems())
+                    : new Page(
+                                    Objects.requireNonNullElse(q, ""),
+                                    Objects.requireNonNullElse(offset, 0),
+                                    Objects.requireNonNullElse(limit, Integer.MAX_VALUE))
+                            .of(skills, view.problems());
+            Descriptions.putSources(registry.status(), json);
+            return json;
         });
     }
 
@@ -62,26 +75,31 @@ public final class SkillsEndpoint {
         return respond(() -> explanation(name, tenant));
     }
 
-    /** Stores a state, and answers as {@link #explain} does, so that a masked write shows. */
+    /**
+     * Stores a state, and answers as {@link #explain} does, so that a masked write shows. With {@code force} the name is
+     * taken as a full name that no skill needs to have.
+     */
     @WriteOperation
     WebEndpointResponse<Map<String, Object>> setState(
             SecurityContext security,
             @Selector String name,
             String state,
             @Nullable String scope,
-            @Nullable String tenant) {
-        return write(
-                security,
-                scope,
-                tenant,
-                store -> registry.setState(name, Choices.parse(SkillState.class, "state", state), store));
+            @Nullable String tenant,
+            @Nullable Boolean force) {
+        return respond(() ->
+                write(security, name, Choices.parse(SkillState.class, "state", state), store(scope, tenant), force));
     }
 
-    /** Clears a stored state, and answers as {@link #explain} does. */
+    /** Clears a stored state, on the terms of {@link #setState}. */
     @DeleteOperation
     WebEndpointResponse<Map<String, Object>> clearState(
-            SecurityContext security, @Selector String name, @Nullable String scope, @Nullable String tenant) {
-        return write(security, scope, tenant, store -> registry.clearState(name, store));
+            SecurityContext security,
+            @Selector String name,
+            @Nullable String scope,
+            @Nullable String tenant,
+            @Nullable Boolean force) {
+        return respond(() -> write(security, name, null, store(scope, tenant), force));
     }
 
     /** Reloads, and answers with the counts. */
@@ -91,15 +109,23 @@ public final class SkillsEndpoint {
         return Descriptions.summary(registry);
     }
 
-    private WebEndpointResponse<Map<String, Object>> write(
+    private Map<String, Object> write(
             SecurityContext security,
-            @Nullable String scope,
-            @Nullable String tenant,
-            Function<StateScope, Skill> write) {
-        return respond(() -> {
-            StateScope store = store(scope, tenant);
-            Skill skill = Actors.as(security.getPrincipal(), () -> write.apply(store));
-            return explanation(skill.fullName(), store.tenantId().orElse(null));
+            String name,
+            @Nullable SkillState state,
+            StateScope store,
+            @Nullable Boolean force) {
+        return Actors.as(security.getPrincipal(), () -> {
+            if (!Boolean.TRUE.equals(force)) {
+                Skill skill = state == null ? registry.clearState(name, store) : registry.setState(name, state, store);
+                return explanation(skill.fullName(), store.tenantId().orElse(null));
+            }
+            if (state == null) {
+                registry.removeState(name, store);
+            } else {
+                registry.putState(name, state, store);
+            }
+            return Map.of("name", name, "store", store.toString(), "stored", state == null ? "" : Choices.word(state));
         });
     }
 
@@ -125,7 +151,7 @@ public final class SkillsEndpoint {
             return error(e, WebEndpointResponse.STATUS_NOT_FOUND);
         } catch (AmbiguousSkillException | IllegalArgumentException e) {
             return error(e, WebEndpointResponse.STATUS_BAD_REQUEST);
-        } catch (StateStoreException e) {
+        } catch (SkillException e) {
             return error(e, WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE);
         }
     }

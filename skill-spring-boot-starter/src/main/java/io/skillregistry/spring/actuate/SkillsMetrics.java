@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
@@ -13,11 +14,14 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.internal.Choices;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.ApplicationListener;
 import org.springframework.util.function.SingletonSupplier;
@@ -58,7 +62,20 @@ final class SkillsMetrics implements MeterBinder, ApplicationListener<SkillInvok
                         TimeUnit.NANOSECONDS)
                 .description("Scans of the roots")
                 .register(meter);
+        age("scan", RegistryStatus::lastGoodScan, meter);
+        age("poll", RegistryStatus::lastGoodPoll, meter);
         meters.add(meter);
+    }
+
+    private void age(String work, Function<RegistryStatus, Instant> last, MeterRegistry meter) {
+        TimeGauge.builder(
+                        "skills.last.success.age",
+                        () -> Duration.between(last.apply(status()), Instant.now())
+                                .toMillis(),
+                        TimeUnit.MILLISECONDS)
+                .tag("work", work)
+                .description("Time since the last good scan of the roots, or poll of the store")
+                .register(meter);
     }
 
     private RegistryStatus status() {

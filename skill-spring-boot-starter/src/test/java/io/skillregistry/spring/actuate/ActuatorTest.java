@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.skillregistry.Registry;
+import io.skillregistry.StateScope;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.SkillStateChangedEvent;
 import java.io.IOException;
@@ -226,5 +227,63 @@ class ActuatorTest {
                         .counter()
                         .count())
                 .isEqualTo(6);
+    }
+
+    @Test
+    void theListIsPagedAndFilteredOnlyOnRequest() throws Exception {
+        for (int i = 10; i < 40; i++) {
+            write(".san/skills/s" + i + "/SKILL.md", i % 2 == 0 ? "Feeds Zebras." : "Other.");
+        }
+        start("management.endpoints.web.exposure.include=skills");
+
+        assertThat(get("/skills").propertyNames()).containsExactly("skills", "problems");
+        assertThat(get("/skills").get("skills").size()).isEqualTo(31);
+        JsonNode page = get("/skills?q=zebra&offset=2&limit=2");
+        assertThat(page.get("skills").findValuesAsString("name")).containsExactly("s14", "s16");
+        assertThat(page.get("totalSkills").asInt()).isEqualTo(15);
+        assertThat(page.get("totalProblems").asInt()).isZero();
+        assertThat(get("/skills?limit=1").get("problems").size()).isOne();
+        call("GET", "/skills?limit=-1", "", 400);
+        assertThat(get("/skills/s10").get("digest").asString())
+                .isEqualTo(context.getBean(Registry.class).require("s10").digest());
+        assertThat(get("/skills/s10").get("version").asString()).isEmpty();
+    }
+
+    @Test
+    void aNameThatNoSkillHasIsWrittenAndClearedOnlyByForce() throws Exception {
+        start("management.endpoints.web.exposure.include=skills", "management.endpoint.skills.access=unrestricted");
+        Registry registry = context.getBean(Registry.class);
+
+        call("POST", "/skills/later", "{'state':'disable','scope':'project','force':true}", 200);
+        assertThat(registry.disabledAt(StateScope.PROJECT)).containsExactly("later");
+        assertThat(context.getBean(App.class).actors).containsExactly("ada");
+        call("DELETE", "/skills/later?scope=project", "", 404);
+        call("DELETE", "/skills/later?scope=project&force=true", "", 200);
+        assertThat(registry.statesAt(StateScope.PROJECT)).isEmpty();
+    }
+
+    @Test
+    void healthAndAMeterShowARootThatCannotBeScanned() throws Exception {
+        start("skills.limits.folders=3");
+        Registry registry = context.getBean(Registry.class);
+        String lastGood = registry.status().lastGoodScan().toString();
+
+        write(".san/skills/one-too-many/SKILL.md", "Text.");
+        registry.reload();
+
+        JsonNode health = get("/health/skills");
+        assertThat(health.get("status").asString()).isEqualTo("DEGRADED");
+        assertThat(health.at("/details/failures/scan").asString()).contains("skills.limits.folders");
+        assertThat(health.at("/details/lastGoodScan").asString()).isEqualTo(lastGood);
+        MeterRegistry meters = context.getBean(MeterRegistry.class);
+        double poll = meters.get("skills.last.success.age")
+                .tag("work", "poll")
+                .timeGauge()
+                .value();
+        assertThat(meters.get("skills.last.success.age")
+                        .tag("work", "scan")
+                        .timeGauge()
+                        .value())
+                .isGreaterThan(poll);
     }
 }
