@@ -62,7 +62,7 @@ running() { [ -f "$dir/pid" ] && grep -qsF "$dir/data" "/proc/\$(cat "$dir/pid")
 case \$1 in
   start)
     setsid /usr/sbin/mariadbd --no-defaults --user=mysql --datadir="$dir/data" --socket="$dir/socket" \\
-      --pid-file="$dir/pid" --bind-address=127.0.0.1 --port=$port --innodb-log-file-size=8M \\
+      --pid-file="$dir/pid" --bind-address=127.0.0.1 --port=$port --innodb-log-file-size=8M --log-bin=binlog --binlog-format=MIXED \\
       < /dev/null >> "$dir/log" 2>&1 &
     for _ in {1..600}; do
       if mariadb-admin --no-defaults --socket="$dir/socket" -u root ping > /dev/null 2>&1; then exit 0; fi

@@ -209,7 +209,7 @@ class StatesTest extends Fixture {
     void theLongestNameThatLoadsCanBeStoredAndReadAgain() {
         String name = "n".repeat(65_000);
         skill(root().resolve("long"), name, "D.");
-        open().setState("long", DISABLE, PROJECT);
+        open(builder().maxNameLength(name.length())).setState("long", DISABLE, PROJECT);
         assertThat(open().statesAt(PROJECT)).containsExactly(entry(name, DISABLE));
     }
 

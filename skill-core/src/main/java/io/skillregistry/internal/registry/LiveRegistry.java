@@ -54,7 +54,10 @@ public final class LiveRegistry extends LiveView implements Registry {
     }
 
     private LiveRegistry(Settings settings, RegistryWriter writer) {
-        this(settings, writer, new Context(PromptSections.Budget.of(settings.budget()), writer.pins()));
+        this(
+                settings,
+                writer,
+                new Context(PromptSections.Budget.of(settings.budget()), writer.pins(), settings.maxArgumentsLength()));
     }
 
     private LiveRegistry(Settings settings, RegistryWriter writer, Context context) {

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 public class LiveView implements SkillView {
 
     /** What all the views of one registry share. */
-    record Context(PromptSections.Budget budget, Pins pins) {}
+    record Context(PromptSections.Budget budget, Pins pins, int maxArgumentsLength) {}
 
     private final Supplier<Snapshot> latest;
     private final Supplier<List<Problem>> storeProblems;
@@ -32,6 +32,11 @@ public class LiveView implements SkillView {
     /** The registry bean may be a proxy, but every view that it hands out is one of ours. */
     static LiveView unwrap(SkillView view) {
         return view instanceof LiveView live ? live : (LiveView) view.filter(skill -> true);
+    }
+
+    /** Returns the limit skills.limits.arguments, for a caller that must refuse long text before it copies it. */
+    public int maxArgumentsLength() {
+        return context.maxArgumentsLength();
     }
 
     Snapshot snapshot() {

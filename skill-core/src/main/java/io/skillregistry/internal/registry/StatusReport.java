@@ -44,9 +44,11 @@ public record StatusReport(
         for (UpdatingSource source : settings.updatingSources()) {
             Map<String, String> status = Collections.unmodifiableMap(new LinkedHashMap<>(source.status()));
             if (!status.isEmpty()) {
-                sources.put(source.location().toString(), status);
-                Optional.ofNullable(status.get("failure"))
-                        .ifPresent(why -> failures.put(source.location().toString(), why));
+                // Two branches of one repository have the same location.
+                String location = source.location().toString();
+                String key = sources.containsKey(location) ? location + " (" + (sources.size() + 1) + ")" : location;
+                sources.put(key, status);
+                Optional.ofNullable(status.get("failure")).ifPresent(why -> failures.put(key, why));
             }
         }
         return new StatusReport(

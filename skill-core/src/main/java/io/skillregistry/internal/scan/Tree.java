@@ -1,8 +1,8 @@
 package io.skillregistry.internal.scan;
 
-import io.skillregistry.internal.source.DiskNode;
 import io.skillregistry.internal.source.FileNames;
 import io.skillregistry.internal.source.Node;
+import io.skillregistry.internal.source.SourceNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -102,8 +102,10 @@ public record Tree(
         return data.kind() == null ? real : data.real();
     }
 
-    /** Streams work on this tree's files: on all cores for a disk, and on the caller's thread for a user's source. */
+    /** Streams work on this tree's files: on all cores for a disk or a snapshot, and on the caller's thread for a live source. */
     public <T> Stream<T> stream(List<T> items) {
-        return folder instanceof DiskNode && items.size() > 32 ? items.parallelStream() : items.stream();
+        boolean anyThread =
+                !(folder instanceof SourceNode node) || node.listing().isFixed();
+        return anyThread && items.size() > 32 ? items.parallelStream() : items.stream();
     }
 }

@@ -72,7 +72,7 @@ public final class FileNames {
         String slashed = path.replace('\\', '/');
         boolean drive = slashed.length() > 2 && slashed.charAt(1) == ':' && slashed.charAt(2) == '/';
         List<String> steps = new ArrayList<>(Arrays.asList(slashed.split("/", -1)));
-        steps.removeAll(List.of("", "."));
+        steps.removeIf(step -> step.isEmpty() || step.equals("."));
         return slashed.startsWith("/") || drive || steps.contains("..") || path.indexOf('\0') >= 0
                 ? Optional.empty()
                 : Optional.of(steps);

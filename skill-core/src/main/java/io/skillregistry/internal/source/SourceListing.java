@@ -15,14 +15,17 @@ import org.jspecify.annotations.Nullable;
 public final class SourceListing {
 
     private final SkillSource source;
+    private final boolean fixed;
     private final Object origin;
     private final Optional<String> changeToken;
     private final Map<String, String> versions;
     private final List<Problem> problems = new ArrayList<>();
     private final SourceNode top = new SourceNode(this, null, "");
 
-    private SourceListing(SkillSource source, Object origin, Optional<String> changeToken, Map<String, String> files) {
+    private SourceListing(
+            SkillSource source, boolean fixed, Object origin, Optional<String> changeToken, Map<String, String> files) {
         this.source = source;
+        this.fixed = fixed;
         this.origin = origin;
         this.changeToken = changeToken;
         this.versions = changeToken.isPresent() ? Map.of() : new HashMap<>(files);
@@ -36,7 +39,7 @@ public final class SourceListing {
                         "The source lists " + Text.quote(path)
                                 + ", which was left out. List relative paths with no '..'."));
             } else if (!path.endsWith("/")) {
-                top.add(steps, path, stamp(path + '\0' + version + '\0' + source.isExecutable(path)));
+                top.add(steps, path, stamp(String.valueOf(version), stamp(path, source.isExecutable(path) ? 1 : 2)));
             }
         });
     }
@@ -52,16 +55,22 @@ public final class SourceListing {
         if (previous != null && token.isEmpty() && previous.changeToken.isEmpty() && previous.versions.equals(files)) {
             return previous;
         }
-        return new SourceListing(source, previous == null ? new Object() : previous.origin, token, files);
+        return new SourceListing(
+                source, !source.equals(live), previous == null ? new Object() : previous.origin, token, files);
     }
 
     /** The 64-bit FNV-1a hash. A folder's stamp is the sum of its files', which a weaker hash would let cancel out. */
-    private static long stamp(String text) {
-        long hash = 0xcbf29ce484222325L;
+    private static long stamp(String text, long seed) {
+        long hash = 0xcbf29ce484222325L * seed;
         for (int i = 0; i < text.length(); i++) {
             hash = (hash ^ text.charAt(i)) * 0x100000001b3L;
         }
         return hash ^ (hash >>> 29);
+    }
+
+    /** Returns whether the source gave a snapshot, which cannot depend on the calling thread's transaction. */
+    public boolean isFixed() {
+        return fixed;
     }
 
     public SourceNode top() {

@@ -10,10 +10,10 @@ import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A path in one listing of a source. A source has no links, and a folder's stamp covers every file below it. */
@@ -41,7 +41,7 @@ public final class SourceNode implements Node {
             SourceNode folder = node;
             folder.stamp += fileStamp;
             if (folder.children.isEmpty()) {
-                folder.children = new TreeMap<>();
+                folder.children = new HashMap<>(4);
             }
             node = folder.children.computeIfAbsent(step, key -> new SourceNode(listing, folder, key));
         }
