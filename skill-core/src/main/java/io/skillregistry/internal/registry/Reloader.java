@@ -1,6 +1,5 @@
 package io.skillregistry.internal.registry;
 
-import static org.awaitility.Awaitility.await;
 
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Loader;
