@@ -29,7 +29,7 @@ public final class Skill {
         return definition;
     }
 
-    /** Returns the name as typed, or else the folder's. */
+    /** Returns the name as typed, or else the folder's. If it starts with its plugin's name and a colon, that is left off. */
     public String name() {
         return definition.name();
     }
@@ -42,6 +42,14 @@ public final class Skill {
     /** Returns {@code namespace:name}, or the name alone. States are stored under it. */
     public String fullName() {
         return definition.fullName();
+    }
+
+    /**
+     * Returns the full names that earlier versions of this library gave a plugin's skill; usually none. States, patterns
+     * and look-ups that use one of them apply to this skill.
+     */
+    public List<String> formerNames() {
+        return definition.formerNames();
     }
 
     /** Returns the full name made safe for slash commands and URLs. */

@@ -13,13 +13,15 @@ import org.junit.jupiter.api.TestFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Small skill trees with the right result, from cases.json. */
+/** Small skill trees with the right result, from cases.json and layouts.json. */
 class CasesTest extends Fixture {
 
     @TestFactory
     Stream<DynamicTest> eachTreeLoadsAsExpected() {
-        JsonNode cases = new JsonMapper().readTree(getClass().getResourceAsStream("/cases.json"));
-        return cases.valueStream()
+        return Stream.of("/cases.json", "/layouts.json")
+                .flatMap(file -> new JsonMapper()
+                        .readTree(getClass().getResourceAsStream(file))
+                        .valueStream())
                 .map(each -> DynamicTest.dynamicTest(each.get("case").asString(), () -> check(each)));
     }
 
@@ -35,7 +37,9 @@ class CasesTest extends Fixture {
         for (var link : expected.path("links").properties()) {
             link(root.resolve(link.getKey()), link.getValue().asString());
         }
-        Registry registry = open(builder().roots(SkillScope.PROJECT, root));
+        Registry registry = open(builder()
+                .roots(SkillScope.valueOf(expected.path("scope").asString("PROJECT")), root)
+                .defaultState(SkillState.valueOf(expected.path("defaultState").asString("ENABLE"))));
 
         assertThat(names(registry.list()))
                 .containsExactlyInAnyOrderElementsOf(expected.get("skills").propertyNames());

@@ -15,6 +15,8 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -27,18 +29,24 @@ class SharedDataTest {
     @BeforeAll
     static void unpack() throws IOException {
         assumeTrue(Files.exists(ARCHIVE), "the public skills are not beside the project");
-        if (Files.exists(DATA.resolve(".complete"))) {
+        unpack(ARCHIVE);
+        unpack(ARCHIVE.resolveSibling("manifests.tar.xz"));
+    }
+
+    private static void unpack(Path archive) throws IOException {
+        Path complete = DATA.resolve("." + archive.getFileName());
+        if (Files.exists(complete)) {
             return;
         }
         try (var tar = new TarArchiveInputStream(
-                new XZCompressorInputStream(new BufferedInputStream(Files.newInputStream(ARCHIVE))), "UTF-8")) {
+                new XZCompressorInputStream(new BufferedInputStream(Files.newInputStream(archive))), "UTF-8")) {
             for (ArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
                 if (!entry.isDirectory()) {
                     Fixture.write(entry.resolveIn(DATA), tar.readAllBytes());
                 }
             }
         }
-        Files.createFile(DATA.resolve(".complete"));
+        Files.createFile(complete);
     }
 
     private static List<JsonNode> lines(String file) throws IOException {
@@ -74,6 +82,27 @@ class SharedDataTest {
         }
         assertThat(wrong).isEmpty();
         assertThat(irregular).isEqualTo(29);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "anthropics+claude-plugins-official, 28",
+        "anthropics+knowledge-work-plugins, 185",
+        "wshobson+agents, 181",
+        "obra+superpowers, 14",
+        "EveryInc+compound-engineering-plugin, 33",
+        "github+awesome-copilot, 0"
+    })
+    void aPublicRepositoryGivesTheSkillsThatItPublishes(String repository, int skills) {
+        try (Registry registry = Registry.builder()
+                .inMemory()
+                .addRoot(SkillScope.PROJECT_PLUGIN, DATA.resolve("corpus").resolve(repository))
+                .build()) {
+            assertThat(registry.count()).isEqualTo(skills);
+            assertThat(Fixture.errors(registry)).isEmpty();
+            assertThat(Fixture.warnings(registry).stream().anyMatch(warning -> warning.contains("gives no skill")))
+                    .isEqualTo(skills == 0);
+        }
     }
 
     @Test

@@ -41,6 +41,8 @@ public final class Catalog {
     private final List<Definition> sorted;
     private final Map<String, List<Definition>> losers = new HashMap<>();
     private final List<LoadResult> broken = new ArrayList<>();
+    private final Map<String, Definition> byFormerName = new HashMap<>();
+    private final BrokenOverrides brokenOverrides = new BrokenOverrides();
     private final Set<Problem> rootProblems;
     private volatile @Nullable Set<SourceListing> listings;
     private volatile @Nullable List<Map<String, List<Definition>>> partialNames;
@@ -48,14 +50,15 @@ public final class Catalog {
     /**
      * Applies precedence.
      *
-     * @param ranked the files of each root: higher scopes first, and earlier roots first within one
+     * @param ranked the parts of each root: higher scopes first, and earlier roots first within one
      */
-    Catalog(List<List<LoadResult>> ranked, Set<Problem> rootProblems) {
+    Catalog(List<Part> ranked, Set<Problem> rootProblems) {
         this.rootProblems = rootProblems;
         List<Definition> all = new ArrayList<>();
-        for (List<LoadResult> root : ranked) {
+        for (Part part : ranked) {
+            brokenOverrides.add(part);
             int start = all.size();
-            for (LoadResult file : root) {
+            for (LoadResult file : part.skills()) {
                 if (file.definition() != null) {
                     all.add(file.definition());
                 }
@@ -72,6 +75,10 @@ public final class Catalog {
         for (Definition definition : all) {
             if (byName.putIfAbsent(definition.fullName(), definition) == null) {
                 winners.add(definition);
+                for (String former : definition.formerNames()) {
+                    byFormerName.putIfAbsent(former, definition);
+                    byFormerName.putIfAbsent(Definition.commandName(former), definition);
+                }
             } else {
                 losers.computeIfAbsent(definition.fullName(), name -> new ArrayList<>())
                         .add(definition);
@@ -82,10 +89,7 @@ public final class Catalog {
 
     private static int byNameThenPath(Definition a, Definition b) {
         int order = a.fullName().compareTo(b.fullName());
-        return order != 0
-                ? order
-                : String.join("\0", a.folder().steps())
-                        .compareTo(String.join("\0", b.folder().steps()));
+        return order != 0 ? order : Twins.compare(a.fullName(), a.folder(), b.folder());
     }
 
     /** Returns the listings of the sources that its skills read their files from. */
@@ -105,6 +109,26 @@ public final class Catalog {
 
     public @Nullable Definition get(String fullName) {
         return byName.get(fullName);
+    }
+
+    /** Returns the skill that once had this full name or command name. */
+    public @Nullable Definition renamedFrom(String formerName) {
+        return byFormerName.get(formerName);
+    }
+
+    /** Returns whether any file or plugin is too broken to show its name. */
+    public boolean hasLostNames() {
+        return !brokenOverrides.isEmpty();
+    }
+
+    /** Returns whether one of its own skills wins only because a file that may have had its name is broken. */
+    public boolean isUncovered(Definition own) {
+        return brokenOverrides.uncovers(own);
+    }
+
+    /** Returns whether one of its broken files may have had the name of a skill in a lower catalog. */
+    public boolean mayOverride(Definition lower) {
+        return brokenOverrides.mayOverride(lower);
     }
 
     /** Returns the winners by full name. */

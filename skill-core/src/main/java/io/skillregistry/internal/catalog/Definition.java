@@ -2,6 +2,7 @@ package io.skillregistry.internal.catalog;
 
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillScope;
+import io.skillregistry.internal.parse.Clues;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.parse.Note;
 import io.skillregistry.internal.scan.SkillFolder;
@@ -19,29 +20,27 @@ public final class Definition {
     private static final int MAX_NAME = 64;
 
     private final SkillFolder folder;
-    private final SkillScope scope;
+    private final Origin origin;
     private final Header header;
     private final Content content;
-    private final LoadSettings settings;
     private final String name;
     private final String namespace;
     private final String fullName;
+    private final List<String> formerNames;
 
-    Definition(
-            SkillFolder folder,
-            SkillScope scope,
-            String pluginName,
-            Header header,
-            Content content,
-            LoadSettings settings) {
+    Definition(SkillFolder folder, Origin origin, Header header, Content content) {
         this.folder = folder;
-        this.scope = scope;
+        this.origin = origin;
         this.header = header;
         this.content = content;
-        this.settings = settings;
-        this.name = header.name().isEmpty() ? Text.oneLine(folder.name()) : header.name();
-        this.namespace = header.namespace().isEmpty() ? pluginName : header.namespace();
-        this.fullName = namespace.isEmpty() ? name : namespace + ":" + name;
+        String typed = header.name().isEmpty() ? Text.oneLine(folder.name()) : header.name();
+        this.namespace = header.namespace().isEmpty() ? origin.plugin() : header.namespace();
+        this.name = origin.shortName(namespace, typed);
+        this.fullName = Origin.fullName(namespace, name);
+        String formerNamespace = header.namespace().isEmpty() ? origin.formerPlugin() : namespace;
+        this.formerNames = formerNamespace.equals(namespace) && typed.equals(name)
+                ? List.of()
+                : List.of(Origin.fullName(formerNamespace, typed));
     }
 
     public SkillFolder folder() {
@@ -49,7 +48,7 @@ public final class Definition {
     }
 
     public SkillScope scope() {
-        return scope;
+        return origin.scope();
     }
 
     public Header header() {
@@ -68,7 +67,30 @@ public final class Definition {
         return fullName;
     }
 
+    /** Returns the full names that earlier versions of this library gave it. */
+    public List<String> formerNames() {
+        return formerNames;
+    }
+
+    /** Returns the other full names that its file may have had before it was damaged. */
+    public List<String> doubtfulNames() {
+        Clues clues = header.clues();
+        if (clues.equals(Clues.NONE)) {
+            return List.of();
+        }
+        List<String> names = new ArrayList<>(origin.possibleNames(clues, header.namespace(), name));
+        if (clues.lostDelimiter()) {
+            names.addAll(origin.possibleNames(Clues.NONE, "", Text.oneLine(folder.name())));
+        }
+        names.removeAll(List.of(fullName));
+        return names;
+    }
+
     public String commandName() {
+        return commandName(fullName);
+    }
+
+    static String commandName(String fullName) {
         String lower = fullName.toLowerCase(Locale.ROOT);
         StringBuilder command = new StringBuilder(lower.length());
         boolean gap = false;
@@ -93,7 +115,8 @@ public final class Definition {
 
     /** Returns what is wrong with the file itself. */
     List<Note> notes() {
-        boolean follows = header.name().equals(folder.name())
+        boolean follows = !header.name().isEmpty()
+                && name.equals(folder.name())
                 && name.length() <= MAX_NAME
                 && !name.startsWith("-")
                 && !name.endsWith("-")
@@ -138,11 +161,11 @@ public final class Definition {
 
     /** Returns the same content as found by a later scan, so that the skill does not keep a source's old listing alive. */
     Definition in(SkillFolder latest) {
-        return latest.equals(folder) ? this : new Definition(latest, scope, namespace, header, content, settings);
+        return latest.equals(folder) ? this : new Definition(latest, origin, header, content);
     }
 
     public SkillReader reader() {
-        return new SkillReader(folder, fullName, header, settings.parse(), content);
+        return new SkillReader(folder, fullName, header, origin.settings().parse(), content);
     }
 
     public String instructions() {
@@ -164,23 +187,24 @@ public final class Definition {
             String below = String.join("/", steps.subList(top.steps().size(), steps.size()));
             return pluginDirectory().map(unpacked -> unpacked.resolve(below));
         }
-        return settings.unpacker().folderOf(folder.node());
+        return origin.settings().unpacker().folderOf(folder.node());
     }
 
     /** Returns the folder of the application's project. */
     public Path projectDirectory() {
-        return settings.projectDir();
+        return origin.settings().projectDir();
     }
 
     /** Returns a real folder with its plugin's files, or with its own if it is in no plugin. */
     public Optional<Path> pluginDirectory() {
-        return settings.unpacker().folderOf(folder.pluginOrOwnFolder());
+        return origin.settings().unpacker().folderOf(folder.pluginOrOwnFolder());
     }
 
     /** Refuses arguments that are too long, before anything copies them. */
     public void checkArguments(String arguments) {
-        if (arguments.length() > settings.maxArgumentsLength()) {
-            throw new SkillException("The arguments are longer than " + settings.maxArgumentsLength()
+        int most = origin.settings().maxArgumentsLength();
+        if (arguments.length() > most) {
+            throw new SkillException("The arguments are longer than " + most
                     + " characters. Shorten them, or raise the limit skills.limits.arguments.");
         }
     }

@@ -23,6 +23,9 @@ public final class Loader {
     /** Whether a root differs from the catalog. It is a field so that a load that ends in an error loses no change. */
     private boolean changed;
 
+    /** How many names of renamed skills were protected at the last load. With more, a tenant's skills are checked again. */
+    private int otherNamesChecked;
+
     public Loader(@Nullable String tenant, LoadSettings settings) {
         this.tenant = tenant;
         this.settings = settings;
@@ -40,32 +43,38 @@ public final class Loader {
         ranked.sort((a, b) -> b.scope().compareTo(a.scope()));
         Map<Root, RootLoader> now = new LinkedHashMap<>();
         Set<Node> scanned = new HashSet<>();
+        List<RootLoader> read = new ArrayList<>();
         for (Root root : ranked) {
             RootLoader known = loaders.get(root);
             RootLoader loader = known != null ? known : new RootLoader(root, tenant, settings);
             if (known == null || readAgain.test(root)) {
                 changed |= loader.load(scanned);
+                read.add(loader);
             }
             now.put(root, loader);
         }
+        for (RootLoader loader : read) {
+            changed |= loader.explainIfEmpty(scanned);
+        }
         changed |= !now.keySet().containsAll(loaders.keySet());
         loaders = now;
+        int otherNames = tenant == null ? 0 : settings.tenants().otherNames().size();
+        changed |= otherNames != otherNamesChecked;
+        otherNamesChecked = otherNames;
         if (changed) {
-            List<List<LoadResult>> skills = new ArrayList<>();
+            List<Part> parts = new ArrayList<>();
             Set<Problem> problems = new HashSet<>();
             for (RootLoader loader : now.values()) {
-                for (List<LoadResult> folder : loader.skills()) {
-                    skills.add(
-                            tenant == null
-                                    ? folder
-                                    : folder.stream()
-                                            .map(settings.tenants()::check)
-                                            .toList());
-                }
+                loader.parts().forEach(part -> parts.add(tenant == null ? part : part.checkedBy(settings.tenants())));
                 problems.addAll(loader.problems());
             }
-            catalog = new Catalog(skills, problems);
+            // An install record may give a plugin another scope than its root's.
+            parts.sort((a, b) -> b.origin().scope().compareTo(a.origin().scope()));
+            catalog = new Catalog(parts, problems);
             changed = false;
+            if (tenant == null) {
+                settings.tenants().protectOtherNames(catalog);
+            }
         }
         return catalog;
     }

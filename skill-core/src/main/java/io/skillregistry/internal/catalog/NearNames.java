@@ -1,10 +1,10 @@
 package io.skillregistry.internal.catalog;
 
+import io.skillregistry.internal.parse.Spelling;
 import io.skillregistry.internal.text.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 
 /** Suggests names for one that was mistyped. */
 public final class NearNames {
@@ -35,21 +35,8 @@ public final class NearNames {
         return best > reach && wanted.length() > 2 && name.contains(wanted) ? reach : best;
     }
 
-    /** Levenshtein's distance, or any number past the reach. */
+    /** Returns the edit distance, or any number past the reach. */
     private static int edits(String a, String b, int reach) {
-        if (Math.abs(a.length() - b.length()) > reach) {
-            return reach + 1;
-        }
-        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
-        for (int i = 1; i <= a.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j <= b.length(); j++) {
-                int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
-            }
-        }
-        return row[b.length()];
+        return Math.abs(a.length() - b.length()) > reach ? reach + 1 : Spelling.distance(a, b);
     }
 }

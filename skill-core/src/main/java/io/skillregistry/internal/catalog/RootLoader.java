@@ -6,13 +6,15 @@ import io.skillregistry.Problem;
 import io.skillregistry.SkillSource;
 import io.skillregistry.UpdatingSource;
 import io.skillregistry.internal.parse.Note;
-import io.skillregistry.internal.parse.Unreadable;
+import io.skillregistry.internal.plugin.Plugin;
+import io.skillregistry.internal.plugin.PluginFinder;
+import io.skillregistry.internal.plugin.PluginSwitches;
+import io.skillregistry.internal.scan.Overlooked;
 import io.skillregistry.internal.scan.Scanner;
 import io.skillregistry.internal.scan.Tree;
 import io.skillregistry.internal.source.FileNames;
 import io.skillregistry.internal.source.Node;
 import io.skillregistry.internal.source.SourceListing;
-import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.NotDirectoryException;
@@ -30,9 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** Loads one root, and remembers what it read so that the next load parses only what changed. */
 final class RootLoader {
 
-    /** One folder of skills within the root: the root itself, or a folder of one of its plugins. */
-    private record Part(String plugin, URI location, String namespace, List<LoadResult> skills) {}
-
     private static final int ATTEMPTS = 3;
     private static final String MISSING = "The root is missing, or is not a folder. Create it, or correct its path.";
 
@@ -44,6 +43,12 @@ final class RootLoader {
     private List<Problem> sourceProblems = List.of();
     private @Nullable SourceListing listing;
     private @Nullable Problem failure;
+    private @Nullable Tree unexplained;
+    private Optional<Problem> whyEmpty = Optional.empty();
+    private PluginSwitches switches = PluginSwitches.NONE;
+
+    /** Whether the last load found any plugin. Until one does, no settings file is read. */
+    private boolean hasPlugins;
 
     /** Whether the last load could read all that it tried to, so that an equal listing would give the same again. */
     private boolean complete;
@@ -54,9 +59,9 @@ final class RootLoader {
         this.settings = settings;
     }
 
-    /** Returns the skills of each of its folders, in the order of precedence. */
-    List<List<LoadResult>> skills() {
-        return parts.stream().map(Part::skills).toList();
+    /** Returns its folders of skills, in the order of precedence. */
+    List<Part> parts() {
+        return parts;
     }
 
     /** Returns why the last load does not know all that the root holds: it failed, or its source did not give a file. */
@@ -72,7 +77,9 @@ final class RootLoader {
     }
 
     List<Problem> problems() {
-        return Stream.concat(problems.stream(), sourceProblems.stream()).toList();
+        return Stream.of(problems.stream(), sourceProblems.stream(), whyEmpty.stream())
+                .flatMap(each -> each)
+                .toList();
     }
 
     /**
@@ -89,11 +96,16 @@ final class RootLoader {
         try {
             SourceListing oldListing = listing;
             Tree tree = open().orElse(null);
-            if (complete && oldListing != null && oldListing.equals(listing)) {
+            PluginSwitches oldSwitches = switches;
+            if (complete
+                    && oldListing != null
+                    && oldListing.equals(listing)
+                    && readSwitches().equals(oldSwitches)) {
                 problems = oldProblems;
                 return !sourceProblems.equals(oldSourceProblems);
             }
             complete = true;
+            unexplained = null;
             parts = tree == null || !isThere(tree, root.isExpected()) ? List.of() : read(tree, scanned);
         } catch (NotDirectoryException e) {
             problems.add(Note.warning(0, MISSING).at(root.location()));
@@ -124,34 +136,73 @@ final class RootLoader {
     }
 
     private List<Part> read(Tree tree, Set<Node> scanned) throws IOException {
-        if (!root.scope().isPlugin() || !root.namespace().isEmpty()) {
-            return List.of(part("", tree, root.namespace(), parts, scanned));
-        }
-        Map<String, List<Part>> before = parts.stream().collect(Collectors.groupingBy(Part::plugin));
-        List<Part> loaded = new ArrayList<>();
-        for (Tree folder : tree.children()) {
-            loaded.addAll(plugin(folder, before.getOrDefault(folder.name(), List.of()), scanned));
-        }
+        Origin own = new Origin(root.scope(), root.namespace(), root.namespace(), settings);
+        List<Part> loaded = root.scope().isPlugin() && root.namespace().isEmpty()
+                ? plugins(tree, own, scanned)
+                : List.of(part(null, tree, own, parts, scanned));
+        boolean explained = problems.stream()
+                .anyMatch(problem ->
+                        problem.severity() == Problem.Severity.ERROR || switches.isSetIn(problem.location()));
+        boolean configured = root.isExpected() || root.source() != null;
+        unexplained = size(loaded) == 0 && configured && !explained ? tree : null;
         return loaded;
     }
 
-    /** Returns one plugin's skills, or its last good ones if it cannot be read. */
-    private List<Part> plugin(Tree folder, List<Part> before, Set<Node> scanned) {
-        try {
-            Plugin plugin = isThere(folder, false) ? Plugin.read(folder, problems::add) : new Plugin("", List.of());
-            List<Part> loaded = new ArrayList<>();
-            for (Tree skills : plugin.folders()) {
-                if (isThere(skills, false)) {
-                    loaded.add(part(folder.name(), skills, plugin.name(), before, scanned));
+    /**
+     * Works out why the last load gave no skill, and returns whether the answer is new. It is called after all roots are
+     * loaded, because another root may have taken this one's skills.
+     */
+    boolean explainIfEmpty(Set<Node> scanned) {
+        Optional<Problem> before = whyEmpty;
+        whyEmpty = unexplained == null ? Optional.empty() : Overlooked.inEmptyRoot(unexplained, root.scope(), scanned);
+        return !whyEmpty.equals(before);
+    }
+
+    /** Returns the skills of each plugin that is on, or its last good ones if it cannot be read. */
+    private List<Part> plugins(Tree tree, Origin own, Set<Node> scanned) {
+        PluginFinder.Result found = PluginFinder.find(tree.folder(), root.scope(), settings.projectDir());
+        problems.addAll(found.problems());
+        complete &= found.failures().isEmpty();
+        hasPlugins = !found.plugins().isEmpty() || !found.failures().isEmpty();
+        problems.addAll(readSwitches().problems());
+        Map<URI, List<Part>> before = parts.stream().collect(Collectors.groupingBy(Part::location));
+        List<Part> loaded = new ArrayList<>();
+        for (PluginFinder.Failure failure : found.failures()) {
+            parts.stream()
+                    .filter(part -> part.isBehind(failure.route()) && isOn(requireNonNull(part.plugin())))
+                    .forEach(loaded::add);
+        }
+        for (Plugin plugin : found.plugins().stream().filter(this::isOn).toList()) {
+            Origin origin = new Origin(plugin.scope(), plugin.name(), plugin.formerName(), settings);
+            for (Tree folder : plugin.folders()) {
+                List<Part> known = before.getOrDefault(folder.location(), List.of());
+                try {
+                    if (isThere(folder, false)) {
+                        loaded.add(part(plugin, folder, origin, known, scanned));
+                    }
+                } catch (IOException e) {
+                    failed(folder.location(), e);
+                    loaded.addAll(known);
                 }
             }
-            return loaded;
-        } catch (Unreadable e) {
-            problems.add(e.note().at(Plugin.manifest(folder)));
-        } catch (IOException e) {
-            failed(folder.location(), e);
         }
-        return before;
+        List<String> lost = found.failures().stream()
+                .flatMap(failure -> failure.names().stream())
+                .filter(name -> !name.isEmpty())
+                .toList();
+        loaded.add(new Part(null, tree.location(), own, List.of(), lost));
+        return loaded;
+    }
+
+    private PluginSwitches readSwitches() {
+        switches = hasPlugins ? switches.reread(settings.pluginSettings()) : switches;
+        return switches;
+    }
+
+    private boolean isOn(Plugin plugin) {
+        Optional<Problem> off = switches.whyOff(plugin);
+        off.ifPresent(problems::add);
+        return off.isEmpty();
     }
 
     private boolean isThere(Tree tree, boolean expected) throws IOException {
@@ -160,19 +211,18 @@ final class RootLoader {
         }
         boolean dangling = tree.isDangling();
         if (dangling || expected) {
-            problems.add(Note.warning(0, dangling ? "The link leads nowhere. Mend it or remove it." : MISSING)
-                    .at(tree.location()));
+            problems.add(Note.warning(0, dangling ? Tree.DANGLING : MISSING).at(tree.location()));
         }
         return false;
     }
 
     /** Scans and reads one folder of skills. It starts again if a mount was swapped meanwhile, so versions never mix. */
-    private Part part(String plugin, Tree tree, String namespace, List<Part> before, Set<Node> scanned)
+    private Part part(@Nullable Plugin plugin, Tree tree, Origin origin, List<Part> before, Set<Node> scanned)
             throws IOException {
         URI location = tree.location();
         Map<Object, LoadResult> known = new HashMap<>();
         for (Part part : before) {
-            if (part.location().equals(location) && part.namespace().equals(namespace)) {
+            if (part.location().equals(location) && part.origin().equals(origin)) {
                 part.skills().forEach(skill -> known.put(skill.folder().key(), skill));
             }
         }
@@ -183,14 +233,13 @@ final class RootLoader {
                 settings.tenants().checkCount(scan.skills().size());
             }
             List<LoadResult> skills = tree.stream(scan.skills())
-                    .map(found ->
-                            LoadResult.of(found, known.get(found.folder().key()), root.scope(), namespace, settings))
+                    .map(found -> LoadResult.of(found, known.get(found.folder().key()), origin))
                     .toList();
             if (version.equals(tree.mountedVersion())) {
                 scanned.addAll(scan.folders());
                 problems.addAll(scan.problems());
                 complete &= skills.stream().allMatch(LoadResult::settled);
-                return new Part(plugin, location, namespace, skills);
+                return new Part(plugin, location, origin, skills, List.of());
             }
         }
         throw new IOException("its link is swapped faster than it can be read");
@@ -198,9 +247,7 @@ final class RootLoader {
 
     private void failed(URI location, Throwable e) {
         complete = false;
-        Problem problem = Note.error(
-                        0, "The root cannot be read (" + Text.reason(e) + "). Its last good skills stay until it can.")
-                .at(location);
+        Problem problem = Tree.unreadable(location, e);
         problems.add(problem);
         // A root that is refused has no skills by rule, and no later read would find any.
         failure = e instanceof FileNames.Refused ? failure : problem;
@@ -222,8 +269,8 @@ final class RootLoader {
                 if (skill.definition() != null) {
                     outcomes.add(skill.definition());
                 }
-                if (skill.error() != null) {
-                    outcomes.add(skill.error().at(skill.folder().location()));
+                if (skill.failure() != null) {
+                    outcomes.add(Map.entry(skill.folder().location(), skill.failure()));
                 }
             }
         }

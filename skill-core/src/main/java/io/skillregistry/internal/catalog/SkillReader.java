@@ -61,7 +61,7 @@ public record SkillReader(SkillFolder folder, String fullName, Header header, Pa
 
     /** Without this, a link could show a model any text file of the machine. */
     static void checkLink(Header header, SkillFolder folder) throws IOException, Unreadable {
-        if (header.entries().isEmpty() && folder.leavesRoot()) {
+        if ((header.entries().isEmpty() || header.clues().lostDelimiter()) && folder.leavesRoot()) {
             throw new Unreadable(
                     1,
                     "The file is a link out of its root, or to a hidden file, and has no frontmatter. Add one with a name and a description, or copy the file into the root.");

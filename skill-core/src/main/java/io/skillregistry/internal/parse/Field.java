@@ -35,6 +35,18 @@ record Field(String key, Object value, String text, int line) {
         };
     }
 
+    /** Returns whether what YAML takes for the next key is really the rest of this field's sentence, up to a colon. */
+    boolean goesOnWith(String nextKey) {
+        if (nextKey.indexOf(' ') < 0 || !isProse(normal(key)) || text.isEmpty() || text.endsWith("\n")) {
+            return false;
+        }
+        int words = nextKey.split(" ", -1).length;
+        boolean ended = ".!?\u3002".indexOf(text.charAt(text.length() - 1)) >= 0;
+        return words >= (ended ? 4 : 3)
+                || nextKey.matches("(?i)use (when|for).*|triggers? on")
+                || text.matches("(?s).*(,| (and|or|the|a|an|to|of|for|with|by|in|when|that))");
+    }
+
     static boolean isProse(String normalKey) {
         return normalKey.equals("description") || normalKey.equals("when-to-use");
     }

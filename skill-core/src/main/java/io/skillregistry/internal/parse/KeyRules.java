@@ -6,12 +6,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Turns a frontmatter's fields into a {@link Header}. */
 final class KeyRules {
 
     static final int MAX_DESCRIPTION = 1024;
 
+    private static final List<String> VITAL = List.of("name", "namespace", Spelling.OPT_OUT);
     private static final Field ABSENT = new Field("", "", "", 1);
 
     private final Map<String, Field> known = new HashMap<>();
@@ -35,6 +37,26 @@ final class KeyRules {
                                 + Text.quote(used.key()) + " is used. Remove the other."));
             }
         }
+        if (known.size() < fields.size()) {
+            fields.values().forEach(this::checkSpelling);
+        }
+    }
+
+    /** Other misspelt keys are left to the author's check, but these would rename a skill or show it to a model. */
+    private void checkSpelling(Field field) {
+        String key = Field.normal(field.key());
+        for (String vital : VITAL) {
+            if (!known.containsKey(vital) && Spelling.isNear(key, vital)) {
+                boolean used = vital.equals(Spelling.OPT_OUT);
+                notes.add(Note.warning(
+                        field.line(),
+                        Text.quote(field.key()) + " is no key, and was " + (used ? "read as " : "ignored. It may mean ")
+                                + Text.quote(vital) + ". Correct its spelling."));
+                if (used) {
+                    known.put(vital, field);
+                }
+            }
+        }
     }
 
     /** Returns the description that the frontmatter gives, or {@code ""}. */
@@ -52,10 +74,12 @@ final class KeyRules {
         return description;
     }
 
-    Header header(String description) {
+    /** Returns the header. If anything is wrong with the file, it asks for the clues. */
+    Header header(String description, Supplier<Clues> damage) {
         // A value that is neither true nor false keeps the skill from the model, which is the safe guess.
-        boolean modelInvocable = !flag("disable-model-invocation", false, true);
+        boolean modelInvocable = !flag(Spelling.OPT_OUT, false, true);
         boolean userInvocable = flag("user-invocable", true, true);
+        Clues clues = Note.anyWarning(notes) ? damage.get() : Clues.NONE;
         return new Header(
                 text(field("name")),
                 field("name").line(),
@@ -65,10 +89,11 @@ final class KeyRules {
                 text(field("argument-hint")),
                 words(field("allowed-tools")),
                 words(field("arguments")),
-                modelInvocable,
+                modelInvocable && !clues.optsOut(),
                 userInvocable,
                 List.copyOf(all),
-                List.copyOf(notes));
+                List.copyOf(notes),
+                clues);
     }
 
     private Field field(String key) {

@@ -2,6 +2,7 @@ package io.skillregistry.internal.parse;
 
 import io.skillregistry.Problem;
 import java.net.URI;
+import java.util.List;
 
 /** A problem that does not know its file yet. Far smaller than one that does, and most real skills have some. */
 public record Note(Problem.Severity severity, int line, String message) {
@@ -16,6 +17,15 @@ public record Note(Problem.Severity severity, int line, String message) {
 
     public static Note error(int line, String message) {
         return new Note(Problem.Severity.ERROR, line, message);
+    }
+
+    static boolean anyWarning(List<Note> notes) {
+        for (Note note : notes) {
+            if (note.severity != Problem.Severity.INFO) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public Problem at(URI location) {

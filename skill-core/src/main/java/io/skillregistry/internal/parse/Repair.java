@@ -110,8 +110,10 @@ final class Repair {
                 .orElse("");
         boolean leavesBlock = indent - current.indent() < indent(first)
                 || first.stripLeading().startsWith("- ");
-        return (known && (isOneValue(current) || leavesBlock))
-                || (!opensBlock && !Field.isProse(Field.normal(current.key())));
+        boolean inProse = Field.isProse(Field.normal(current.key()));
+        // A sentence may wrap just before "name:", and must not rename the skill.
+        boolean renames = inProse && Field.normal(key.group(1)).startsWith("name");
+        return (known && ((isOneValue(current) && !renames) || leavesBlock)) || (!opensBlock && !inProse);
     }
 
     private static boolean isOneValue(Pending entry) {

@@ -1,7 +1,7 @@
 package io.skillregistry.internal.parse;
 
-import io.skillregistry.Problem;
 import io.skillregistry.internal.text.DecodedText;
+import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +16,8 @@ public record SkillFile(Header header, String body) {
 
     /** This many bytes hold the frontmatter of nearly every real skill. */
     private static final int START = 1280;
+
+    private static final List<String> MERGE_MARKERS = List.of("<<<<<<<", "=======\n", ">>>>>>>");
 
     /** Reads a whole file. */
     public static SkillFile read(byte[] bytes, ParseLimits limits) throws Unreadable {
@@ -34,9 +36,10 @@ public record SkillFile(Header header, String body) {
         Optional<String> start = bytes.length > START ? DecodedText.firstLines(bytes, START) : Optional.empty();
         if (start.isPresent()) {
             try {
-                Header header = parse(Split.of(start.get(), limits), 0, limits);
+                Split split = Split.of(start.get(), limits);
+                Header header = parse(split, 0, limits);
                 // A warning may be that something is missing which the rest of the file has.
-                if (header.notes().stream().allMatch(note -> note.severity() == Problem.Severity.INFO)) {
+                if (!Note.anyWarning(header.notes()) && StrandedKeys.areRuledOut(start.get(), split.bodyStart())) {
                     return header;
                 }
             } catch (Unreadable ignored) {
@@ -63,7 +66,7 @@ public record SkillFile(Header header, String body) {
 
     private static Header parse(Split split, int malformedLine, ParseLimits limits) throws Unreadable {
         String yaml = split.yaml();
-
+        checkCheckout(split);
         List<Note> notes = new ArrayList<>();
         if (malformedLine > 0) {
             notes.add(Note.warning(
@@ -72,6 +75,12 @@ public record SkillFile(Header header, String body) {
         if (!split.above().isEmpty()) {
             notes.add(Note.warning(
                     split.line(), "Text or a code fence stands above the frontmatter. Make --- the first line."));
+        }
+        if (split.strandedLine() > 0) {
+            notes.add(
+                    Note.warning(
+                            split.strandedLine(),
+                            "Keys stand outside the frontmatter, and were read as part of it. Put one --- above all the keys and one below them."));
         }
         Map<String, Field> fields = yaml == null ? Map.of() : fields(yaml, split.line() + 1, limits, notes);
         KeyRules rules = new KeyRules(fields, notes);
@@ -90,7 +99,36 @@ public record SkillFile(Header header, String body) {
                                     ? "There is no frontmatter, so the first paragraph is the description. Add 'name:' and 'description:' between two --- lines at the top."
                                     : "There is no description, so the first paragraph is used. Add 'description:' with what the skill does and when to use it."));
         }
-        return rules.header(description);
+        return rules.header(
+                description,
+                () -> Clues.in(fields.isEmpty() ? split.text() : split.above() + yaml, split.strandedLine() > 0));
+    }
+
+    /** Refuses what git leaves in place of a file's real text. */
+    private static void checkCheckout(Split split) throws Unreadable {
+        String text = split.text();
+        String yaml = split.yaml();
+        if (yaml == null
+                && (text.startsWith("version https://git-lfs.") || text.matches("[./][^\\s]*+(?<=\\.md)\\s*+"))) {
+            throw new Unreadable(
+                    1,
+                    "The file is a link or an LFS pointer that git checked out as text. Clone again with core.symlinks=true and Git LFS, or copy the real file here.");
+        }
+        for (String marker : MERGE_MARKERS) {
+            int at = marker.startsWith("<") && text.startsWith(marker) ? 0 : -1;
+            if (at < 0
+                    && yaml != null
+                    && (yaml.contains(marker) || !split.above().isEmpty())) {
+                // Above the frontmatter, a row of equals signs underlines a title.
+                at = text.indexOf(
+                        "\n" + marker, marker.startsWith("=") ? split.above().length() : 0);
+            }
+            if (at >= 0 && at <= split.bodyStart()) {
+                throw new Unreadable(
+                        Text.lineAt(text, at + 1),
+                        "The frontmatter holds the markers of a merge conflict. Resolve the conflict, and remove the markers.");
+            }
+        }
     }
 
     private static Map<String, Field> fields(String yaml, int line, ParseLimits limits, List<Note> notes)

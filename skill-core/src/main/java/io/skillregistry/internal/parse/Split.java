@@ -2,6 +2,8 @@ package io.skillregistry.internal.parse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.skillregistry.internal.text.Text;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param line the line of the opening delimiter
  * @param above what stands above a late frontmatter
  * @param bodyStart the index after the closing delimiter
+ * @param strandedLine the first line of keys that stood outside the delimiters and were taken in, or 0
  */
-record Split(String text, @Nullable String yaml, int line, String above, int bodyStart) {
+record Split(String text, @Nullable String yaml, int line, String above, int bodyStart, int strandedLine) {
 
     private static final int LATE_LINES = 40;
 
@@ -31,29 +34,43 @@ record Split(String text, @Nullable String yaml, int line, String above, int bod
 
     /** Finds the frontmatter. */
     static Split of(String text, ParseLimits limits) throws Unreadable {
+        Split split = delimited(text, limits);
+        StrandedKeys keys = StrandedKeys.at(text, split.bodyStart, Objects.requireNonNullElse(split.yaml, ""));
+        if (keys == null) {
+            return split;
+        }
+        // The keys keep their line numbers.
+        int line = split.yaml == null ? 0 : split.line;
+        int keysLine = Text.lineAt(text, keys.start());
+        String before = Objects.requireNonNullElse(split.yaml, "");
+        String yaml = before
+                + "\n".repeat(keysLine - line - Text.lineAt(before, before.length()))
+                + text.substring(keys.start(), keys.end());
+        checkLength(yaml, keysLine, limits);
+        return new Split(text, yaml, line, split.above, keys.bodyStart(), keysLine);
+    }
+
+    private static Split delimited(String text, ParseLimits limits) throws Unreadable {
         boolean blankAbove = true;
         boolean fenced = false;
         int line = 1;
         for (int at = 0; at < text.length() && (blankAbove || line <= LATE_LINES); line++) {
             int end = lineEnd(text, at);
             String content = text.substring(at, end).strip();
+            if (blankAbove && !content.isEmpty() && !isRule(content) && StrandedKeys.at(text, 0, "") != null) {
+                // The opening delimiter is lost, so the next rule is the closing one.
+                break;
+            }
             if (isRule(content)) {
                 int close = closing(text, end + 1, text.indexOf('-', at) - at);
                 String yaml = text.substring(Math.min(end + 1, text.length()), close < 0 ? text.length() : close);
                 String above = blankAbove ? "" : text.substring(0, at);
                 // A fenced block below prose is an example in the instructions.
                 if (blankAbove || (Late.isFrontmatter(yaml) && !(fenced && hasProse(above)) && close >= 0)) {
-                    if (isLonger(yaml, limits.frontmatterBytes())) {
-                        throw Unreadable.limit(
-                                line,
-                                "The frontmatter is larger than %d bytes, or lacks its closing ---",
-                                limits.frontmatterBytes(),
-                                "frontmatter-size");
-                    }
+                    checkLength(yaml, line, limits);
                     if (close >= 0) {
-                        return new Split(text, yaml, line, above, Math.min(lineEnd(text, close) + 1, text.length()));
+                        return new Split(text, yaml, line, above, Math.min(lineEnd(text, close) + 1, text.length()), 0);
                     }
-
                     throw new Unreadable(
                             line, "The frontmatter never ends. Add a line with only --- after its last key.");
                 }
@@ -62,7 +79,17 @@ record Split(String text, @Nullable String yaml, int line, String above, int bod
             blankAbove &= content.isEmpty();
             at = end + 1;
         }
-        return new Split(text, null, 1, "", 0);
+        return new Split(text, null, 1, "", 0, 0);
+    }
+
+    private static void checkLength(String yaml, int line, ParseLimits limits) throws Unreadable {
+        if (isLonger(yaml, limits.frontmatterBytes())) {
+            throw Unreadable.limit(
+                    line,
+                    "The frontmatter is larger than %d bytes, or lacks its closing ---",
+                    limits.frontmatterBytes(),
+                    "frontmatter-size");
+        }
     }
 
     /** An indented {@code ---} is part of a value, unless the opening one was indented as far. */
@@ -80,7 +107,7 @@ record Split(String text, @Nullable String yaml, int line, String above, int bod
         return -1;
     }
 
-    private static boolean isRule(String content) {
+    static boolean isRule(String content) {
         int dashes = 0;
         while (dashes < content.length() && content.charAt(dashes) == '-') {
             dashes++;

@@ -24,7 +24,7 @@ public final class Unreadable extends Exception {
                 true);
     }
 
-    static Unreadable limit(int line, String what, int limit, String setting) {
+    public static Unreadable limit(int line, String what, int limit, String setting) {
         return new Unreadable(
                 line, what.formatted(limit) + ". Reduce it, or raise the limit skills.limits." + setting + ".");
     }

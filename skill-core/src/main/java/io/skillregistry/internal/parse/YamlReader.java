@@ -89,16 +89,21 @@ final class YamlReader {
             node(start, 1);
             throw Unreadable.syntax(line(start), "it has no keys");
         }
+        Field previous = null;
         for (Event event = parser.getEvent(); !event.is(Event.ID.MappingEnd); event = parser.getEvent()) {
             String key = key(event, 1);
             int colon = key.indexOf(':');
             if (colon > 0 && ((ScalarEvent) event).isPlain() && Field.isKnown(Field.normal(key.substring(0, colon)))) {
                 throw Unreadable.syntax(line(event), "a key has no space after its colon");
             }
+            if (previous != null && ((ScalarEvent) event).isPlain() && previous.goesOnWith(key)) {
+                throw Unreadable.syntax(line(event), "a wrapped line has no indent");
+            }
             if (fields.remove(key) != null) {
                 notes.add(repeated(key, line(event)));
             }
-            fields.put(key, field(key, line(event)));
+            previous = field(key, line(event));
+            fields.put(key, previous);
         }
         parser.getEvent();
         Event end = parser.getEvent();

@@ -110,7 +110,7 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     private Skill write(String name, @Nullable SkillState state, StateScope scope) {
         Definition skill = ApiAccess.get().definition(writer.snapshot(scope).require(name));
-        writer.write(skill.fullName(), state, scope);
+        store(skill, state, scope);
         Snapshot now = writer.snapshot(scope);
         return requireNonNull(now.skill(Objects.requireNonNullElse(now.catalog().get(skill.fullName()), skill)));
     }
@@ -121,7 +121,19 @@ public final class LiveRegistry extends LiveView implements Registry {
             throw new IllegalArgumentException(Text.quote(fullName) + " cannot be a skill's full name. Give 1 to "
                     + MAX_STORED_NAME + " characters on one line, with no space at either end.");
         }
-        writer.write(fullName, requireNonNull(state, "state"), scope);
+        requireNonNull(state, "state");
+        Definition known = writer.snapshot().catalog().get(fullName);
+        if (known != null) {
+            store(known, state, scope);
+        } else {
+            writer.write(fullName, state, scope);
+        }
+    }
+
+    private void store(Definition skill, @Nullable SkillState state, StateScope scope) {
+        Map<String, SkillState> stored =
+                writer.store().states().at(settings.store().storedAs(scope));
+        writer.snapshot().catalog().namesToWrite(skill, stored).forEach(name -> writer.write(name, state, scope));
     }
 
     @Override

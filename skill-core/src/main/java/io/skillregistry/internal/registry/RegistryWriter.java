@@ -195,16 +195,27 @@ final class RegistryWriter {
     private Optional<StateChange> change(States.Step step, StateScope scope) {
         // Loading a tenant here would make every replica read every tenant that any of them writes.
         Catalog own = scope.tenantId().map(tenants::loaded).orElse(Catalog.EMPTY);
-        Definition skill = new TenantCatalog(snapshot().catalog().shared(), own, List.of()).get(step.name());
+        TenantCatalog catalog = new TenantCatalog(snapshot().catalog().shared(), own, List.of());
+        Definition skill = catalog.getByAnyName(step.name());
         if (skill == null && !step.offSwitch() && scope.tenantId().isEmpty()) {
             return Optional.empty();
         }
-        boolean modelInvocable = skill == null || skill.header().modelInvocable();
-        SkillState previous = step.before().state(step.name(), modelInvocable);
-        SkillState current = step.after().state(step.name(), modelInvocable);
+        SkillState previous =
+                skill == null ? step.before().state(step.name(), true) : catalog.state(skill, step.before());
+        SkillState current = skill == null ? step.after().state(step.name(), true) : catalog.state(skill, step.after());
+        // The entry may be stored under a former name, but listeners know the skill by its present one.
+        States.Step named = new States.Step(
+                step.scope(),
+                skill == null ? step.name() : skill.fullName(),
+                step.before(),
+                step.after(),
+                step.offSwitch(),
+                step.actor(),
+                step.time(),
+                step.remote());
         return previous == current && !step.offSwitch()
                 ? Optional.empty()
-                : Optional.of(ApiAccess.get().stateChange(step, previous, current, scope));
+                : Optional.of(ApiAccess.get().stateChange(named, previous, current, scope));
     }
 
     void close() {

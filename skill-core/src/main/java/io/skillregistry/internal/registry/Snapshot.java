@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,16 +104,13 @@ final class Snapshot {
         if (definition == null) {
             return null;
         }
-        Skill skill = ApiAccess.get()
-                .skill(
-                        definition,
-                        layers.state(definition.fullName(), definition.header().modelInvocable()));
+        Skill skill = ApiAccess.get().skill(definition, catalog.state(definition, layers));
         return visible == null || visible.test(skill) ? skill : null;
     }
 
     @Nullable
     Skill get(String fullName) {
-        return skill(catalog.get(fullName));
+        return skill(catalog.getByAnyName(fullName));
     }
 
     @Nullable
@@ -187,7 +185,21 @@ final class Snapshot {
         List<Problem> found = new ArrayList<>(catalog.shared().problems(shown));
         found.addAll(catalog.own().problems(shown));
         if (visible == null && !layers.defaults().rules().isEmpty()) {
-            found.addAll(layers.defaults().unmatched(names(list())));
+            found.addAll(layers.defaults()
+                    .unmatched(list().stream()
+                            .flatMap(skill -> Stream.concat(Stream.of(skill.fullName()), skill.formerNames().stream()))
+                            .toList()));
+        }
+        if (catalog.shared().hasLostNames() || catalog.own().hasLostNames()) {
+            catalog.all().stream()
+                    .filter(skill -> catalog.isUncovered(skill) && skill(skill) != null)
+                    .forEach(
+                            skill -> found.add(
+                                    Problem.of(
+                                            Problem.Severity.INFO,
+                                            skill.folder().location(),
+                                            0,
+                                            "A broken file may have overridden this skill, so it is kept from the model. Mend or remove that file.")));
         }
         return sorted(found);
     }
@@ -204,14 +216,15 @@ final class Snapshot {
     Explanation explain(String name) {
         Skill skill = require(name);
         String fullName = skill.fullName();
-        Defaults.Rule rule = layers.defaults().match(fullName);
+        Definition definition = ApiAccess.get().definition(skill);
+        Layers own = catalog.layersOf(definition, layers);
+        Defaults.Rule rule = own.defaults().match(fullName);
+        boolean modelInvocable = definition.header().modelInvocable() && !catalog.isUncovered(definition);
         return ApiAccess.get()
                 .explanation(
                         skill,
-                        layers.values(fullName),
-                        layers.decidedBy(
-                                fullName,
-                                ApiAccess.get().definition(skill).header().modelInvocable()),
+                        own.values(fullName),
+                        own.decidedBy(fullName, modelInvocable),
                         rule == null ? "" : rule.pattern(),
                         catalog.overridden(fullName).stream()
                                 .map(lost -> ApiAccess.get().skill(lost, SkillState.DISABLE))

@@ -6,6 +6,17 @@ import io.skillregistry.internal.source.Node;
  * A skill's folder as a scan saw it.
  *
  * @param skillFile the attributes of its SKILL.md
- * @param otherNames a hash of the names of the folder's other entries, or 0 if it has none
+ * @param otherNames a hash of the names of the folder's other entries, or 0 if it has none. Its two lowest bits are flags.
  */
-public record FoundSkill(SkillFolder folder, Node.Attributes skillFile, int otherNames) {}
+public record FoundSkill(SkillFolder folder, Node.Attributes skillFile, int otherNames) {
+
+    /** Adds an entry to the hash. The sum does not depend on the listing order, and its lowest bit keeps it from being 0. */
+    static int withName(int otherNames, String name) {
+        return (otherNames + name.hashCode() * 4) | (name.equals("agents") ? 3 : 1);
+    }
+
+    /** Returns whether it has an entry {@code agents}, so that other skills are spared the look for a policy there. */
+    public boolean hasAgentsFolder() {
+        return (otherNames & 2) != 0;
+    }
+}

@@ -1,6 +1,5 @@
 package io.skillregistry.internal.scan;
 
-
 import io.skillregistry.Problem;
 import io.skillregistry.internal.source.FileNames;
 import io.skillregistry.internal.source.Node;
@@ -38,8 +37,9 @@ public final class Scanner {
      * @param path the path that the scan reached it by
      * @param real the same path with the links above it resolved
      * @param isFolder whether it is already known to be a folder
+     * @param inSkill whether a folder above it is a skill
      */
-    private record Candidate(Node path, Node real, int depth, boolean isFolder) {}
+    private record Candidate(Node path, Node real, int depth, boolean isFolder, boolean inSkill) {}
 
     private final Tree root;
     private final Node realRoot;
@@ -49,6 +49,11 @@ public final class Scanner {
     private final Queue<Candidate> links = new ConcurrentLinkedQueue<>();
     private final Queue<FoundSkill> found = new ConcurrentLinkedQueue<>();
     private final Queue<Problem> problems = new ConcurrentLinkedQueue<>();
+    private final Set<Node> linkedSkillFiles = ConcurrentHashMap.newKeySet();
+
+    /** Maps each file that lies in no skill from its real path to the path that the scan reached it by. */
+    private final Map<Node, Node> looseFiles = new ConcurrentHashMap<>();
+
     private volatile @Nullable IOException rootFailure;
 
     private Scanner(Tree root, ScanLimits limits, Set<Node> skipped) throws IOException {
@@ -69,7 +74,7 @@ public final class Scanner {
     }
 
     private Result run() throws IOException {
-        List<Candidate> level = List.of(new Candidate(root.folder(), realRoot, 0, true));
+        List<Candidate> level = List.of(new Candidate(root.folder(), realRoot, 0, true, false));
         while (!level.isEmpty()) {
             List<Candidate> next = new ArrayList<>();
             root.stream(level).map(this::visit).toList().forEach(next::addAll);
@@ -78,6 +83,10 @@ public final class Scanner {
                 throw failure;
             }
             level = next.isEmpty() && !links.isEmpty() ? followLinks() : next;
+        }
+        if (!looseFiles.isEmpty()) {
+            looseFiles.keySet().removeAll(linkedSkillFiles);
+            problems.addAll(Overlooked.misnamed(looseFiles.values(), root.folder()));
         }
         return new Result(new ArrayList<>(found), problems, visited);
     }
@@ -109,6 +118,8 @@ public final class Scanner {
         Node.Kind kind = candidate.real().attributes().kind();
         if (kind == Node.Kind.LINK) {
             links.add(candidate);
+        } else if (kind == Node.Kind.FILE && !candidate.inSkill()) {
+            looseFiles.put(candidate.real(), candidate.path());
         }
         return kind == Node.Kind.FOLDER;
     }
@@ -127,8 +138,7 @@ public final class Scanner {
             } else if (FileNames.marksEnvironment(name) && folder.depth() > 0) {
                 isEnvironment = true;
             } else if (!FileNames.isHidden(name) && !FileNames.isInstalled(name)) {
-                // The sum does not depend on the listing order, and its lowest bit keeps it from being 0.
-                otherNames = (otherNames + name.hashCode() * 2) | 1;
+                otherNames = FoundSkill.withName(otherNames, name);
             }
         }
         boolean isSkill = skillFile != null && addSkill(folder, skillFile, otherNames);
@@ -142,7 +152,8 @@ public final class Scanner {
                             "The folder also has " + skillFileName + ", which is used. Remove one.");
                 }
             } else if (FileNames.isScanned(folder.real(), name, isSkill) && (root.nested() || !isSkill)) {
-                children.add(new Candidate(pathOf(entry, folder), entry, folder.depth() + 1, false));
+                children.add(new Candidate(
+                        pathOf(entry, folder), entry, folder.depth() + 1, false, isSkill || folder.inSkill()));
             }
         }
         return children;
@@ -160,6 +171,7 @@ public final class Scanner {
             if (target == null) {
                 return true;
             }
+            linkedSkillFiles.add(target);
             file = target.attributes();
         }
         if (file.kind() == Node.Kind.FILE) {
@@ -188,7 +200,7 @@ public final class Scanner {
             if (target != null && link.real().isWithin(target) && !isUnvisitedSkill(target)) {
                 warn(link.path(), "The link leads back to a folder that holds it, and was not followed. Remove it.");
             } else if (target != null && target.kind() == Node.Kind.FOLDER) {
-                targets.putIfAbsent(target, new Candidate(link.path(), target, link.depth(), true));
+                targets.putIfAbsent(target, new Candidate(link.path(), target, link.depth(), true, link.inSkill()));
             }
         }
         return new ArrayList<>(targets.values());

@@ -1,15 +1,15 @@
 package io.skillregistry.internal.scan;
 
+import io.skillregistry.Problem;
 import io.skillregistry.internal.source.FileNames;
 import io.skillregistry.internal.source.Node;
 import io.skillregistry.internal.source.SourceNode;
+import io.skillregistry.internal.text.Text;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,13 +28,15 @@ public record Tree(
         boolean nested,
         @Nullable Node tenant) {
 
+    public static final String DANGLING = "The link leads nowhere. Mend it or remove it.";
+
     /** Makes the tree of a root. */
     public Tree(Node folder, @Nullable Node tenant) {
         this(folder, null, null, true, tenant);
     }
 
     /** Returns the tree of another folder, under the same rules. */
-    public Tree at(Node other) {
+    private Tree at(Node other) {
         return new Tree(other, plugin, common, nested, tenant);
     }
 
@@ -67,20 +69,13 @@ public record Tree(
         return children;
     }
 
-    /** Returns a folder in it, which need not exist; empty if the path would leave this one. */
-    public Optional<Tree> child(String relativePath) {
-        return FileNames.split(relativePath).flatMap(folder::resolve).map(this::at);
-    }
-
-    /** Opens a plain file in it, if there is one. */
-    public Optional<InputStream> file(String relativePath) throws IOException {
-        Node file = child(relativePath).map(Tree::folder).orElse(null);
-        return file != null && file.kind() == Node.Kind.FILE ? Optional.of(file.open()) : Optional.empty();
-    }
-
-    /** Returns the same tree, marked as the folder of a plugin. */
-    public Tree asPlugin() {
-        return new Tree(folder, folder, folder, true, tenant);
+    /** Returns the error for a folder whose skills stay as they were, because it cannot be read. */
+    public static Problem unreadable(URI location, Throwable why) {
+        return Problem.of(
+                Problem.Severity.ERROR,
+                location,
+                0,
+                "The root cannot be read (" + Text.reason(why) + "). Its last good skills stay until it can.");
     }
 
     /** Resolves its links anew. A tenant's folder may be a link, as in a mount, but only to a folder of the same name. */

@@ -43,6 +43,16 @@ public record Defaults(SkillState state, List<Rule> rules) {
         return best;
     }
 
+    /** Returns the rules that match one of a skill's names, each changed so that it matches whichever name is asked. */
+    Defaults forAnyOf(List<String> names) {
+        return new Defaults(
+                state,
+                rules.stream()
+                        .filter(rule -> names.stream().anyMatch(rule::matches))
+                        .map(rule -> new Rule(rule.state(), rule.pattern(), List.of("", "")))
+                        .toList());
+    }
+
     /** Returns a warning for each pattern that matches none of the names. */
     public List<Problem> unmatched(List<String> fullNames) {
         List<Problem> problems = new ArrayList<>();

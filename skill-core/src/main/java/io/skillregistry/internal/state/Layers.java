@@ -1,8 +1,12 @@
 package io.skillregistry.internal.state;
 
 import io.skillregistry.SkillState;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Everything that decides states for one tenant, or for none. The maps never change. */
 public record Layers(
@@ -26,12 +30,51 @@ public record Layers(
 
     /** Returns the layers with the entries for one name only, which is all that an event about that name must keep. */
     Layers only(String name) {
-        return new Layers(only(name, tenant), only(name, project), only(name, user), defaults);
+        List<String> names = List.of(name);
+        return new Layers(
+                lowest(name, names, tenant), lowest(name, names, project), lowest(name, names, user), defaults);
     }
 
-    private static Map<String, SkillState> only(String name, Map<String, SkillState> states) {
-        SkillState state = states.get(name);
-        return state == null ? Map.of() : Map.of(name, state);
+    /**
+     * Returns layers in which a skill's name stands for its other names too.
+     *
+     * @param former names that it has had. In each layer, the lowest state of any of its names counts.
+     * @param doubtful names that it may have had. A state that is set for one of them can only lower the skill's, and
+     *     gives way to a state that is stored for the skill itself.
+     */
+    public Layers forSkill(String name, List<String> former, List<String> doubtful) {
+        if (former.isEmpty() && doubtful.isEmpty()) {
+            return this;
+        }
+        Layers own =
+                merged(name, Stream.concat(Stream.of(name), former.stream()).toList());
+        Layers lowest = own;
+        for (String other : doubtful) {
+            boolean givesWay = !own.project.isEmpty()
+                    || (project.get(other) != SkillState.DISABLE && !(own.tenant.isEmpty() && own.user.isEmpty()));
+            boolean isSet = values(other).size() > 1;
+            if (!givesWay && isSet && state(other, true).compareTo(lowest.state(name, true)) < 0) {
+                lowest = merged(name, List.of(other));
+            }
+        }
+        return lowest;
+    }
+
+    private Layers merged(String name, List<String> names) {
+        return new Layers(
+                lowest(name, names, tenant),
+                lowest(name, names, project),
+                lowest(name, names, user),
+                defaults.forAnyOf(names));
+    }
+
+    private static Map<String, SkillState> lowest(String name, List<String> names, Map<String, SkillState> states) {
+        return names.stream()
+                .map(states::get)
+                .filter(Objects::nonNull)
+                .min(Comparator.naturalOrder())
+                .map(state -> Map.of(name, state))
+                .orElse(Map.of());
     }
 
     /** Returns a skill's effective state. This is the one place that knows which layer beats which. */

@@ -1,0 +1,29 @@
+package io.skillregistry.internal.catalog;
+
+import io.skillregistry.internal.scan.SkillFolder;
+import java.util.Comparator;
+import java.util.regex.Pattern;
+
+/** Chooses between two folders of one root whose skills have the same name, so that a copy loses to its original. */
+final class Twins {
+
+    private static final Pattern COPY =
+            Pattern.compile("(?i)(?<![a-z])(copy|backups?|bak|old|orig|archived?|deprecated)(?![a-z])");
+
+    private Twins() {}
+
+    /** Puts first the path that does not say it is a copy, then the nearest folder named after the skill, then the earlier path. */
+    static int compare(String fullName, SkillFolder a, SkillFolder b) {
+        String name = fullName.substring(fullName.lastIndexOf(':') + 1);
+        return Comparator.comparing((SkillFolder folder) ->
+                        COPY.matcher(path(folder).replace(name, "")).find())
+                .thenComparingInt(folder ->
+                        folder.name().equalsIgnoreCase(name) ? folder.steps().size() : Integer.MAX_VALUE)
+                .thenComparing(Twins::path)
+                .compare(a, b);
+    }
+
+    private static String path(SkillFolder folder) {
+        return String.join("\0", folder.steps());
+    }
+}

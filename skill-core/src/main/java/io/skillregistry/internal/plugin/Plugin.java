@@ -1,0 +1,16 @@
+package io.skillregistry.internal.plugin;
+
+import io.skillregistry.SkillScope;
+import io.skillregistry.internal.scan.Tree;
+import java.util.List;
+
+/**
+ * One plugin of a root.
+ *
+ * @param route how it was found, such as {@code /shop/office}. It starts with the route of each file that led to it.
+ * @param formerName its name when only folders and {@code .claude-plugin/plugin.json} gave names
+ * @param switchKeys the keys of {@code enabledPlugins} that stand for it, the most exact first
+ * @param folders the folders that hold its skills. They need not exist.
+ */
+public record Plugin(
+        String route, String name, String formerName, SkillScope scope, List<String> switchKeys, List<Tree> folders) {}
