@@ -47,6 +47,8 @@ final class Main {
         sections.put("scale", comparisons::scale);
         sections.put("search", targets::search);
         sections.put("tenants", targets::tenants);
+        sections.put("git", new GitTargets(options, trees, jvms, report)::run);
+        sections.put("soak", () -> Soak.section(options, trees, jvms, report));
         for (String name : options.sections()) {
             if (!sections.containsKey(name)) {
                 throw new IllegalArgumentException(

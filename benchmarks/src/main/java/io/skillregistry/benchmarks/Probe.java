@@ -17,6 +17,8 @@ final class Probe {
         switch (args[0]) {
             case "load" -> load(folder, Contender.valueOf(args[2]));
             case "descriptions" -> descriptions(folder, Contender.valueOf(args[2]), Integer.parseInt(args[3]));
+            case "soak" -> Soak.probe(folder, Integer.parseInt(args[2]));
+            case "tenant-heap" -> TenantBenchmark.probeAddedHeap(folder);
             case "index" -> SearchBenchmark.probe(folder);
             case "tenants" ->
                 TenantBenchmark.probe(folder, args[2], Integer.parseInt(args[3]), SkillState.valueOf(args[4]));

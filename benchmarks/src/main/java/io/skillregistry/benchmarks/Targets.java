@@ -134,6 +134,10 @@ final class Targets {
         report.atMost("Heap, memory store, ten active for each", tenantHeap(tree, "", SkillState.ENABLE), 50e6);
         report.atMost("Heap, file store, ten active for each", tenantHeap(tree, files, SkillState.ENABLE), 50e6);
         report.atMost("Heap, memory store, all but ten active", tenantHeap(tree, "", SkillState.ACTIVE), 50e6);
+        report.atMost(
+                "Heap added by 256 loaded tenants over " + Report.count(many) + " active skills",
+                Jvms.figure(List.of(jvms.probeOurs("tenant-heap", trees.of(many))), 0, false),
+                23e6);
         tenantWrite("One write, memory store", tree, "", "");
         tenantWrite("One write, file store", tree, tenantFiles(tree, TenantBenchmark.FEW), files);
     }

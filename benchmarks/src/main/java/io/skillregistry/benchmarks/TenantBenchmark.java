@@ -87,6 +87,22 @@ public class TenantBenchmark extends Cases {
         }
     }
 
+    /** Prints the bytes that 256 loaded tenants add to a registry whose skills are all active. */
+    static void probeAddedHeap(Path tree) {
+        try (Registry registry = open(tree, "", 256, SkillState.ACTIVE)) {
+            int shared = registry.listActive().size();
+            long before = Probe.heap();
+            for (int tenant = 0; tenant < 256; tenant++) {
+                SkillView view = registry.forTenant(id(tenant));
+                Ours.check(
+                        view.forModel().list().size() == shared - OVERRIDES
+                                && !view.forModel().promptSection("").isEmpty(),
+                        id(tenant) + " does not have its ten overrides");
+            }
+            System.out.println(Probe.heapWith(registry) - before);
+        }
+    }
+
     private static Registry open(Path tree, String files, int tenants, SkillState byDefault) {
         if (!files.isEmpty()) {
             Registry registry =
