@@ -10,8 +10,10 @@ import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.registry.LiveRegistry;
+import io.skillregistry.internal.registry.SearchSettings;
 import io.skillregistry.internal.registry.Settings;
 import io.skillregistry.internal.scan.ScanLimits;
+import io.skillregistry.internal.search.Language;
 import io.skillregistry.internal.source.TenantFolder;
 import io.skillregistry.internal.state.Defaults;
 import java.nio.file.Path;
@@ -24,6 +26,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +50,10 @@ public final class RegistryBuilder {
     private Clock clock = Clock.systemUTC();
     private @Nullable Duration watch;
     private int budget = 16_000;
+    private Set<Language> languages = Set.of(Language.EN, Language.RU);
+    private List<String> pinned = List.of();
+    private @Nullable SkillRanker ranker;
+    private Duration rankerTimeout = Duration.ofSeconds(2);
     private int tenantCache = 256;
     private int maxTenantSkills = 1000;
     private int maxArgumentsLength = 250_000;
@@ -166,6 +173,33 @@ public final class RegistryBuilder {
                     "skills.prompt.budget must be 0, for no limit, or at least " + Section.MIN_BUDGET + " characters");
         }
         this.budget = characters;
+        return this;
+    }
+
+    /** Sets the full names that a list over the budget describes first, where {@code *} is any text. */
+    public RegistryBuilder pinnedSkills(String... patterns) {
+        this.pinned = Stream.of(patterns).map(String::strip).toList();
+        return this;
+    }
+
+    /** Sets the languages whose words are stemmed, as codes such as {@code de}; by default {@code en} and {@code ru}. */
+    public RegistryBuilder searchLanguages(String... codes) {
+        this.languages = Set.copyOf(Stream.of(codes).map(Language::of).toList());
+        return this;
+    }
+
+    /** Sets what improves on the ranking by words; by default nothing. */
+    public RegistryBuilder ranker(SkillRanker ranker) {
+        this.ranker = requireNonNull(ranker);
+        return this;
+    }
+
+    /** Sets how long a request waits for the ranker before it ranks by words; by default two seconds. */
+    public RegistryBuilder rankerTimeout(Duration timeout) {
+        if (timeout.isNegative() || timeout.isZero()) {
+            throw new IllegalArgumentException("skills.search.timeout must be above zero, such as 2s");
+        }
+        this.rankerTimeout = timeout;
         return this;
     }
 
@@ -302,6 +336,7 @@ public final class RegistryBuilder {
                 scan,
                 parse,
                 budget,
+                new SearchSettings(languages, pinned, ranker, rankerTimeout),
                 tenantCache,
                 new TenantRules(List.copyOf(protectedNames), maxTenantSkills),
                 pluginSettings(home, project),

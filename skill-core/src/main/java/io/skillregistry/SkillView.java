@@ -57,7 +57,8 @@ public interface SkillView {
 
     /**
      * Returns {@link #promptSection()} if that fits the budget. Otherwise it returns, within the budget, the best matches
-     * for the query with their descriptions, then names alone, then how many were left out.
+     * for the query with their descriptions, then names alone, then how many were left out. Pinned skills come first,
+     * and the rest are in the order of {@link #rank}.
      */
     String promptSection(String query);
 
@@ -79,12 +80,24 @@ public interface SkillView {
 
     /**
      * Ranks the active skills by name, description and body. An exact name comes first; equal scores are in name order.
+     * It waits until the index of words is up to date, but not for a {@link SkillRanker} to prepare.
      *
-     * @param query plain text of any length, never query syntax
+     * @param query plain text, never query syntax; past the limit on a query, its middle is left out
      * @throws SkillException if Lucene is not on the classpath, or the registry is closed and has skills to index
      * @throws IllegalArgumentException if the limit is negative
      */
     List<Skill> search(String query, int limit);
+
+    /**
+     * Returns the ranking that a chat would get now, with scores. Unlike {@link #search}, it never waits for the index:
+     * a skill that is not indexed yet is ranked by its name and description.
+     *
+     * @throws SkillException if Lucene is not on the classpath
+     * @throws IllegalArgumentException if the limit is negative
+     */
+    default List<SkillMatch> rank(String query, int limit) {
+        return forModel().rank(query, limit);
+    }
 
     /** Returns a view of the skills that pass the test. It is asked again at each read, on the reader's thread. */
     SkillView filter(Predicate<Skill> visible);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.skillregistry.internal.search.Language;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,6 +69,110 @@ class SearchTest extends Fixture {
         skill("ja", "description: 請求書を作成します", "");
         skill("ru", "description: Проверка договора аренды", "");
         assertThat(names(openActive().search(query, 1))).containsExactly(name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "resume,cv",
+        "RÉSUMÉS,cv",
+        "re\u0301sume\u0301,cv",
+        "C#,x1",
+        "csharp,x1",
+        "c++17,x2",
+        "C,x3",
+        "รายงาน,th",
+        "zebras,tagged",
+        "yak,keyworded",
+        "gnu,nested",
+        "okapi,nested"
+    })
+    void accentsSignsThaiAndTagsAreSearched(String query, String name) {
+        skill("cv", "description: Writes a résumé.", "");
+        skill("x1", "description: Reviews C#.", "");
+        skill("x2", "description: Reviews (C++) code.", "");
+        skill("x3", "description: Reviews C code.", "");
+        skill("th", "description: ช่วยเขียนอีเมลและสรุปรายงาน", "");
+        skill("tagged", "description: D.\ntags: [zebra, horse]", "");
+        skill("keyworded", "description: D.\nkeywords: yaks, cows", "");
+        skill("nested", "description: D.\nmetadata:\n  tags: gnu\n  keywords: [okapi]", "");
+        assertThat(names(openActive().search(query, 5))).containsExactly(name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "de,Verträge,Vertrag", "de,Rechnung,Rechnungen", "fr,chevaux,cheval", "es,canción,canciones",
+        "it,fattura,fatture", "nl,boeken,boek", "sv,fakturorna,fakturor", "fi,laskussa,laskun"
+    })
+    void theConfiguredLanguagesAreStemmedBesideEnglish(String language, String written, String typed) {
+        skill("other", "description: " + written, "");
+        skill("english", "description: Sends invoices.", "");
+        Registry registry = open(builder().defaultState(SkillState.ACTIVE).searchLanguages("en", language));
+        assertThat(names(registry.search(typed, 5))).containsExactly("other");
+        assertThat(names(registry.search("invoicing", 5))).containsExactly("english");
+    }
+
+    @Test
+    void everyLanguageHasAStemmerAndAnUnknownOneIsRefused() {
+        skill("a", "description: Zebras, жирафы, λιοντάρια.", "");
+        String[] all = Stream.of(Language.values()).map(Language::name).toArray(String[]::new);
+        Registry registry = open(builder().defaultState(SkillState.ACTIVE).searchLanguages(all));
+        assertThat(List.of("zebra", "жираф", "λιοντάρι"))
+                .allSatisfy(word -> assertThat(registry.search(word, 1)).hasSize(1));
+        assertThatThrownBy(() -> builder().searchLanguages("german"))
+                .hasMessageContainingAll("skills.search.languages", "'german'", " de,");
+    }
+
+    @Test
+    void manySkillsWithMoreWordsThanAreRememberedAreAllIndexed() {
+        Map<String, String> files = new HashMap<>();
+        IntStream.range(0, 1000).forEach(i -> files.put("s" + i + "/SKILL.md", text("s" + i, "D.") + "own" + i));
+        for (int big = 0; big < 3; big++) {
+            String words = IntStream.range(big * 200_000, (big + 1) * 200_000)
+                    .mapToObj(Integer::toString)
+                    .collect(Collectors.joining(" "));
+            files.put("big" + big + "/SKILL.md", text("big" + big, "D.") + words);
+        }
+        Registry registry =
+                open(builder().defaultState(SkillState.ACTIVE).addSource(SkillSource.of(SkillScope.PROJECT, files)));
+        assertThat(names(registry.search("599999", 5))).containsExactly("big2");
+        IntStream.range(0, 1000)
+                .forEach(i -> assertThat(names(registry.search("own" + i, 5))).containsExactly("s" + i));
+    }
+
+    @Test
+    void aQueryPastTheLimitKeepsItsStartAndItsEnd() {
+        List.of("first", "middle", "last").forEach(this::skill);
+        String filler = " x".repeat(1_000_000);
+        assertThat(names(openActive().search("first" + filler + " middle" + filler + " last", 5)))
+                .containsExactlyInAnyOrder("first", "last");
+    }
+
+    @Test
+    void aRankingHasTheOrderOfASearchAndItsScores() {
+        skill("a", "description: Plain words.", "An invoice.");
+        skill("b", "description: Sends invoices.", "");
+        skill("c");
+        Registry registry = openActive();
+        List<Skill> found = registry.search("invoice", 5);
+        List<SkillMatch> ranking = registry.rank("invoice", 5);
+        assertThat(ranking).extracting(SkillMatch::skill).hasSize(2).isEqualTo(found);
+        assertThat(ranking.get(1).score())
+                .isPositive()
+                .isLessThan(ranking.get(0).score());
+    }
+
+    @Test
+    void pinnedSkillsAreDescribedFirstUnlessTheyAreOffOrHidden() {
+        IntStream.range(100, 160).forEach(i -> skill("skill-" + i));
+        skill("zoo", "description: Feeds zebras.", "");
+        Registry registry = open(builder()
+                .defaultState(SkillState.ACTIVE)
+                .promptBudget(500)
+                .pinnedSkills("skill-159", "skill-14*", "absent"));
+        registry.setState("skill-140", SkillState.ENABLE, StateScope.USER);
+        SkillView view = registry.filter(skill -> !skill.name().matches("skill-14[1-5]"));
+        assertThat(view.promptSection("zebras").lines().skip(1).map(line -> line.replaceAll(": .*", ":")))
+                .startsWith("- skill-159:", "- skill-146:", "- skill-147:", "- skill-148:", "- skill-149:", "- zoo:");
     }
 
     @Test
@@ -138,12 +243,15 @@ class SearchTest extends Fixture {
             Registry registry = open(builder().defaultState(SkillState.ACTIVE).promptBudget(budget));
             String section = registry.promptSection("hungry zebra");
             long listed = section.lines().filter(line -> line.startsWith("- ")).count();
+            long named = section.lines().filter(line -> line.matches("- [^:]*")).count();
             assertThat(registry.exceedsBudget()).isTrue();
             assertThat(section)
                     .hasSizeLessThanOrEqualTo(budget)
                     .contains(
                             "returns.\n- zoo: Feeds zebras.\n",
-                            "\n" + (61 - listed) + " of 61 skills are left out",
+                            listed < 61
+                                    ? "\n" + (61 - listed) + " of 61 skills are left out"
+                                    : "\n" + named + " of 61 skills are listed by name only",
                             "SearchSkills")
                     .containsPattern("by name only:\n- skill-1\\d\\d\n");
             assertThat(registry.promptSection()).isEqualTo(plain);

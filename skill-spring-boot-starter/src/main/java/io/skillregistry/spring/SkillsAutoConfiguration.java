@@ -44,9 +44,4 @@ public final class SkillsAutoConfiguration {
     StartupReport skillStartupReport(ObjectProvider<Registry> registries, SkillsProperties properties) {
         return new StartupReport(registries, properties);
     }
-
-    @Bean
-    IndexWarmer skillIndexWarmer(ObjectProvider<Registry> registries) {
-        return new IndexWarmer(registries);
-    }
 }

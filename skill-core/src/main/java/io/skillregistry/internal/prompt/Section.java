@@ -5,7 +5,6 @@ import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.text.Text;
 import java.util.Iterator;
-import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -24,23 +23,35 @@ public final class Section {
     private Section() {}
 
     /** Returns the whole list, or null as soon as it passes the budget, so that a long one is never built. */
-    public static @Nullable String plain(List<Definition> active, int budget) {
-        StringBuilder text = new StringBuilder(active.isEmpty() ? "" : HEAD);
-        for (Definition skill : active) {
-            if (text.append(line(skill)).length() > budget) {
+    public static @Nullable String plain(Iterator<Definition> active, int budget) {
+        StringBuilder text = new StringBuilder(active.hasNext() ? HEAD : "");
+        while (active.hasNext()) {
+            if (text.append(line(active.next())).length() > budget) {
                 return null;
             }
         }
         return text.toString();
     }
 
+    /** Returns whether the names and descriptions alone pass the budget. Unlike the list itself, this reads no folder. */
+    public static boolean cannotFit(Iterator<Definition> active, int budget) {
+        long length = HEAD.length();
+        while (length <= budget && active.hasNext()) {
+            Definition skill = active.next();
+            length +=
+                    "\n- : ".length() + skill.fullName().length() + about(skill).length();
+        }
+        return length > budget;
+    }
+
     /**
      * Returns as much as fits: three quarters of the room for descriptions, and the rest for names.
      *
      * @param order every active skill, the most wanted first
+     * @param pinned how many of the first are pinned
      */
-    public static String within(Iterator<Definition> order, int total, int budget, boolean searchable) {
-        int room = budget - tail(total, total, searchable).length();
+    public static String within(Iterator<Definition> order, int pinned, int total, int budget, boolean searchable) {
+        int room = budget - tail(total, total, total, searchable).length();
         int describedRoom = HEAD.length() + (room - HEAD.length()) * 3 / 4;
         StringBuilder text = new StringBuilder(HEAD);
         int described = 0;
@@ -48,8 +59,8 @@ public final class Section {
         while (order.hasNext()) {
             Definition skill = order.next();
             String line = named == 0 ? line(skill) : "";
-            // The best match may take the room for names too.
-            if (named == 0 && text.length() + line.length() <= (described == 0 ? room : describedRoom)) {
+            // The pinned skills and the best match may take the room for names too.
+            if (named == 0 && text.length() + line.length() <= (described <= pinned ? room : describedRoom)) {
                 text.append(line);
                 described++;
                 continue;
@@ -61,22 +72,30 @@ public final class Section {
             text.append(name);
             named++;
         }
-        return text.append(tail(total - described - named, total, searchable)).toString();
+        return text.append(tail(total - described - named, named, total, searchable))
+                .toString();
     }
 
-    private static String tail(int leftOut, int total, boolean searchable) {
-        return "\n" + leftOut + " of " + total + " skills are left out of this list. "
+    private static String tail(int leftOut, int named, int total, boolean searchable) {
+        return "\n"
+                + (leftOut > 0
+                        ? leftOut + " of " + total + " skills are left out of this list. "
+                        : named + " of " + total + " skills are listed by name only. ")
                 + (searchable
                         ? "The SearchSkills tool finds and describes any of them."
                         : "Any of them can be loaded by name.");
     }
 
+    private static String about(Definition skill) {
+        Header header = skill.header();
+        return cut(
+                header.whenToUse().isEmpty() ? header.description() : header.description() + " " + header.whenToUse());
+    }
+
     private static String line(Definition skill) {
         Header header = skill.header();
-        String about =
-                header.whenToUse().isEmpty() ? header.description() : header.description() + " " + header.whenToUse();
         StringBuilder line =
-                new StringBuilder("\n- ").append(skill.fullName()).append(": ").append(cut(about));
+                new StringBuilder("\n- ").append(skill.fullName()).append(": ").append(about(skill));
         if (!header.argumentHint().isEmpty()) {
             line.append(' ').append(cut(header.argumentHint()));
         }

@@ -54,10 +54,7 @@ public final class LiveRegistry extends LiveView implements Registry {
     }
 
     private LiveRegistry(Settings settings, RegistryWriter writer) {
-        this(
-                settings,
-                writer,
-                new Context(PromptSections.Budget.of(settings.budget()), writer.pins(), settings.maxArgumentsLength()));
+        this(settings, writer, new Context(writer.finder(), writer.pins(), settings.maxArgumentsLength()));
     }
 
     private LiveRegistry(Settings settings, RegistryWriter writer, Context context) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Problem;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillMatch;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.prompt.Invocation;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
 public class LiveView implements SkillView {
 
     /** What all the views of one registry share. */
-    record Context(PromptSections.Budget budget, Pins pins, int maxArgumentsLength) {}
+    record Context(Finder finder, Pins pins, int maxArgumentsLength) {}
 
     private final Supplier<Snapshot> latest;
     private final Supplier<List<Problem>> storeProblems;
@@ -107,17 +108,17 @@ public class LiveView implements SkillView {
 
     @Override
     public String promptSection() {
-        return latest.get().prompts(context.budget()).section();
+        return latest.get().prompts(context.finder()).section();
     }
 
     @Override
     public String promptSection(String query) {
-        return latest.get().prompts(context.budget()).section(query);
+        return latest.get().prompts(context.finder()).section(query);
     }
 
     @Override
     public boolean exceedsBudget() {
-        return latest.get().prompts(context.budget()).exceedsBudget();
+        return latest.get().prompts(context.finder()).exceedsBudget();
     }
 
     @Override
@@ -131,8 +132,21 @@ public class LiveView implements SkillView {
 
     @Override
     public List<Skill> search(String query, int limit) {
-        Snapshot snapshot = latest.get();
-        return snapshot.skills(PromptSections.search(snapshot, query, limit));
+        context.finder().awaitIndexes(latest.get());
+        return rank(query, limit).stream().map(SkillMatch::skill).toList();
+    }
+
+    @Override
+    public List<SkillMatch> rank(String query, int limit) {
+        return context.finder().rank(latest.get(), query, limit, true);
+    }
+
+    /** Searches for a model's tool: by words alone, as its request has had its one call to the ranker. */
+    public static List<Skill> searchWithoutWaiting(SkillView view, String query, int limit) {
+        LiveView live = unwrap(view);
+        return live.context.finder().rank(live.snapshot(), query, limit, false).stream()
+                .map(SkillMatch::skill)
+                .toList();
     }
 
     @Override

@@ -2,45 +2,58 @@ package io.skillregistry.internal.registry;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skillregistry.Skill;
+import io.skillregistry.SkillState;
 import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.search.Search;
-import java.util.Iterator;
+import io.skillregistry.internal.state.Defaults;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One snapshot's prompt section and search. */
+/** One snapshot's prompt section. Each loaded tenant has one, so it keeps nothing that grows with the shared skills. */
 final class PromptSections {
-
-    /** The most characters in a section, and whether this registry has yet said that they ran out. */
-    record Budget(int characters, AtomicBoolean announced) {
-
-        /** Takes the configured number, in which 0 means no limit. */
-        static Budget of(int characters) {
-            return new Budget(characters == 0 ? Integer.MAX_VALUE : characters, new AtomicBoolean());
-        }
-    }
 
     /** No entry of the list is shorter, which bounds how many matches a budget can use. */
     private static final int SHORTEST_ENTRY = 12;
 
     private final Snapshot snapshot;
-    private final Budget budget;
-    private final List<Definition> active;
+    private final Finder finder;
     private final @Nullable String fitting;
+    private final int total;
+    private final List<Definition> pinned;
     private volatile @Nullable String whole;
 
-    PromptSections(Snapshot snapshot, Budget budget) {
+    PromptSections(Snapshot snapshot, Finder finder) {
         this.snapshot = snapshot;
-        this.budget = budget;
-        this.active =
-                snapshot.active().stream().map(ApiAccess.get()::definition).toList();
-        this.fitting = Section.plain(active, budget.characters());
+        this.finder = finder;
+        List<Definition> active = active(snapshot).toList();
+        this.fitting = Section.plain(active.iterator(), finder.budget());
         this.whole = fitting;
+        this.total = active.size();
+        this.pinned = fitting != null ? List.of() : pinned(active, finder.pinned());
+    }
+
+    static Stream<Definition> active(Snapshot snapshot) {
+        return snapshot.catalog().all().stream().filter(definition -> {
+            Skill skill = snapshot.skill(definition);
+            return skill != null && skill.state() == SkillState.ACTIVE;
+        });
+    }
+
+    private List<Definition> pinned(List<Definition> active, List<Defaults.Rule> patterns) {
+        return patterns.stream()
+                .flatMap(pattern -> active.stream().filter(skill -> pattern.matches(skill.fullName())))
+                .distinct()
+                .limit(mostEntries())
+                .toList();
+    }
+
+    private int mostEntries() {
+        return finder.budget() / SHORTEST_ENTRY + 1;
     }
 
     boolean exceedsBudget() {
@@ -50,7 +63,7 @@ final class PromptSections {
     String section() {
         String text = whole;
         if (text == null) {
-            text = requireNonNull(Section.plain(active, Integer.MAX_VALUE));
+            text = requireNonNull(Section.plain(active(snapshot).iterator(), Integer.MAX_VALUE));
             // For each of many tenants, this could be megabytes.
             whole = snapshot.layers().tenant().isEmpty()
                             && snapshot.catalog().own().all().isEmpty()
@@ -65,46 +78,21 @@ final class PromptSections {
             return fitting;
         }
         boolean searchable = Search.isAvailable();
-        if (budget.announced().compareAndSet(false, true)) {
+        if (finder.announce()) {
             RegistryLog.get()
                     .log(
                             System.Logger.Level.INFO,
-                            "The " + active.size() + " active skills do not fit skills.prompt.budget ("
-                                    + budget.characters()
+                            "The " + total + " active skills do not fit skills.prompt.budget (" + finder.budget()
                                     + " characters), so prompts list "
                                     + (searchable ? "the best matches." : "the first by name. " + Search.MISSING));
         }
-        Set<Definition> order = new LinkedHashSet<>();
-        int most = budget.characters() / SHORTEST_ENTRY + 1;
+        Set<Definition> order = new LinkedHashSet<>(pinned);
         if (searchable && !query.isBlank()) {
-            order.addAll(search(snapshot, query, most));
+            finder.rank(snapshot, query, mostEntries(), true)
+                    .forEach(match -> order.add(ApiAccess.get().definition(match.skill())));
         }
-        Iterator<Definition> all = Stream.concat(
-                        order.stream(), active.stream().filter(skill -> !order.contains(skill)))
-                .iterator();
-        return Section.within(all, active.size(), budget.characters(), searchable);
-    }
-
-    static List<Definition> search(Snapshot snapshot, String query, int limit) {
-        if (limit < 0) {
-            throw new IllegalArgumentException("The limit must not be negative");
-        }
-        Snapshot model = snapshot.forModel();
-        TenantCatalog catalog = model.catalog();
-        List<Definition> ranked = Search.rank(
-                catalog.searches(),
-                query,
-                Math.max(limit, 1),
-                found -> catalog.holds(found) && model.skill(found) != null);
-        String name = query.strip();
-        Stream<Definition> exact = Stream.of(
-                        Stream.ofNullable(catalog.get(name)),
-                        catalog.byPartialName(0, name).stream(),
-                        catalog.byPartialName(1, name).stream())
-                .flatMap(each -> each);
-        return Stream.concat(exact.filter(found -> model.skill(found) != null), ranked.stream())
-                .distinct()
-                .limit(limit)
-                .toList();
+        Stream<Definition> all =
+                Stream.concat(order.stream(), active(snapshot).filter(skill -> !order.contains(skill)));
+        return Section.within(all.iterator(), pinned.size(), total, finder.budget(), searchable);
     }
 }

@@ -35,6 +35,7 @@ final class RegistryWriter {
     private final EventDispatcher events = new EventDispatcher();
     private final Search search = new Search(() -> snapshot().catalog().shared());
     private final Object swapLock = new Object();
+    private final Finder finder;
     private volatile Head head;
 
     /**
@@ -48,6 +49,7 @@ final class RegistryWriter {
     /** Reads the states. There are no skills until {@link #start}. */
     RegistryWriter(Settings settings) {
         this.settings = settings;
+        this.finder = new Finder(settings);
         this.store = new StoreAccess(settings);
         this.loading = settings.loadSettings(new Unpacker());
         this.tenants = new TenantCache(
@@ -63,6 +65,7 @@ final class RegistryWriter {
     /** Serves the skills of the first load. That is no change, so nobody is told. */
     void start(Catalog shared) {
         head = new Head(base(shared, snapshot().layers()), Map.of(), Map.of());
+        finder.warm(snapshot());
     }
 
     private Snapshot base(Catalog catalog, Layers layers) {
@@ -104,6 +107,10 @@ final class RegistryWriter {
         return tenants;
     }
 
+    Finder finder() {
+        return finder;
+    }
+
     Pins pins() {
         return pins;
     }
@@ -135,6 +142,7 @@ final class RegistryWriter {
     /** Does what follows a reload and must not hold its lock. */
     void finishReload() {
         search.retry();
+        finder.warm(snapshot());
         events.deliver();
         cleanUp();
     }
@@ -219,7 +227,7 @@ final class RegistryWriter {
     }
 
     void close() {
-        search.close();
+        finder.close();
         loading.unpacker().close();
     }
 }

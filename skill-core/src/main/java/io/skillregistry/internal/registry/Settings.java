@@ -27,6 +27,7 @@ public record Settings(
         ScanLimits scanLimits,
         ParseLimits parseLimits,
         int budget,
+        SearchSettings search,
         int tenantCache,
         TenantRules tenantRules,
         List<Path> pluginSettings,

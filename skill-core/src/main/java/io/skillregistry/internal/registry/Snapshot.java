@@ -94,8 +94,8 @@ final class Snapshot {
         return forModel.get(self -> self.filter(skill -> skill.state() == SkillState.ACTIVE));
     }
 
-    PromptSections prompts(PromptSections.Budget budget) {
-        return prompts.get(self -> new PromptSections(self, budget));
+    PromptSections prompts(Finder finder) {
+        return prompts.get(self -> new PromptSections(self, finder));
     }
 
     /** Returns the skill in its state, or null if this view does not show it. */

@@ -27,7 +27,7 @@ public record StatusReport(
     static StatusReport of(Settings settings, RegistryWriter writer, Reloader.History scans) {
         Instant now = settings.clock().instant();
         Instant polled = writer.store().lastGoodRead();
-        Map<String, String> failures = new TreeMap<>();
+        Map<String, String> failures = new TreeMap<>(writer.finder().failures());
         writer.store()
                 .failure()
                 .or(() -> overdue("read of the store", polled, settings.pollInterval(), now))

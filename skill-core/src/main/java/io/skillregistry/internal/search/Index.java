@@ -1,20 +1,22 @@
 package io.skillregistry.internal.search;
 
-import io.skillregistry.SkillException;
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.text.Text;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.FieldType;
@@ -24,25 +26,25 @@ import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexOptions;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
-import org.apache.lucene.index.LeafReaderContext;
+import org.apache.lucene.index.MultiDocValues;
 import org.apache.lucene.index.NumericDocValues;
 import org.apache.lucene.index.SerialMergeScheduler;
 import org.apache.lucene.index.Term;
-import org.apache.lucene.search.DocIdSetIterator;
 import org.apache.lucene.store.ByteBuffersDirectory;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.IOContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Lucene index in memory that follows a catalog. Name, description and body go into one field with weighted term
- * counts, which is BM25F. It stores no text, and knows nothing of states.
+ * A Lucene index of one catalog, in memory. Name, description and body go into one field with weighted term counts,
+ * which is BM25F. It keeps no text and no definition, and knows nothing of states. It is immutable: the next one starts
+ * from a copy, so a build that fails half way damages nothing.
  */
 final class Index {
 
     static final String TEXT = "text";
 
     private static final String ID = "id";
-    private static final int NAME_WEIGHT = 20;
-    private static final int DESCRIPTION_WEIGHT = 10;
     private static final FieldType COUNTS = new FieldType();
 
     static {
@@ -51,140 +53,133 @@ final class Index {
         COUNTS.freeze();
     }
 
-    /** What a skill's entry is made from. While it is equal, the entry serves, wherever the skill has moved. */
-    private record Key(String fullName, long checksum) {
-        static Key of(Definition skill) {
-            return new Key(skill.fullName(), skill.checksum());
-        }
-    }
-
-    /** One indexed skill; its length is the sum of its weighted counts. */
-    record Indexed(long id, Definition skill, long length) {}
+    /**
+     * One indexed skill. While its name and checksum are the same, the entry serves, wherever the skill has moved.
+     *
+     * @param length the sum of its weighted counts
+     */
+    private record Entry(long id, long checksum, long length, boolean hasBody) {}
 
     /**
-     * The index as it was for one catalog. A search holds a reference to its reader, and gives it back when done.
+     * How the index covers a catalog.
      *
-     * @param documents by Lucene's document number; null where one was deleted
+     * @param positions for each of Lucene's documents, the position of its skill in the catalog, or -1
+     * @param lengths for each skill of the catalog, its length, or -1 if the index does not have its content
      */
-    record Version(Catalog catalog, DirectoryReader reader, List<@Nullable Indexed> documents, long totalLength) {
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Coverage(int[] positions, long[] lengths) {}
 
-        void release() throws IOException {
-            reader.decRef();
+    final Words words;
+    final DirectoryReader reader;
+
+    private final Map<String, Entry> entries;
+    private final Map<Long, Integer> documents = new HashMap<>();
+    private final AtomicLong lastId;
+    private final WeakReference<Catalog> catalog;
+    private final Coverage coverage;
+
+    /** Indexes the skills that the previous index does not have. */
+    Index(Catalog skills, @Nullable Index previous, Indexer indexer) throws IOException {
+        words = Words.of(indexer.languages());
+        entries = new ConcurrentHashMap<>(previous == null ? Map.of() : previous.entries);
+        lastId = previous == null ? new AtomicLong() : previous.lastId;
+        Directory directory = new ByteBuffersDirectory();
+        if (previous != null) {
+            for (String file : previous.reader.getIndexCommit().getFileNames()) {
+                directory.copyFrom(previous.reader.directory(), file, file, IOContext.DEFAULT);
+            }
         }
-    }
-
-    private final IndexWriter writer;
-    private final BooleanSupplier closed;
-    private final Map<Key, Indexed> indexed = new ConcurrentHashMap<>();
-    private final AtomicLong ids = new AtomicLong();
-    private final Set<Key> bodiless = ConcurrentHashMap.newKeySet();
-    private volatile @Nullable Version current;
-    private volatile boolean retry;
-
-    Index(BooleanSupplier closed) throws IOException {
-        this.closed = closed;
         // Merging on the caller's thread leaves no thread behind.
-        this.writer = new IndexWriter(
-                new ByteBuffersDirectory(), new IndexWriterConfig().setMergeScheduler(new SerialMergeScheduler()));
-    }
-
-    void retry() {
-        retry = !bodiless.isEmpty();
-    }
-
-    Version at(Supplier<Catalog> latest) throws IOException {
-        Version version = current;
-        return version != null
-                        && !retry
-                        && version.catalog().equals(latest.get())
-                        && version.reader().tryIncRef()
-                ? version
-                : follow(latest);
-    }
-
-    private synchronized Version follow(Supplier<Catalog> latest) throws IOException {
-        Catalog catalog = latest.get();
-        Version old = current;
-        if (old != null && !retry && old.catalog().equals(catalog)) {
-            old.reader().incRef();
-            return old;
+        IndexWriterConfig config = new IndexWriterConfig()
+                .setMergeScheduler(new SerialMergeScheduler())
+                .setCommitOnClose(false);
+        try (IndexWriter writer = new IndexWriter(directory, config)) {
+            removeOutdated(writer, skills);
+            Queue<Definition> missing = skills.all().stream()
+                    .filter(skill -> !entries.containsKey(skill.fullName()))
+                    .collect(Collectors.toCollection(ConcurrentLinkedQueue::new));
+            int count = missing.size();
+            indexer.share(count, () -> addAll(writer, missing, new TermCounter(words, count), indexer));
+            writer.commit();
         }
-        retry = false;
-        for (Indexed entry : List.copyOf(indexed.values())) {
-            Key key = Key.of(entry.skill());
-            Definition now = catalog.get(key.fullName());
-            if (bodiless.remove(key) || now == null || !Key.of(now).equals(key)) {
+        // It holds only memory, so it is never closed, and a search that still uses it needs no lock.
+        reader = DirectoryReader.open(directory);
+        NumericDocValues ids = MultiDocValues.getNumericValues(reader, ID);
+        while (ids != null && ids.nextDoc() != NumericDocValues.NO_MORE_DOCS) {
+            documents.put(ids.longValue(), ids.docID());
+        }
+        catalog = new WeakReference<>(skills);
+        coverage = match(skills.all());
+    }
+
+    private void removeOutdated(IndexWriter writer, Catalog skills) throws IOException {
+        for (var rest = entries.entrySet().iterator(); rest.hasNext(); ) {
+            Map.Entry<String, Entry> named = rest.next();
+            Entry entry = named.getValue();
+            Definition now = skills.get(named.getKey());
+            if (now == null || now.checksum() != entry.checksum() || !entry.hasBody()) {
                 writer.deleteDocuments(new Term(ID, Long.toString(entry.id())));
-                indexed.remove(key);
-            } else {
-                indexed.put(key, new Indexed(entry.id(), now, entry.length()));
+                rest.remove();
             }
         }
-        catalog.all().parallelStream()
-                .filter(skill -> !indexed.containsKey(Key.of(skill)))
-                .forEach(this::add);
-        Version version = open(catalog);
-        current = version;
-        if (old != null) {
-            old.reader().decRef();
-        }
-        version.reader().incRef();
-        return version;
     }
 
-    private void add(Definition skill) {
-        if (closed.getAsBoolean()) {
-            throw new SkillException("The registry is closed, so it indexes nothing more.");
-        }
+    private void addAll(IndexWriter writer, Queue<Definition> missing, TermCounter counter, Indexer indexer) {
         try {
-            Map<String, Integer> counts = new HashMap<>();
-
-            Words.count(Words.apart(skill.fullName()), NAME_WEIGHT, counts);
-            Words.count(skill.header().description() + " " + skill.header().whenToUse(), DESCRIPTION_WEIGHT, counts);
-            Words.count(body(skill), 1, counts);
-            Indexed entry = new Indexed(
-                    ids.incrementAndGet(),
-                    skill,
-                    counts.values().stream().mapToLong(count -> count).sum());
-            Document document = new Document();
-            document.add(new StringField(ID, Long.toString(entry.id()), Field.Store.NO));
-            document.add(new NumericDocValuesField(ID, entry.id()));
-            document.add(new Field(TEXT, new Words.Counted(counts), COUNTS));
-            writer.addDocument(document);
-            indexed.put(Key.of(skill), entry);
+            for (Definition skill = missing.poll(); skill != null; skill = missing.poll()) {
+                indexer.checkOpen();
+                entries.put(skill.fullName(), add(writer, counter, skill, lastId.incrementAndGet()));
+            }
+            // Each thread writes out one buffer, which the commit would otherwise do one after another.
+            writer.flushNextBuffer();
         } catch (IOException e) {
-            throw new SkillException("Cannot index " + Text.quote(skill.fullName()), e);
+            throw new UncheckedIOException(e);
+        } finally {
+            // After a failure, this stops the other threads.
+            missing.clear();
         }
     }
 
-    private String body(Definition skill) {
-        try {
-            return skill.instructions();
-        } catch (SkillException e) {
-            // Until a reload, it can still be found by its name and description.
-            bodiless.add(Key.of(skill));
-            return "";
-        }
+    private static Entry add(IndexWriter writer, TermCounter counter, Definition skill, long id) throws IOException {
+        String body = SkillText.body(skill);
+        counter.nextDocument();
+        counter.add(Words.apart(skill.fullName()), SkillText.NAME_WEIGHT);
+        counter.add(SkillText.about(skill), SkillText.DESCRIPTION_WEIGHT);
+        counter.add(body == null ? "" : body, 1);
+        Document document = new Document();
+        document.add(new StringField(ID, Long.toString(id), Field.Store.NO));
+        document.add(new NumericDocValuesField(ID, id));
+        document.add(new Field(TEXT, counter.stream(), COUNTS));
+        writer.addDocument(document);
+        long length =
+                IntStream.range(0, counter.size()).mapToLong(counter::frequency).sum();
+        return new Entry(id, skill.checksum(), length, body != null);
     }
 
-    private Version open(Catalog catalog) throws IOException {
-        DirectoryReader reader = DirectoryReader.open(writer);
-        Map<Long, Indexed> byId = indexed.values().stream().collect(Collectors.toMap(Indexed::id, entry -> entry));
-        List<@Nullable Indexed> documents = new ArrayList<>();
-        while (documents.size() < reader.maxDoc()) {
-            documents.add(null);
-        }
-        for (LeafReaderContext leaf : reader.leaves()) {
-            NumericDocValues values = leaf.reader().getNumericDocValues(ID);
-            while (values.nextDoc() != DocIdSetIterator.NO_MORE_DOCS) {
-                documents.set(leaf.docBase + values.docID(), byId.get(values.longValue()));
+    boolean isFor(Catalog skills) {
+        return catalog.refersTo(skills);
+    }
+
+    boolean lacksBodies() {
+        return entries.values().stream().anyMatch(entry -> !entry.hasBody());
+    }
+
+    /** Takes any catalog, since a request may ask about one that is newer or older than the index. */
+    Coverage coverage(Catalog skills) {
+        return isFor(skills) ? coverage : match(skills.all());
+    }
+
+    private Coverage match(List<Definition> skills) {
+        Coverage found = new Coverage(new int[reader.maxDoc()], new long[skills.size()]);
+        Arrays.fill(found.positions(), -1);
+        Arrays.fill(found.lengths(), -1);
+        for (int i = 0; i < skills.size(); i++) {
+            Entry entry = entries.get(skills.get(i).fullName());
+            if (entry != null && entry.checksum() == skills.get(i).checksum()) {
+                found.positions()[requireNonNull(documents.get(entry.id()))] = i;
+                found.lengths()[i] = entry.length();
             }
         }
-
-        return new Version(
-                catalog,
-                reader,
-                documents,
-                byId.values().stream().mapToLong(Indexed::length).sum());
+        return found;
     }
 }

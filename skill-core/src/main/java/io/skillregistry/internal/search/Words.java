@@ -1,38 +1,76 @@
 package io.skillregistry.internal.search;
 
 import java.io.IOException;
-import java.util.Iterator;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.Character.UnicodeScript;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.LowerCaseFilter;
 import org.apache.lucene.analysis.StopFilter;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.Tokenizer;
+import org.apache.lucene.analysis.WordlistLoader;
 import org.apache.lucene.analysis.cjk.CJKBigramFilter;
 import org.apache.lucene.analysis.cjk.CJKWidthFilter;
+import org.apache.lucene.analysis.core.KeywordTokenizer;
 import org.apache.lucene.analysis.en.EnglishAnalyzer;
 import org.apache.lucene.analysis.en.EnglishPossessiveFilter;
 import org.apache.lucene.analysis.en.PorterStemFilter;
+import org.apache.lucene.analysis.miscellaneous.ASCIIFoldingFilter;
 import org.apache.lucene.analysis.ru.RussianLightStemFilter;
+import org.apache.lucene.analysis.snowball.SnowballFilter;
 import org.apache.lucene.analysis.standard.StandardTokenizer;
+import org.apache.lucene.analysis.th.ThaiTokenizer;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
-import org.apache.lucene.analysis.tokenattributes.TermFrequencyAttribute;
 
-/** Cuts text into terms. Each filter acts on its own script only, so one chain serves mixed languages. */
+/**
+ * Turns text into search terms. Nobody says which language a skill or a query is in, so a word yields its stem in each
+ * of the configured languages that share its script. Lucene's field name selects the step to run.
+ */
 final class Words extends Analyzer {
 
-    private static final Words ANALYZER = new Words();
+    static final char FIRST_CJK = 0x2E80;
 
-    @Override
-    protected TokenStreamComponents createComponents(String field) {
-        Tokenizer source = new StandardTokenizer();
-        TokenStream terms = new LowerCaseFilter(new EnglishPossessiveFilter(new CJKWidthFilter(source)));
-        terms = new CJKBigramFilter(
-                terms,
-                CJKBigramFilter.HAN | CJKBigramFilter.HIRAGANA | CJKBigramFilter.KATAKANA | CJKBigramFilter.HANGUL,
-                true);
-        terms = new StopFilter(terms, EnglishAnalyzer.ENGLISH_STOP_WORDS_SET);
-        return new TokenStreamComponents(source, new RussianLightStemFilter(new PorterStemFilter(terms)));
+    private static final String SPLIT = "split";
+    private static final String SPLIT_THAI = "thai";
+    private static final String DROP_ACCENTS = "accents";
+
+    // The tokenizer drops these signs, which would make C, C# and C++ one word.
+    private static final Pattern SHARP = Pattern.compile("(?<![A-Za-z0-9])([CcFfQq])#");
+    private static final Pattern PLUS_PLUS = Pattern.compile("(?<![A-Za-z0-9])([Cc])\\+\\+");
+
+    private static final Map<Set<Language>, Words> INSTANCES = new ConcurrentHashMap<>();
+
+    private final List<Language> languages;
+    private final Set<String> stopWords = new HashSet<>();
+
+    private Words(Set<Language> languages) {
+        super(PER_FIELD_REUSE_STRATEGY);
+        this.languages = languages.stream().sorted().toList();
+        for (Language language : this.languages) {
+            String file = language.stemmer.toLowerCase(Locale.ROOT) + "_stop.txt";
+            try (InputStream in = SnowballFilter.class.getResourceAsStream(file)) {
+                for (Object word : in == null ? Set.of() : WordlistLoader.getSnowballWordSet(in)) {
+                    stopWords.addAll(terms(new String((char[]) word)));
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    static Words of(Set<Language> languages) {
+        return INSTANCES.computeIfAbsent(languages, Words::new);
     }
 
     /** Parts names such as git:commit, pdf_tools and report.pdf, which the tokenizer keeps as one word. */
@@ -40,41 +78,79 @@ final class Words extends Analyzer {
         return text.replace(':', ' ').replace('_', ' ').replace('.', ' ');
     }
 
-    /** Adds the weight to a term's count for each time that it stands in the text. */
-    static void count(String text, int weight, Map<String, Integer> counts) throws IOException {
+    /** Returns whether a term is a stop word, or one character of a script in which words are found by pairs. */
+    boolean saysLittle(String term) {
+        return stopWords.contains(term) || (term.length() == 1 && term.charAt(0) >= FIRST_CJK);
+    }
 
-        // Russian writes these two letters interchangeably.
-        try (TokenStream stream = ANALYZER.tokenStream("", text.replace('ё', 'е'))) {
-            CharTermAttribute term = stream.addAttribute(CharTermAttribute.class);
+    List<String> terms(String text) throws IOException {
+        // Russian writes the two letters that are replaced here interchangeably.
+        String plain = Normalizer.normalize(text, Normalizer.Form.NFC).replace('ё', 'е');
+        plain = plain.contains("#") ? SHARP.matcher(plain).replaceAll("$1sharp ") : plain;
+        plain = plain.contains("++") ? PLUS_PLUS.matcher(plain).replaceAll("$1pp ") : plain;
+        List<String> terms = new ArrayList<>();
+        for (String word : run(SPLIT, plain)) {
+            UnicodeScript script = UnicodeScript.of(word.codePointAt(0));
+            boolean thai = script == UnicodeScript.THAI && ThaiTokenizer.DBBI_AVAILABLE;
+            terms.addAll(thai ? run(SPLIT_THAI, word) : stems(word, script));
+        }
+        return terms;
+    }
+
+    private Set<String> stems(String word, UnicodeScript script) throws IOException {
+        String unaccented = word.chars().allMatch(c -> c < 128)
+                ? word
+                : run(DROP_ACCENTS, word).get(0);
+        Set<String> stems = new LinkedHashSet<>();
+        for (Language language : languages) {
+            if (language.script() == script) {
+                // People leave accents out, while most stemmers need them to recognize an ending.
+                stems.addAll(run(language.name(), unaccented));
+                if (language != Language.EN && !unaccented.equals(word)) {
+                    stems.addAll(run(language.name(), word));
+                }
+            }
+        }
+        return stems.isEmpty() ? Set.of(unaccented) : stems;
+    }
+
+    private List<String> run(String step, String text) throws IOException {
+        List<String> tokens = new ArrayList<>(1);
+        try (TokenStream stream = tokenStream(step, text)) {
+            CharTermAttribute token = stream.addAttribute(CharTermAttribute.class);
             stream.reset();
             while (stream.incrementToken()) {
-                counts.merge(term.toString(), weight, Integer::sum);
+                tokens.add(token.toString());
             }
             stream.end();
         }
+        return tokens;
     }
 
-    /** Hands counted terms to the index, each once and with its count as its frequency. */
-    static final class Counted extends TokenStream {
+    @Override
+    protected TokenStreamComponents createComponents(String step) {
+        Tokenizer source = switch (step) {
+            case SPLIT -> new StandardTokenizer();
+            case SPLIT_THAI -> new ThaiTokenizer();
+            default -> new KeywordTokenizer();
+        };
+        return new TokenStreamComponents(
+                source,
+                switch (step) {
+                    case SPLIT -> words(source);
+                    case SPLIT_THAI -> source;
+                    case DROP_ACCENTS -> new ASCIIFoldingFilter(source);
+                    case "EN" -> new PorterStemFilter(source);
+                    case "RU" -> new RussianLightStemFilter(source);
+                    default -> new ASCIIFoldingFilter(new SnowballFilter(source, Language.valueOf(step).stemmer));
+                });
+    }
 
-        private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
-        private final TermFrequencyAttribute frequency = addAttribute(TermFrequencyAttribute.class);
-        private final Iterator<Map.Entry<String, Integer>> counts;
-
-        Counted(Map<String, Integer> counts) {
-            this.counts = counts.entrySet().iterator();
-        }
-
-        @Override
-        public boolean incrementToken() {
-            if (!counts.hasNext()) {
-                return false;
-            }
-            Map.Entry<String, Integer> next = counts.next();
-            clearAttributes();
-            term.append(next.getKey());
-            frequency.setTermFrequency(next.getValue());
-            return true;
-        }
+    private static TokenStream words(Tokenizer source) {
+        TokenStream words = new CJKBigramFilter(
+                new LowerCaseFilter(new EnglishPossessiveFilter(new CJKWidthFilter(source))),
+                CJKBigramFilter.HAN | CJKBigramFilter.HIRAGANA | CJKBigramFilter.KATAKANA | CJKBigramFilter.HANGUL,
+                true);
+        return new StopFilter(words, EnglishAnalyzer.ENGLISH_STOP_WORDS_SET);
     }
 }

@@ -1,0 +1,126 @@
+package io.skillregistry;
+
+import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.search.Embeddings;
+import io.skillregistry.internal.search.SkillText;
+import io.skillregistry.internal.text.Text;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Ranks by words and meaning together. It compares the query's vector with that of every candidate. */
+final class EmbeddingRanker implements SkillRanker {
+
+    /** In a query of up to {@link #SHORT_QUERY} characters, meaning counts this many times as much as words. */
+    private static final double MEANING_WEIGHT = 2;
+
+    private static final int SHORT_QUERY = 200;
+    private static final int LONGEST_EMBEDDED_QUERY = 2000;
+
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record Known(long checksum, float[] vector) {}
+
+    private final Embeddings embeddings;
+    private final Map<Definition, float[]> vectors = Collections.synchronizedMap(new WeakHashMap<>());
+
+    /**
+     * The last vector for each name, so that a reload reads only the skills that changed. Tenants' skills are not here,
+     * because a checksum can be forged.
+     */
+    private final Map<String, Known> shared = new ConcurrentHashMap<>();
+
+    EmbeddingRanker(Embeddings embeddings) {
+        this.embeddings = embeddings;
+    }
+
+    @Override
+    public void prepare(List<Skill> skills) {
+        List<Definition> missing = skills.stream()
+                .map(ApiAccess.get()::definition)
+                .filter(skill -> vector(skill) == null)
+                .toList();
+        if (missing.isEmpty()) {
+            return;
+        }
+        List<float[]> fresh =
+                embeddings.ofSkills(missing.stream().map(SkillText::toEmbed).toList());
+        for (int i = 0; i < fresh.size(); i++) {
+            Definition skill = missing.get(i);
+            vectors.put(skill, fresh.get(i));
+            if (skill.scope() != SkillScope.TENANT) {
+                shared.put(skill.fullName(), new Known(skill.checksum(), fresh.get(i)));
+            }
+        }
+    }
+
+    private float @Nullable [] vector(Definition skill) {
+        return vectors.computeIfAbsent(skill, key -> {
+            Known known = key.scope() == SkillScope.TENANT ? null : shared.get(key.fullName());
+            return known != null && known.checksum() == key.checksum() ? known.vector() : null;
+        });
+    }
+
+    @Override
+    public List<SkillMatch> rank(String query, List<SkillMatch> candidates) {
+        double[] meaning = similarities(query, candidates);
+        if (Arrays.stream(meaning).allMatch(Double::isNaN)) {
+            return List.of();
+        }
+        double[] words = candidates.stream().mapToDouble(SkillMatch::score).toArray();
+        standardize(words);
+        double bestMeaning = standardize(meaning);
+        // A long text has many telling words, while one vector blurs it.
+        double weight = MEANING_WEIGHT * Math.min(1, Math.sqrt(SHORT_QUERY / (double) query.length()));
+        List<SkillMatch> ranked = new ArrayList<>(words.length);
+        for (int i = 0; i < words.length; i++) {
+            // Until a skill has a vector, its words stand in for its meaning.
+            double sense = Double.isNaN(meaning[i]) ? Math.min(words[i], bestMeaning) : meaning[i];
+            ranked.add(new SkillMatch(candidates.get(i).skill(), words[i] + weight * sense));
+        }
+        ranked.sort(Comparator.comparingDouble(SkillMatch::score).reversed());
+        return ranked;
+    }
+
+    /** Returns each candidate's cosine with the query, or NaN if it has no vector. With none at all, it makes no call. */
+    private double[] similarities(String query, List<SkillMatch> candidates) {
+        double[] cosines = new double[candidates.size()];
+        float[] asked = null;
+        for (int i = 0; i < cosines.length; i++) {
+            float[] vector = vector(ApiAccess.get().definition(candidates.get(i).skill()));
+            if (vector == null) {
+                cosines[i] = Double.NaN;
+            } else {
+                asked = asked != null
+                        ? asked
+                        : embeddings.ofQuery(Text.oneLine(Text.cut(query, LONGEST_EMBEDDED_QUERY)));
+                cosines[i] = Embeddings.dot(asked, vector);
+            }
+        }
+        return cosines;
+    }
+
+    /**
+     * Turns scores into standard deviations above their mean, and returns the highest. Words and any model's cosines are
+     * then on one scale.
+     */
+    private static double standardize(double[] scores) {
+        double[] known =
+                Arrays.stream(scores).filter(score -> !Double.isNaN(score)).toArray();
+        DoubleSummaryStatistics all = Arrays.stream(known).summaryStatistics();
+        double mean = all.getAverage();
+        double squares = Arrays.stream(known)
+                .map(score -> (score - mean) * (score - mean))
+                .sum();
+        double deviation = Math.max(1e-6, Math.sqrt(squares / known.length));
+        Arrays.setAll(scores, i -> (scores[i] - mean) / deviation);
+        return (all.getMax() - mean) / deviation;
+    }
+}

@@ -1,0 +1,180 @@
+package io.skillregistry.internal.registry;
+
+import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
+import io.skillregistry.SkillMatch;
+import io.skillregistry.SkillState;
+import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.prompt.Section;
+import io.skillregistry.internal.search.Indexer;
+import io.skillregistry.internal.search.Ranking;
+import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.state.Defaults;
+import io.skillregistry.internal.text.Text;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the skills for a query in any view of one registry: an exact name, then the ranker's choice, then by words. */
+final class Finder {
+
+    private final int budget;
+    private final int maxQueryLength;
+    private final List<Defaults.Rule> pinned;
+    private final Indexer indexer;
+    private final @Nullable RankerCalls ranker;
+    private final AtomicBoolean announced = new AtomicBoolean();
+
+    Finder(Settings settings) {
+        SearchSettings search = settings.search();
+        budget = settings.budget() == 0 ? Integer.MAX_VALUE : settings.budget();
+        maxQueryLength = settings.maxQueryLength();
+        pinned = search.pinned().stream()
+                .map(pattern -> new Defaults.Rule(SkillState.ACTIVE, pattern))
+                .toList();
+        indexer = new Indexer(search.languages(), threads("skills-index"), settings.clock());
+        if (search.ranker() != null) {
+            requireLucene();
+        }
+        ranker = search.ranker() == null
+                ? null
+                : new RankerCalls(search.ranker(), search.rankerTimeout(), threads("skills-ranker"), settings.clock());
+    }
+
+    /** Starts a thread only when there is work, and ends it a second later, so there is nothing to shut down. */
+    private static Executor threads(String name) {
+        return new ThreadPoolExecutor(
+                0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), BackgroundThread.factory(name));
+    }
+
+    /** Returns the most characters in a prompt section. */
+    int budget() {
+        return budget;
+    }
+
+    /** Returns the patterns of the skills that are always described. */
+    List<Defaults.Rule> pinned() {
+        return pinned;
+    }
+
+    /** Returns true at the first call only, so that a registry says once that its budget ran out. */
+    boolean announce() {
+        return announced.compareAndSet(false, true);
+    }
+
+    /** Starts the background work that chats will need, if the active skills cannot fit the budget. */
+    void warm(Snapshot shared) {
+        if (Section.cannotFit(PromptSections.active(shared).iterator(), budget) && Search.isAvailable()) {
+            shared.catalog().searches().forEach(indexer::updateInBackground);
+            if (ranker != null) {
+                ranker.prepare(shared.active());
+            }
+        }
+    }
+
+    /** Waits until the view's indexes are up to date. */
+    void awaitIndexes(Snapshot snapshot) {
+        requireLucene();
+        snapshot.catalog().searches().forEach(indexer::update);
+    }
+
+    /** Ranks the active skills of a view with the indexes as they are, and starts to update those that are behind. */
+    List<SkillMatch> rank(Snapshot snapshot, String text, int limit, boolean useRanker) {
+        if (limit < 0) {
+            throw new IllegalArgumentException("The limit must not be negative");
+        }
+        requireLucene();
+        String query = withinLimit(text).strip();
+        Snapshot model = snapshot.forModel();
+        TenantCatalog catalog = model.catalog();
+        Ranking words = new Ranking(List.of(catalog.shared(), catalog.own()), catalog.searches(), query);
+        // This comes after the ranking, which would otherwise share the processor with the build that it starts.
+        catalog.searches().forEach(indexer::updateInBackground);
+        RankerCalls calls = useRanker && !query.isEmpty() ? ranker : null;
+        List<SkillMatch> ranked = matches(
+                model,
+                words.top(
+                        calls == null ? limit : Integer.MAX_VALUE,
+                        found -> catalog.holds(found) && model.skill(found) != null));
+        if (calls != null) {
+            Stream<SkillMatch> unmatched = model.skills(catalog.all()).stream().map(skill -> new SkillMatch(skill, 0));
+            List<SkillMatch> candidates = distinct(Stream.concat(ranked.stream(), unmatched), Integer.MAX_VALUE);
+            if (!candidates.isEmpty()) {
+                ranked = distinct(Stream.concat(calls.rank(query, candidates).stream(), ranked.stream()), limit);
+            }
+        }
+        double best = ranked.isEmpty() ? 1 : ranked.get(0).score();
+        Stream<SkillMatch> exact =
+                model.skills(named(catalog, query)).stream().map(skill -> new SkillMatch(skill, best));
+        return distinct(Stream.concat(exact, ranked.stream()), limit);
+    }
+
+    /** Keeps both ends of a long query, since people put their question before or after what they paste. */
+    private String withinLimit(String query) {
+        int half = maxQueryLength / 2;
+        return query.length() <= maxQueryLength
+                ? query
+                : Text.oneLine(Text.cut(query, half) + " " + query.substring(query.length() - Math.max(0, half - 1)));
+    }
+
+    private static List<Definition> named(TenantCatalog catalog, String name) {
+        List<Definition> named =
+                new ArrayList<>(Stream.ofNullable(catalog.get(name)).toList());
+        // A command name has no space, and the first look-up of one has to list them all.
+        if (name.indexOf(' ') < 0) {
+            named.addAll(catalog.byPartialName(0, name));
+            named.addAll(catalog.byPartialName(1, name));
+        }
+        return named;
+    }
+
+    private static List<SkillMatch> matches(Snapshot model, List<Ranking.Hit> hits) {
+        List<SkillMatch> matches = new ArrayList<>(hits.size());
+        for (Ranking.Hit hit : hits) {
+            Skill skill = model.skill(hit.skill());
+            if (skill != null) {
+                matches.add(new SkillMatch(skill, hit.score()));
+            }
+        }
+        return matches;
+    }
+
+    private static List<SkillMatch> distinct(Stream<SkillMatch> matches, int limit) {
+        Set<String> seen = new HashSet<>();
+        return matches.filter(match -> seen.add(match.skill().fullName()))
+                .limit(limit)
+                .toList();
+    }
+
+    private static void requireLucene() {
+        if (!Search.isAvailable()) {
+            throw new SkillException("Search needs Lucene. " + Search.MISSING);
+        }
+    }
+
+    Map<String, String> failures() {
+        Map<String, String> failures = new TreeMap<>();
+        indexer.failure().ifPresent(why -> failures.put("index", why));
+        if (ranker != null) {
+            ranker.failure().ifPresent(why -> failures.put("ranker", why));
+        }
+        return failures;
+    }
+
+    void close() {
+        indexer.close();
+        if (ranker != null) {
+            ranker.close();
+        }
+    }
+}
