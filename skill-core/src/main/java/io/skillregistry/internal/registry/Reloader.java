@@ -1,6 +1,5 @@
 package io.skillregistry.internal.registry;
 
-
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Loader;
 import io.skillregistry.internal.catalog.Root;
@@ -19,6 +18,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -62,6 +62,7 @@ final class Reloader {
             BackgroundThread.factory("skills-tenant"),
             // The pool refuses work only once it is closed, and a closed registry can still be reloaded.
             (task, closed) -> task.run());
+    private final AtomicBoolean lateThreadWaits = new AtomicBoolean();
     private volatile History history;
 
     /** Loads the shared roots for the first time. */
@@ -120,7 +121,7 @@ final class Reloader {
         Map<Tenant, Future<?>> slow = new HashMap<>();
         for (Tenant tenant :
                 some.isEmpty() ? List.<Tenant>of() : writer.tenants().all()) {
-            Future<?> read = tenant.readAgain(some, tenantThreads, this::serveTenants);
+            Future<?> read = tenant.readAgain(some, tenantThreads, this::serveLateTenants);
             if (!await(tenant, read, SLOW_TENANT)) {
                 slow.put(tenant, read);
             }
@@ -144,9 +145,17 @@ final class Reloader {
         }
     }
 
+    /** One thread that waits for the lock is enough, as it will serve every tenant whose read has ended by then. */
+    private void serveLateTenants() {
+        if (lateThreadWaits.compareAndSet(false, true)) {
+            serveTenants();
+        }
+    }
+
     private void serveTenants() {
         lock.lock();
         try {
+            lateThreadWaits.set(false);
             serve(writer.snapshot().catalog().shared());
         } finally {
             lock.unlock();
