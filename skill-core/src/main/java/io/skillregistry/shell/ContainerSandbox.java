@@ -119,11 +119,14 @@ final class ContainerSandbox implements Sandbox {
         addAll(command, "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--user=" + user);
         addAll(command, "--log-driver=none", "--stop-timeout=0", "--hostname=sandbox", "--shm-size=" + job.memory());
         addAll(command, "--ulimit=core=0:0", ulimit("fsize", job.fileSize()));
+        String start = START;
         if (hasControlGroups) {
             addAll(command, "--memory=" + job.memory(), "--memory-swap=" + job.memory());
             command.add("--pids-limit=" + (job.processes() + 1));
         } else {
-            addAll(command, ulimit("data", job.memory()), ulimit("nproc", job.processes() + 32L));
+            // The engine's runtime has to start within this limit too, so it gets some threads more.
+            command.add(ulimit("nproc", job.processes() + 32L));
+            start = "ulimit -d " + job.memory() / 1024 + " && " + START;
         }
         if (!job.network()) {
             command.add("--network=none");
@@ -137,7 +140,7 @@ final class ContainerSandbox implements Sandbox {
             command.add(mount(folder, folder.toString()) + ",readonly");
         }
         command.addAll(options);
-        addAll(command, "--workdir=" + WORK, "--entrypoint=/bin/sh", image, "-c", START);
+        addAll(command, "--workdir=" + WORK, "--entrypoint=/bin/sh", image, "-c", start);
         return command;
     }
 
