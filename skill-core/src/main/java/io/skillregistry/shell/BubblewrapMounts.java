@@ -17,8 +17,8 @@ final class BubblewrapMounts {
     private static final String PROGRAMS = "{bin,sbin,lib,lib32,lib64,libexec,include,share}";
 
     /** The settings that common programs cannot start without. The rest of /etc may hold the service's secrets. */
-    private static final String SETTINGS =
-            "{alternatives,ld.so.cache,fonts,mime.types,papersize,python3*,java-*,libreoffice,ImageMagick-*,texmf}";
+    private static final String SETTINGS = "{alternatives,ld.so.cache,os-release,fonts,magic,mime.types,papersize,"
+            + "python3*,matplotlibrc,R,java-*,libreoffice,ImageMagick-*,texmf}";
 
     private static final List<String> NETWORK_SETTINGS = List.of(
             "/etc/resolv.conf",
@@ -40,6 +40,7 @@ final class BubblewrapMounts {
         // The whole of /usr would include /usr/src/app and /usr/local/tomcat, where images keep the service.
         Stream.of("/", "/usr", "/usr/local").forEach(folder -> show(Path.of(folder), PROGRAMS));
         show(Path.of("/etc"), SETTINGS);
+        show(Path.of("/var/lib"), "{ghostscript,libreoffice,texmf}");
         Stream.of("user.dir", "user.home")
                 .map(property -> Path.of(System.getProperty(property)))
                 .filter(own -> Files.isDirectory(own)

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
 /** Runs a script in a new container, through the {@code docker} or {@code podman} command. */
@@ -108,9 +107,8 @@ final class ContainerSandbox implements Sandbox {
             // Inside a container, only the kernel is likely to kill a script, and it does so for memory.
             return new Exit(code, code == Execution.KILLED && hasControlGroups ? Limit.MEMORY : null);
         } finally {
-            if (!guard.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
-                Host.LOG.log(System.Logger.Level.ERROR, "The container " + name + " does not stop. Remove it by hand.");
-            }
+            // An interrupt must not end this wait, since the container may be running until the guard is done.
+            guard.onExit().join();
         }
     }
 

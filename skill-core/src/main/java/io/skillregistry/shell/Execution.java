@@ -76,12 +76,19 @@ final class Execution {
             return new Exit(KILLED, null);
         } finally {
             if (!exit.isDone()) {
-                runner.interrupt();
-                // Unlike Thread.join, this waits even on a thread that has been interrupted.
-                exit.handle((result, failure) -> true)
-                        .completeOnTimeout(false, STOP_TIME.toSeconds(), TimeUnit.SECONDS)
-                        .join();
+                stop(runner, exit);
             }
+        }
+    }
+
+    private void stop(Thread runner, CompletableFuture<Exit> exit) throws IOException {
+        runner.interrupt();
+        // Unlike Thread.join, this waits even on a thread that has been interrupted.
+        boolean stopped = exit.handle((result, failure) -> true)
+                .completeOnTimeout(false, STOP_TIME.toSeconds(), TimeUnit.SECONDS)
+                .join();
+        if (!stopped) {
+            folder.abandon();
         }
     }
 

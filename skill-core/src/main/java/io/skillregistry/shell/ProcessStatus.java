@@ -21,9 +21,8 @@ record ProcessStatus(String lines) {
 
     /** Returns the first word of a value, or {@code ""}. */
     String text(String key) {
-        // The process chooses the name in the first line, and could write a false value there, so the last one counts.
         Matcher value = Pattern.compile("\n" + key + ":\\s+(\\w+)").matcher(lines);
-        return value.find(Math.max(0, lines.lastIndexOf("\n" + key + ":"))) ? value.group(1) : "";
+        return value.find() ? value.group(1) : "";
     }
 
     long number(String key) {

@@ -201,7 +201,7 @@ public final class ShellSession implements AutoCloseable {
             Limit limit = exit.limit();
             String note = limit != null ? shell.settings.advice(limit) : isCancelled() ? CANCELLED : "";
             Map<Path, Entry> after = place.list().orElse(null);
-            if (after == null || limit == Limit.DISK) {
+            if (after == null || (limit == Limit.DISK && exit.code() == Execution.KILLED)) {
                 place.deleteGrowthSince(before);
                 after = place.list().orElse(Map.of());
                 limit = Limit.DISK;

@@ -136,7 +136,7 @@ final class SkillCopy {
 
     /** Writes one file, closes its content, and returns its hash. */
     private String write(String path, InputStream content) throws IOException {
-        try (content) {
+        try {
             Path file = folder.resolve(path).normalize();
             if (!file.startsWith(folder)) {
                 throw new InvalidPathException(path, "It leaves the folder");
@@ -155,9 +155,13 @@ final class SkillCopy {
             }
             return hash;
         } catch (InvalidPathException e) {
-            throw new IOException(
-                    "Cannot copy " + Text.quote(path) + ". Rename it, or run with a UTF-8 locale such as LANG=C.UTF-8.",
-                    e);
+            Host.LOG.log(
+                    System.Logger.Level.WARNING,
+                    "Scripts will not see " + Text.quote(path)
+                            + ". Rename it, or run with a UTF-8 locale such as LANG=C.UTF-8.");
+            return ContentDigest.sha256(content, OutputStream.nullOutputStream());
+        } finally {
+            content.close();
         }
     }
 

@@ -47,6 +47,9 @@ final class WorkingFolder {
     private final long limit;
     private volatile long used;
 
+    /** Set if a sandbox failed to stop a script. The lock then proves nothing, so the files are never touched again. */
+    private volatile boolean lost;
+
     WorkingFolder(Path home, long limit) {
         this.home = home;
         this.limit = limit;
@@ -60,8 +63,21 @@ final class WorkingFolder {
         return used + skills.size() + 4 * BLOCK;
     }
 
+    /** Gives the folder up, and throws to say so. */
+    void abandon() throws IOException {
+        lost = true;
+        checkNotLost();
+    }
+
+    private void checkNotLost() throws IOException {
+        if (lost) {
+            throw new IOException("The sandbox did not stop a script, which may still be running in " + home);
+        }
+    }
+
     /** Makes the folders if they are not there. The lock must be held. */
     void create() throws IOException {
+        checkNotLost();
         if (!Files.isDirectory(home)) {
             FileTrees.permit(Files.createDirectory(home), "rwx------");
         }
@@ -78,7 +94,8 @@ final class WorkingFolder {
             for (Path folder : List.of(work, tmp)) {
                 FileTrees.walk(folder, (path, attributes) -> {
                     total[0] += Math.max(BLOCK, attributes.size());
-                    if (total[0] > limit) {
+                    // The kernel cuts a file off at the last whole kilobyte within the limit.
+                    if (total[0] > limit - 1024) {
                         throw new IOException("The folder is over its limit");
                     }
                     entries.put(path, Entry.of(attributes));
@@ -155,6 +172,7 @@ final class WorkingFolder {
     InputStream open(Path path) throws IOException {
         lock.lock();
         try {
+            checkNotLost();
             Path file = work;
             for (Path step : path) {
                 if (!Files.isDirectory(file, NOFOLLOW_LINKS)) {
@@ -175,6 +193,7 @@ final class WorkingFolder {
     void keepOnly(Set<Path> files) throws IOException {
         lock.lock();
         try {
+            checkNotLost();
             skills.delete();
             FileTrees.delete(files.isEmpty() ? home : tmp);
             long[] total = {0};

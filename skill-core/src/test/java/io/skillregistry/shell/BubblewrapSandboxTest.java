@@ -28,7 +28,7 @@ class BubblewrapSandboxTest extends SandboxContract {
         String output = output(session(builder -> builder), """
                 echo one > /dev/stderr; cat <(echo two) > /dev/stdout; id -u; hostname
                 unshare --user true 2>/dev/null || echo no namespaces
-                touch /dev/new 2>/dev/null || ls /etc/shadow /etc/hostname /home /root /var 2>/dev/null || echo closed""");
+                touch /dev/new 2>/dev/null || ls /etc/shadow /etc/hostname /home /root /var/log 2>/dev/null || echo closed""");
 
         assertThat(output).isEqualTo("one\ntwo\n65534\nsandbox\nno namespaces\nclosed\n");
     }

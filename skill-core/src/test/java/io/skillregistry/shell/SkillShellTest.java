@@ -251,6 +251,16 @@ class SkillShellTest extends ShellFixture {
     }
 
     @Test
+    void filesAreDeletedOnlyIfTheFolderReallyIsFull() {
+        ShellSession session = session(builder -> builder.disk(MB + 100));
+
+        assertThat(run(session, "head -c 2000000 /dev/zero > alone").limit()).isEqualTo(Limit.DISK);
+        run(session, "touch kept; echo 'File too large'; exit 1");
+
+        assertThat(output(session, "ls")).isEqualTo("kept\n");
+    }
+
+    @Test
     void aRequestWithNoConversationLeavesOnlyTheFilesThatItMade() throws IOException {
         try (ShellSession session = session(builder -> builder)) {
             session.put("input", bytes("given"));
