@@ -93,6 +93,20 @@ class GitSourceTest extends GitFixture {
     }
 
     @Test
+    void aPluginScopeReadsAMarketplace() throws Exception {
+        write(
+                repo.resolve(".claude-plugin/marketplace.json"),
+                "{\"plugins\": [{\"name\": \"office\", \"source\": \"./packs/one\"}]}");
+        skill(repo.resolve("packs/one/skills/pdf"), "pdf", "Reads PDFs.");
+        String commit = commit();
+
+        Registry registry = open(remote().scope(SkillScope.PROJECT_PLUGIN));
+
+        assertThat(names(registry.list())).containsExactly("office:pdf");
+        assertThat(registry.require("pdf").version()).isEqualTo(commit);
+    }
+
+    @Test
     void eachTenantReadsItsOwnFolderAndNoLinkLeavesIt() throws Exception {
         skill(repo.resolve("acme/a"), "a", "Of acme.");
         skill(repo.resolve("other/b"), "b", "Of the other.");
