@@ -1,0 +1,142 @@
+package io.skillregistry.publish;
+
+import io.skillregistry.Problem;
+import io.skillregistry.internal.catalog.Loader;
+import io.skillregistry.internal.content.Unpacker;
+import io.skillregistry.internal.registry.Settings;
+import io.skillregistry.internal.upload.SkillContent;
+import io.skillregistry.internal.upload.Upload;
+import io.skillregistry.internal.upload.UploadedSkills;
+import io.skillregistry.publish.LogEntry.Change;
+import io.skillregistry.publish.SkillVersion.Action;
+import io.skillregistry.publish.SkillVersion.Status;
+import io.skillregistry.publish.SkillVersion.Step;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Takes one upload through the checks and the gates, then stores its files, and last its one entry in the log. */
+final class Publication {
+
+    private static final int MAX_GATE_PROBLEMS = 100;
+
+    private final Serving serving;
+    private final Rules rules;
+    private final Upload upload;
+    private final String actor;
+    private final Settings settings;
+
+    Publication(Serving serving, Rules rules, Upload upload, String actor) {
+        this.serving = serving;
+        this.rules = rules;
+        this.upload = upload;
+        this.actor = actor;
+        this.settings = rules.registry().settings();
+    }
+
+    List<SkillVersion> publish() throws IOException {
+        List<SkillContent> found = find();
+        serving.log().catchUp();
+        // Deciding before the gates and again before the files are stored leaves nothing behind a refusal.
+        decide(serving.log().histories(rules.tenant()), found);
+        List<SkillContent> skills = passGates(found);
+        decide(serving.log().histories(rules.tenant()), skills);
+        serving.files()
+                .write(
+                        skills.stream()
+                                .flatMap(skill -> skill.files().values().stream())
+                                .toList(),
+                        upload);
+        RepositoryLog.Written<List<SkillVersion>> written = serving.log()
+                .write(
+                        rules.tenant(),
+                        actor,
+                        settings.clock().instant(),
+                        histories -> decide(histories, skills),
+                        histories -> skills.stream()
+                                .map(skill -> newest(histories, skill).orElseThrow())
+                                .toList());
+        serving.afterWrite(rules.tenant(), written.steps(), !serving.options().review());
+        return written.result();
+    }
+
+    private List<SkillContent> find() {
+        Loader loader = new Loader(null, settings.loadSettings(new Unpacker()));
+        // A released skill is served from two levels below the top of its source.
+        int levels = settings.scanLimits().depth() - 2;
+        List<SkillContent> skills = new ArrayList<>();
+        for (UploadedSkills.Found skill : UploadedSkills.find(upload, loader)) {
+            rules.checkName(skill.content().name(), skill.commandName())
+                    .ifPresent(
+                            why -> upload.problems().add(Problem.of(Problem.Severity.ERROR, skill.location(), 0, why)));
+            skill.content().files().keySet().stream()
+                    .filter(path -> path.chars().filter(c -> c == '/').count() > levels)
+                    .findFirst()
+                    .ifPresent(
+                            path -> upload.refuse(
+                                    skill.content().folder() + "/" + path,
+                                    "The file is more than " + levels
+                                            + " folders deep in its skill. Move it up, or raise the limit skills.limits.folder-depth."));
+            skills.add(skill.content());
+        }
+        return skills;
+    }
+
+    private List<SkillContent> passGates(List<SkillContent> skills) throws IOException {
+        List<Step> steps =
+                List.of(new Step(Action.PUBLISHED, actor, settings.clock().instant(), ""));
+        List<SkillContent> checked = new ArrayList<>();
+        for (SkillContent skill : skills) {
+            try {
+                List<Problem> said = Gates.check(
+                        new SkillVersion(rules.tenant(), 0, skill, Status.PENDING, steps), upload, serving.options());
+                upload.problems().addAll(said);
+                checked.add(new SkillContent(
+                        skill.name(),
+                        skill.folder(),
+                        skill.files(),
+                        Stream.concat(skill.problems().stream(), said.stream().limit(MAX_GATE_PROBLEMS))
+                                .toList()));
+            } catch (Gates.NoVerdict e) {
+                upload.refuse(skill.folder(), String.valueOf(e.getMessage()));
+                break;
+            }
+        }
+        return checked;
+    }
+
+    /** Returns the steps that the upload adds to the histories, or throws with every reason to refuse it. */
+    private List<Change> decide(Histories histories, List<SkillContent> skills) {
+        List<Change> changes = new ArrayList<>();
+        List<SkillContent> added = new ArrayList<>();
+        for (SkillContent skill : skills) {
+            Optional<SkillVersion> same = newest(histories, skill);
+            int number = histories.of(skill.name()).size() + (same.isPresent() ? 0 : 1);
+            Status status = same.map(SkillVersion::status).orElse(Status.PENDING);
+            if (same.isEmpty()) {
+                added.add(skill);
+                changes.add(new Change(Action.PUBLISHED, skill.name(), number, "", skill));
+            }
+            if (!serving.options().review() && (status == Status.PENDING || status == Status.RETIRED)) {
+                changes.add(new Change(Action.RELEASED, skill.name(), number, "", null));
+            }
+        }
+        Stream.of(
+                        rules.checkCount(
+                                histories, changes.stream().map(Change::name).toList()),
+                        rules.checkQuota(histories, added))
+                .flatMap(Optional::stream)
+                .forEach(why -> upload.refuse("", why));
+        UploadRefusedException.throwIfAnyError(upload.problems());
+        return changes;
+    }
+
+    /** Returns the newest version of the skill's name, if it has the same content. */
+    private static Optional<SkillVersion> newest(Histories histories, SkillContent skill) {
+        return histories.of(skill.name()).stream()
+                .reduce((older, newer) -> newer)
+                .filter(version -> version.digest().equals(skill.digest()));
+    }
+}

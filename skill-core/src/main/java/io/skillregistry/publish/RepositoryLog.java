@@ -1,0 +1,183 @@
+package io.skillregistry.publish;
+
+import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.content.ContentDigest;
+import io.skillregistry.internal.text.Text;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * This replica's reading of the store's log, and the one way to write to it.
+ *
+ * <p>A writer reads to the end of the log, decides on what it finds there, and appends under the next number. If another
+ * replica took that number first, it starts again. So every decision was made on the whole history, and a crash leaves
+ * either a whole entry or none.
+ */
+final class RepositoryLog {
+
+    /** The outcome of one write: each version as it stood after each step, and what the writer wants to return. */
+    record Written<T>(List<SkillVersion> steps, T result) {}
+
+    private static final int WAIT_SECONDS = 30;
+
+    /** The histories by tenant, and how far into the log they go. */
+    private static final class Position {
+        final Map<String, Histories> histories = new ConcurrentHashMap<>();
+        long number;
+        String hash = "";
+    }
+
+    private final RepositoryStore store;
+    private final Consumer<List<SkillVersion>> onRemoteSteps;
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private volatile Position position;
+
+    /**
+     * Reads the whole log.
+     *
+     * @param onRemoteSteps is told under the lock of other replicas' steps, or of none if the log was replaced
+     */
+    RepositoryLog(RepositoryStore store, Consumer<List<SkillVersion>> onRemoteSteps) {
+        this.store = store;
+        this.onRemoteSteps = onRemoteSteps;
+        this.position = readFromStart();
+    }
+
+    /** Returns one tenant's histories, or the shared ones for {@code ""}, without asking the store. */
+    Histories histories(String tenant) {
+        Histories known = position.histories.get(tenant);
+        return known != null ? known : new Histories();
+    }
+
+    Set<String> tenants() {
+        return position.histories.keySet();
+    }
+
+    /** Takes up what other replicas have written. */
+    void catchUp() {
+        locked(() -> {
+            readOn();
+            return true;
+        });
+    }
+
+    /**
+     * Appends the changes that a function decides on. It may be asked several times, and may throw to refuse.
+     *
+     * @param result is worked out right after the write, before any other is applied
+     */
+    <T> Written<T> write(
+            String tenant,
+            String actor,
+            Instant time,
+            Function<Histories, List<LogEntry.Change>> decide,
+            Function<Histories, T> result) {
+        return locked(() -> {
+            for (long start = System.nanoTime(); ; ) {
+                readOn();
+                List<LogEntry.Change> changes = decide.apply(histories(tenant));
+                if (changes.isEmpty()) {
+                    return new Written<>(List.of(), result.apply(histories(tenant)));
+                }
+                byte[] entry = new LogEntry(position.hash, tenant, actor, time, changes).toBytes();
+                if (ask(store, () -> store.append(position.number + 1, ContentDigest.sha256(entry), entry))) {
+                    return new Written<>(apply(position, entry), result.apply(histories(tenant)));
+                }
+                if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(WAIT_SECONDS)) {
+                    throw busy();
+                }
+            }
+        });
+    }
+
+    private void readOn() {
+        Optional<List<byte[]>> entries = ask(store, () -> store.entriesAfter(position.number, position.hash));
+        if (entries.isEmpty()) {
+            position = readFromStart();
+            onRemoteSteps.accept(List.of());
+        }
+        for (byte[] entry : entries.orElse(List.of())) {
+            onRemoteSteps.accept(apply(position, entry));
+        }
+    }
+
+    private Position readFromStart() {
+        Position fresh = new Position();
+        ask(store, () -> store.entriesAfter(0, "")).orElseThrow().forEach(entry -> apply(fresh, entry));
+        return fresh;
+    }
+
+    /** Skipping a damaged entry could serve a version that was withdrawn, so reading stops at it. */
+    private List<SkillVersion> apply(Position at, byte[] bytes) {
+        try {
+            LogEntry entry = LogEntry.parse(bytes);
+            if (!entry.previous().equals(at.hash)) {
+                throw new IllegalArgumentException("the entry before it was changed or removed");
+            }
+            String hash = ContentDigest.sha256(bytes);
+            List<SkillVersion> steps = at.histories
+                    .computeIfAbsent(entry.tenant(), tenant -> new Histories())
+                    .apply(entry, hash);
+            at.number++;
+            at.hash = hash;
+            return steps;
+        } catch (RuntimeException e) {
+            throw new StateStoreException(
+                    "Entry " + (at.number + 1) + " of the skill repository's log in " + store.description()
+                            + " cannot be read (" + Text.reason(e) + "). Restore the log from a backup.",
+                    e);
+        }
+    }
+
+    private <T> T locked(Supplier<T> work) {
+        try {
+            if (!lock.tryLock(WAIT_SECONDS, TimeUnit.SECONDS)) {
+                throw busy();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new StateStoreException("The thread was interrupted, so nothing has changed.", e);
+        }
+        try {
+            return work.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private StateStoreException busy() {
+        return new StateStoreException(
+                "The skill repository in " + store.description() + " has been busy for " + WAIT_SECONDS
+                        + " s, so nothing has changed. Check it, and try again.",
+                null);
+    }
+
+    /** One call to a store. */
+    interface Call<T> {
+        T run() throws IOException;
+    }
+
+    /** Makes a call, and turns any failure into a {@link StateStoreException} that names the store. */
+    static <T> T ask(RepositoryStore store, Call<T> call) {
+        try {
+            return call.run();
+        } catch (StateStoreException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            throw new StateStoreException(
+                    "The skill repository in " + store.description() + " failed (" + Text.reason(e)
+                            + "). Check that it can be read and written.",
+                    e);
+        }
+    }
+}

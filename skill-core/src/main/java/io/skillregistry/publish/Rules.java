@@ -1,0 +1,98 @@
+package io.skillregistry.publish;
+
+import io.skillregistry.Skill;
+import io.skillregistry.SkillView;
+import io.skillregistry.internal.registry.LiveRegistry;
+import io.skillregistry.internal.text.Text;
+import io.skillregistry.internal.upload.FileInfo;
+import io.skillregistry.internal.upload.SkillContent;
+import io.skillregistry.publish.SkillVersion.Status;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What may be published and released, for one tenant or for {@code ""}. Each check returns its reason to refuse. */
+record Rules(Options options, LiveRegistry registry, String tenant) {
+
+    /** Each file of each version counts this much towards a quota besides its bytes, for its place in the history. */
+    private static final int BYTES_PER_LISTED_FILE = 1024;
+
+    /** Refuses a name that is protected, or that a deployed skill has as its name or its command. */
+    Optional<String> checkName(String name, String commandName) {
+        if (!tenant.isEmpty() && registry.settings().tenantRules().isProtected(name)) {
+            return Optional.of(
+                    "The name " + Text.quote(name) + " is protected by skills.tenants.protected. Choose another.");
+        }
+        if (options.overrideDeployed()) {
+            return Optional.empty();
+        }
+        SkillView view = tenant.isEmpty() ? registry : registry.forTenant(tenant);
+        return Stream.of(view.get(name), byCommand(view, commandName))
+                .flatMap(Optional::stream)
+                .filter(skill -> !ReleasedSource.LOCATION
+                        .getScheme()
+                        .equals(skill.location().getScheme()))
+                .findFirst()
+                .map(
+                        skill -> "The skill " + Text.quote(skill.fullName())
+                                + " came with the deployment. Choose another name, or set skills.repository.override-deployed=true.");
+    }
+
+    private static Optional<Skill> byCommand(SkillView view, String commandName) {
+        return commandName.isEmpty()
+                ? Optional.empty()
+                : view.list().stream()
+                        .filter(skill -> skill.commandName().equals(commandName))
+                        .findFirst();
+    }
+
+    /** Refuses a tenant more skills than it may have. A skill counts while a version of it is released or pending. */
+    Optional<String> checkCount(Histories histories, List<String> added) {
+        if (tenant.isEmpty()) {
+            return Optional.empty();
+        }
+        Set<String> names = new HashSet<>();
+        Stream.of(Status.RELEASED, Status.PENDING)
+                .flatMap(status -> histories.withStatus(status).stream())
+                .forEach(version -> names.add(version.name()));
+        int most = registry.settings().tenantRules().maxSkills();
+        return names.addAll(added) && names.size() > most
+                ? Optional.of("A tenant may have " + most
+                        + " skills. Withdraw or reject one, or raise the limit skills.limits.tenant-skills.")
+                : Optional.empty();
+    }
+
+    /** Refuses a tenant more bytes than its quota. What other tenants have stored makes no difference. */
+    Optional<String> checkQuota(Histories histories, List<SkillContent> added) {
+        if (tenant.isEmpty() || added.isEmpty()) {
+            return Optional.empty();
+        }
+        Set<String> counted = new HashSet<>();
+        long bytes = 0;
+        for (SkillContent content : Stream.concat(histories.all().stream().map(SkillVersion::content), added.stream())
+                .toList()) {
+            for (FileInfo file : content.files().values()) {
+                bytes += BYTES_PER_LISTED_FILE + (counted.add(file.sha256()) ? file.size() : 0);
+            }
+        }
+        return bytes > options.tenantQuota()
+                ? Optional.of("The tenant's versions would take " + bytes + " bytes, and its quota is "
+                        + options.tenantQuota() + ". Raise skills.repository.tenant-quota.")
+                : Optional.empty();
+    }
+
+    /** Refuses to release a rejected version, or one whose publisher may be the releaser if they have to differ. */
+    Optional<String> checkRelease(SkillVersion version, String actor) {
+        if (version.status() == Status.REJECTED) {
+            return Optional.of("It was rejected. Publish a corrected version.");
+        }
+        String publisher = version.steps().get(0).actor();
+        if (options.separateReleaser() && (actor.isEmpty() || publisher.isEmpty() || actor.equals(publisher))) {
+            return Optional.of("skills.repository.separate-releaser needs a known publisher and another known releaser,"
+                    + " but they are " + Text.quote(publisher) + " and " + Text.quote(actor) + ".");
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,217 @@
+package io.skillregistry.publish;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.skillregistry.Problem;
+import io.skillregistry.Registry;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.SkillState;
+import io.skillregistry.SkillView;
+import io.skillregistry.StateScope;
+import io.skillregistry.StateStoreException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
+
+/** Who may publish and release what. The starter's RepositoryContractTest holds what depends on the store. */
+class RepositoryRulesTest extends RepositoryFixture {
+
+    @Test
+    void statesStayByNameAndTheOffSwitchWins() {
+        settings.review(false);
+        start();
+        repository.publish(skill("pdf", "One"));
+        registry.setState("pdf", SkillState.DISABLE, StateScope.PROJECT);
+        repository.withdraw("pdf");
+        repository.publish(skill("pdf", "Two"));
+        repository.forTenant("acme").publish(skill("pdf", "Own"));
+        assertThat(registry.isEnabled("pdf")).isFalse();
+        assertThat(registry.forTenant("acme").require("pdf").state()).isEqualTo(SkillState.DISABLE);
+    }
+
+    @Test
+    void aDeployedNameOrCommandIsNotTakenAtPublishOrAtRelease() throws IOException {
+        write("root/pdf/SKILL.md", text("pdf", "Deployed"));
+        registrySettings.addRoot(SkillScope.BUNDLED, dir.resolve("root"));
+        start();
+        for (SkillRepository each : List.of(repository, repository.forTenant("acme"))) {
+            for (String name : List.of("pdf", "PDF")) {
+                assertThat(reasons(() -> each.publish(skill(name, "Mine"))))
+                        .singleElement()
+                        .asString()
+                        .contains("'pdf' came with the deployment", "override-deployed");
+            }
+        }
+        repository.publish(skill("git", "Mine"));
+        write("root/git/SKILL.md", text("git", "Deployed later"));
+        registry.reload();
+        assertThatThrownBy(() -> repository.release("git", 1)).hasMessageContaining("came with the deployment");
+    }
+
+    @Test
+    void withTheSettingAnUploadBeatsEvenAProjectRootUntilItIsWithdrawn() {
+        settings.overrideDeployed(true).review(false);
+        registrySettings.addSource(SkillSource.of(SkillScope.PROJECT, Map.of("pdf/SKILL.md", text("pdf", "Deployed"))));
+        start();
+        repository.publish(skill("pdf", "Mine"));
+        assertThat(registry.require("pdf").instructions()).isEqualTo("Mine");
+        repository.withdraw("pdf");
+        assertThat(registry.require("pdf").instructions()).isEqualTo("Deployed");
+    }
+
+    @Test
+    void theReleaserCanBeRequiredToBeSomeoneElse() {
+        settings.separateReleaser(true);
+        start();
+        repository.publish(skill("pdf", "One"));
+        for (String releaser : List.of("ada", "")) {
+            actor = releaser;
+            assertThatThrownBy(() -> repository.release("pdf", 1)).hasMessageContaining("separate-releaser");
+        }
+        repository.publish(skill("pdf", "By nobody"));
+        actor = "bob";
+        assertThatThrownBy(() -> repository.release("pdf", 2)).hasMessageContaining("separate-releaser");
+        assertThat(repository.release("pdf", 1).status()).isEqualTo(SkillVersion.Status.RELEASED);
+        assertThatThrownBy(() -> settings.review(false).build()).hasMessageContaining("review=true");
+    }
+
+    @Test
+    void aTenantKeepsToItsNamesItsNumberOfSkillsAndItsQuota() {
+        settings.tenantQuota(10_000).review(false);
+        registrySettings.protectFromTenants("billing*").maxTenantSkills(2);
+        start();
+        SkillRepository acme = repository.forTenant("acme");
+        assertThat(reasons(() -> acme.publish(skill("billing-v2", ""))))
+                .singleElement()
+                .asString()
+                .contains("skills.tenants.protected");
+        acme.publish(skill("a", ""));
+        acme.publish(skill("b", ""));
+        acme.publish(skill("b", "A new version is no new skill"));
+        assertThat(reasons(() -> acme.publish(skill("c", "x".repeat(7000)))))
+                .satisfiesExactly(
+                        count -> assertThat(count).contains("may have 2 skills"),
+                        bytes -> assertThat(bytes).contains("tenant-quota"));
+        acme.withdraw("a");
+        acme.publish(skill("c", ""));
+        assertThatThrownBy(() -> acme.release("a", 1)).hasMessageContaining("may have 2 skills");
+
+        assertThat(repository.forTenant("globex").publish(skill("c", "x".repeat(7000))))
+                .hasSize(1);
+        assertThat(repository.publish(skill("billing", "x".repeat(20_000)))).hasSize(1);
+    }
+
+    @Test
+    void aGateSeesACopyAndMayWarnOrRefuse() throws IOException {
+        List<Path> seen = new CopyOnWriteArrayList<>();
+        settings.addGate((upload, folder) -> {
+                    seen.add(folder);
+                    Files.writeString(folder.resolve("SKILL.md"), "Changed by a gate");
+                    return List.of();
+                })
+                .addGate((upload, folder) -> {
+                    Path file = folder.resolve("SKILL.md");
+                    return List.of(Problem.of(
+                            Files.readString(file).endsWith("Bad") ? Problem.Severity.ERROR : Problem.Severity.WARNING,
+                            file.toUri(),
+                            5,
+                            upload.lastStep().actor() + " of " + upload.tenant().orElseThrow()));
+                });
+        start();
+        SkillRepository acme = repository.forTenant("acme");
+        assertThat(reasons(() -> acme.publish(zip("a/SKILL.md", text("a", "Good"), "b/SKILL.md", text("b", "Bad")))))
+                .containsExactly("ERROR upload:/b/SKILL.md:5: ada of acme");
+        assertThat(dir.resolve("repository")).doesNotExist();
+        assertThat(acme.publish(skill("a", "Good")).get(0).problems())
+                .map(Problem::toString)
+                .containsExactly("WARNING upload:/a/SKILL.md:5: ada of acme");
+        assertThat(acme.open("a", 1, "SKILL.md")).hasContent(text("a", "Good"));
+        assertThat(seen).hasSize(3).allSatisfy(folder -> assertThat(folder).doesNotExist());
+    }
+
+    @Test
+    void aGateThatThrowsOrGivesNothingRefusesWithoutShowingWhy() {
+        settings.addGate((upload, folder) -> {
+            if (upload.name().equals("throws")) {
+                throw new AssertionError("token=secret");
+            }
+            return null;
+        });
+        start();
+        for (String name : List.of("throws", "null")) {
+            assertThat(reasons(() -> repository.publish(skill(name, ""))))
+                    .singleElement()
+                    .asString()
+                    .contains("A gate failed")
+                    .doesNotContain("secret");
+        }
+        assertThat(dir.resolve("repository")).doesNotExist();
+    }
+
+    @Test
+    void aGateThatDoesNotAnswerRefusesAndItsThreadEnds() {
+        settings.gateTimeout(Duration.ofMillis(50)).addGate((upload, folder) -> {
+            new CountDownLatch(1).await();
+            return List.of();
+        });
+        start();
+        assertThat(reasons(() -> repository.publish(skill("pdf", ""))))
+                .singleElement()
+                .asString()
+                .contains("did not answer within 50 ms");
+        await().until(() -> Thread.getAllStackTraces().keySet().stream()
+                .noneMatch(thread -> thread.getName().equals("skills-gate")));
+    }
+
+    @Test
+    void aListenerHearsOfAStepOnceItIsServedAndOneTenantsHearsOfNoOther() {
+        settings.review(false);
+        start();
+        List<String> heard = new ArrayList<>();
+        repository.addListener((version, remote) -> {
+            throw new AssertionError("on purpose");
+        });
+        SkillView acme = registry.forTenant("acme");
+        repository.forTenant("acme").addListener((version, remote) -> heard.add(version + " " + acme.count()));
+        repository.forTenant("globex").publish(skill("other", ""));
+        repository.forTenant("acme").publish(skill("pdf", ""));
+        assertThat(heard).containsExactly("pdf 1 PENDING 1", "pdf 1 RELEASED 1");
+    }
+
+    @Test
+    void aRepositoryNeedsExactlyOneRegistryToChange() {
+        assertThatThrownBy(() -> settings.build().publish(skill("pdf", ""))).hasMessageContaining("addSource");
+        start();
+        assertThatThrownBy(() -> Registry.builder()
+                        .inMemory()
+                        .addSource(repository.source())
+                        .build())
+                .hasMessageContaining("serves one registry");
+        assertThat(repository.publish(skill("pdf", ""))).hasSize(1);
+    }
+
+    @Test
+    void aFolderThatVanishesKeepsTheListOfReleasesAndSaysSo() throws IOException {
+        settings.review(false);
+        start();
+        repository.publish(skill("pdf", ""));
+        Files.move(dir.resolve("repository"), dir.resolve("away"));
+        registry.reload();
+        assertThat(registry.require("pdf").version()).isEqualTo("1");
+        assertThat(registry.problems()).singleElement().asString().contains("ERROR", "NoSuchFileException");
+        assertThatThrownBy(() -> repository.publish(skill("git", ""))).isInstanceOf(StateStoreException.class);
+        Files.move(dir.resolve("away"), dir.resolve("repository"));
+        registry.reload();
+        assertThat(registry.problems()).isEmpty();
+    }
+}
