@@ -30,10 +30,16 @@ final class Database implements AutoCloseable {
 
     private final DataSource dataSource;
     private final Duration timeout;
+    private final Schema schema;
     private final ThreadPoolExecutor threads;
     private volatile @Nullable String product;
 
     Database(DataSource dataSource, Duration timeout) {
+        this(dataSource, timeout, Schema.STATES);
+    }
+
+    Database(DataSource dataSource, Duration timeout, Schema schema) {
+        this.schema = schema;
         this.dataSource = dataSource;
         this.timeout = timeout;
         // The queue holds only the work of callers who are waiting.
@@ -44,6 +50,11 @@ final class Database implements AutoCloseable {
                     return thread;
                 });
         threads.allowCoreThreadTimeOut(true);
+    }
+
+    /** Returns the tables that its users need. */
+    Schema schema() {
+        return schema;
     }
 
     /** Names the product and not the URL, which may hold a password. */
@@ -57,12 +68,17 @@ final class Database implements AutoCloseable {
         return run(work, false, timeout);
     }
 
+    /** Like {@link #read}, with a minute more for much data. */
+    <T> T longRead(Function<Sql, T> work) {
+        return run(work, false, timeout.plusMinutes(1));
+    }
+
     /** Runs work and commits it. After a {@link StateStoreException} nothing is changed, unless its message doubts that. */
     <T> T write(Function<Sql, T> work) {
         return run(work, true, timeout);
     }
 
-    /** Like {@link #write}, with time to start a pool, make tables or import files. */
+    /** Like {@link #write}, with a minute more, to start a pool, make tables or move much data. */
     <T> T setUp(Function<Sql, T> work) {
         return run(work, true, timeout.plusMinutes(1));
     }
@@ -111,7 +127,7 @@ final class Database implements AutoCloseable {
         boolean committing = decided.getAndSet(true);
         String known = product;
         String advice = cause instanceof BadSqlGrammarException && known != null
-                ? "If a table is missing, run classpath:" + Dialect.of(known).script()
+                ? "If a table is missing, run classpath:" + schema.script(Dialect.of(known))
                         + ", or set skills.store.jdbc.initialize-schema=always."
                 : "Check that it is up and that spring.datasource.* is right.";
         String outcome = committing

@@ -2,40 +2,72 @@ package io.skillregistry.spring.jdbc;
 
 import io.skillregistry.StateStoreException;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.BooleanSupplier;
+import javax.sql.DataSource;
+import org.springframework.boot.jdbc.EmbeddedDatabaseConnection;
 import org.springframework.jdbc.BadSqlGrammarException;
 
-/** Makes sure at start-up that the tables are there. */
-final class Schema {
+/** The two independent sets of tables, and the check at start-up that they are there. */
+enum Schema {
+    STATES("schema", "skill_registry skill_state skill_state_change skill_conversation"),
+    REPOSITORY("repository", "skill_repository_log skill_repository_file");
 
     static final int VERSION = 1;
 
-    private static final List<String> TABLES =
-            List.of("skill_registry", "skill_state", "skill_state_change", "skill_conversation");
+    private final String scriptPrefix;
+    private final String tables;
 
-    private Schema() {}
+    Schema(String scriptPrefix, String tables) {
+        this.scriptPrefix = scriptPrefix;
+        this.tables = tables;
+    }
+
+    /** Returns the classpath location of the script that makes the tables. */
+    String script(Dialect dialect) {
+        return "io/skillregistry/spring/jdbc/" + scriptPrefix + "-"
+                + dialect.name().toLowerCase(Locale.ROOT) + ".sql";
+    }
+
+    /** Returns the application's database with these tables in it, which are made if the properties allow that. */
+    Database open(DataSource dataSource, SkillsJdbcProperties properties) {
+        properties.validate();
+        Database database = new Database(dataSource, properties.getTimeout(), this);
+        try {
+            require(database, () -> switch (properties.getInitializeSchema()) {
+                case ALWAYS -> true;
+                case EMBEDDED -> EmbeddedDatabaseConnection.isEmbedded(dataSource);
+                case NEVER -> false;
+            });
+            return database;
+        } catch (RuntimeException e) {
+            database.close();
+            throw e;
+        }
+    }
 
     /** Throws, naming the script, if a table is missing and cannot or may not be made. */
     static void require(Database database, BooleanSupplier create) {
+        List<String> tables = List.of(database.schema().tables.split(" "));
         // IF NOT EXISTS can fail when replicas race, but only because another made that table or the index.
         for (int races = 0; ; races++) {
             try {
-                database.setUp(Schema::probe);
+                database.setUp(sql -> probe(sql, tables));
                 return;
             } catch (StateStoreException missing) {
                 if (!(missing.getCause() instanceof BadSqlGrammarException)
-                        || races > TABLES.size() + 1
+                        || races > tables.size() + 1
                         || !create.getAsBoolean()) {
                     throw missing;
                 }
             }
             try {
                 database.setUp(sql -> {
-                    sql.createTables();
+                    sql.createTables(database.schema());
                     return true;
                 });
             } catch (StateStoreException e) {
-                if (races > TABLES.size()) {
+                if (races > tables.size()) {
                     throw new StateStoreException(
                             "Cannot make the skill tables: let this user create tables, or run the script as one who"
                                     + " may. " + e.getMessage(),
@@ -45,8 +77,9 @@ final class Schema {
         }
     }
 
-    private static boolean probe(Sql sql) {
-        TABLES.forEach(table -> sql.query("SELECT 1 FROM " + table + " WHERE 1 = 0", (row, n) -> n));
+    private static boolean probe(Sql sql, List<String> tables) {
+        sql.dialect().checkServer(sql);
+        tables.forEach(table -> sql.query("SELECT 1 FROM " + table + " WHERE 1 = 0", (row, n) -> n));
         return true;
     }
 }

@@ -48,19 +48,7 @@ public final class SkillsJdbcAutoConfiguration {
     @Bean
     @DependsOnDatabaseInitialization
     Database skillDatabase(DataSource dataSource, SkillsJdbcProperties properties) {
-        properties.validate();
-        Database database = new Database(dataSource, properties.getTimeout());
-        try {
-            Schema.require(database, () -> switch (properties.getInitializeSchema()) {
-                case ALWAYS -> true;
-                case EMBEDDED -> EmbeddedDatabaseConnection.isEmbedded(dataSource);
-                case NEVER -> false;
-            });
-            return database;
-        } catch (RuntimeException e) {
-            database.close();
-            throw e;
-        }
+        return Schema.STATES.open(dataSource, properties);
     }
 
     @Bean
@@ -81,7 +69,9 @@ public final class SkillsJdbcAutoConfiguration {
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
             for (Dialect dialect : Dialect.values()) {
-                hints.resources().registerPattern(dialect.script());
+                for (Schema schema : Schema.values()) {
+                    hints.resources().registerPattern(schema.script(dialect));
+                }
             }
         }
     }

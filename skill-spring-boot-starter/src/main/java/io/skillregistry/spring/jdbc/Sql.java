@@ -39,8 +39,13 @@ final class Sql {
         jdbc.batchUpdate(statement, rows.stream().map(this::bound).toList());
     }
 
-    void createTables() {
-        ScriptUtils.executeSqlScript(connection, new ClassPathResource(dialect.script(), Sql.class.getClassLoader()));
+    Dialect dialect() {
+        return dialect;
+    }
+
+    void createTables(Schema schema) {
+        ScriptUtils.executeSqlScript(
+                connection, new ClassPathResource(schema.script(dialect), Sql.class.getClassLoader()));
     }
 
     /** MySQL's text goes both ways as bytes, so that the connection's character set cannot change it. */

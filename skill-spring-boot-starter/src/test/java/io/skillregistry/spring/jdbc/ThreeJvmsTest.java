@@ -2,20 +2,14 @@ package io.skillregistry.spring.jdbc;
 
 import static io.skillregistry.SkillState.ACTIVE;
 import static io.skillregistry.StateScope.tenant;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.skillregistry.Registry;
 import io.skillregistry.StateScope;
-import java.io.IOException;
-import java.io.PrintStream;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -23,57 +17,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ThreeJvmsTest {
 
     private final List<Jvm> jvms = new ArrayList<>();
-
-    private static final class Jvm {
-
-        private final Process process;
-        private final Queue<String> lines = new ConcurrentLinkedQueue<>();
-        private final PrintStream input;
-        private final Thread reader;
-
-        Jvm(String name, String url) throws IOException {
-            ProcessBuilder builder = new ProcessBuilder(
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                    "-Xmx128m",
-                    "-XX:TieredStopAtLevel=1",
-                    "-XX:+UseSerialGC",
-                    "-Duser.home=" + System.getProperty("user.home"),
-                    Replica.class.getName(),
-                    name,
-                    url);
-            builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-            process = builder.redirectErrorStream(true).start();
-            input = new PrintStream(process.getOutputStream(), true, UTF_8);
-            reader = new Thread(() -> process.inputReader(UTF_8).lines().forEach(lines::add));
-            reader.start();
-        }
-
-        List<String> said(String kind) {
-            return lines.stream()
-                    .filter(line -> line.startsWith(kind + ">"))
-                    .map(line -> line.substring(kind.length() + 1))
-                    .toList();
-        }
-
-        void saysMore(String kind, int count) {
-            says(kind, said(kind).size() + count);
-        }
-
-        void says(String kind, int count) {
-            await(kind)
-                    .atMost(Duration.ofMinutes(2))
-                    .failFast(() -> assertThat(process.isAlive())
-                            .as("alive after %s", lines)
-                            .isTrue())
-                    .until(() -> said(kind).size() >= count);
-        }
-
-        /** Through the handle, which leaves the pipe open: what it acknowledged last must still be read. */
-        void kill() throws InterruptedException {
-            process.toHandle().destroyForcibly();
-            reader.join();
-        }
-    }
 
     @AfterEach
     void killAll() throws InterruptedException {
@@ -87,7 +30,7 @@ class ThreeJvmsTest {
     void noAcknowledgedWriteIsLostAndAllAgreeAfterAKillAndADatabaseCrash(Server server) throws Exception {
         try (Cluster cluster = new Cluster(server.newDatabase())) {
             for (String name : List.of("one", "two", "three")) {
-                jvms.add(new Jvm(name, cluster.url));
+                jvms.add(new Jvm(Replica.class, name, cluster.url));
             }
             jvms.forEach(jvm -> jvm.says("ready", 1));
             jvms.forEach(jvm -> jvm.input.println("write"));

@@ -1,0 +1,37 @@
+package io.skillregistry.spring.publish;
+
+import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.publish.SkillVersion;
+import org.springframework.context.ApplicationEvent;
+
+/**
+ * A version was published, released, rejected or withdrawn. A step of this replica is published on the thread that took
+ * it, once it is durable and in effect. Other replicas' steps follow in order on a background thread. What a listener
+ * throws is logged, and the step stands.
+ */
+public final class SkillVersionEvent extends ApplicationEvent {
+
+    private final transient SkillVersion version;
+    private final boolean remote;
+
+    SkillVersionEvent(SkillRepository source, SkillVersion version, boolean remote) {
+        super(source);
+        this.version = version;
+        this.remote = remote;
+    }
+
+    /** Returns the version as it stood after the step. */
+    public SkillVersion getVersion() {
+        return version;
+    }
+
+    /** Returns what was done, by whom and when. */
+    public SkillVersion.Step getStep() {
+        return version.lastStep();
+    }
+
+    /** Returns whether another replica took the step. To act once for all replicas, ignore remote events. */
+    public boolean isRemote() {
+        return remote;
+    }
+}
