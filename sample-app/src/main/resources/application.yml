@@ -2,6 +2,8 @@ sample:
   data: .sample-data              # states and the record; nothing is written anywhere else
 
 skills:
+  repository:
+    type: file                    # uploads to /api/versions wait here for their release
   user-home: ${sample.data}/home
   project-dir: ${sample.data}/project
   roots:
@@ -21,10 +23,11 @@ server:
   shutdown: immediate             # open event streams would hold a graceful one for 30 s
 
 management:
-  endpoints.web.exposure.include: [health, metrics, skills]
+  endpoints.web.exposure.include: [health, metrics, skills,skillversions]
   endpoint.health.show-details: always
 
 spring:
+  servlet.multipart: { max-file-size: 30MB, max-request-size: 31MB }
   application.name: skill-sample
   main.banner-mode: "off"
   mvc.problemdetails.enabled: true
