@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.toSet;
 import io.skillregistry.Skill;
 import io.skillregistry.agent.SkillUsage.Trigger;
 import io.skillregistry.internal.prompt.Wrappers;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** The {@code Skill} tool. It never sends instructions that the model already has. */
-record LoadTool(TurnSkills skills) implements BuiltInTool {
+final class LoadTool implements BuiltInTool {
 
     static final Tool DEFINITION = new Tool(
             Tool.SKILL,
@@ -20,6 +22,15 @@ record LoadTool(TurnSkills skills) implements BuiltInTool {
             "skill":{"type":"string","description":"The skill's name, as listed."},\
             "args":{"type":"string","description":"Arguments for the skill, if it takes any."}},\
             "required":["skill"]}""");
+
+    private final TurnSkills skills;
+
+    /** For each skill that this turn loaded again with other arguments, its instructions with the latest of them. */
+    private final Map<String, Instructions> amended = new HashMap<>();
+
+    LoadTool(TurnSkills skills) {
+        this.skills = skills;
+    }
 
     @Override
     public Tool definition() {
@@ -41,14 +52,21 @@ record LoadTool(TurnSkills skills) implements BuiltInTool {
     public synchronized Answer run(ToolArguments arguments, TurnReport.Facts facts) {
         Skill skill = arguments.skill(skills.loadable());
         String given = arguments.optional("args");
-        Instructions known = skills.inContext(skill).orElse(null);
+        if (given.length() > skills.view.maxArgumentsLength()) {
+            throw new Mistake(skills.argumentsTooLong() + ". Call the tool again with shorter ones.");
+        }
+        Instructions known = skills.inContext(skill)
+                .map(sent -> amended.getOrDefault(sent.name(), sent))
+                .orElse(null);
         Instructions now = skills.render(skill, known != null && given.isBlank() ? known.arguments() : given);
         facts.addSkill(skill, now.digest());
         if (known == null || !known.digest().equals(now.digest())) {
             skills.load(now, Trigger.MODEL);
             skills.addToContext(now);
+            amended.remove(now.name());
             return new Answer(now.text(), List.of(skill));
         }
+        amended.put(now.name(), now);
         boolean same = known.text().equals(now.text());
         if (!same || !skills.isLoaded(skill)) {
             skills.load(now, Trigger.MODEL);

@@ -4,8 +4,10 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.agent.SkillUsage.FileRead;
 import io.skillregistry.agent.SkillUsage.Trigger;
+import io.skillregistry.internal.catalog.SkillPath;
 import io.skillregistry.internal.prompt.Invocation;
 import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.registry.ApiAccess;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,11 +21,11 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
             new Tool(Tool.READ_FILE, "Reads a text file that belongs to a skill, 64 KiB at a time.", """
             {"type":"object","properties":{\
             "skill":{"type":"string","description":"The skill's name."},\
-            "path":{"type":"string","description":"The file's path, as the skill gives it."},\
+            "path":{"type":"string","description":"The file's path, as the skill gives it. It may start with ../other-skill/ or be in the skill's plugin."},\
             "offset":{"type":"integer","description":"Where to go on, as the previous read said. Default 0."}},\
             "required":["skill","path"]}""");
 
-    private record Page(FilePath file, String text) {}
+    private record Page(Skill skill, SkillPath file, String text) {}
 
     @Override
     public Tool definition() {
@@ -43,7 +45,7 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
     @Override
     public Answer run(ToolArguments arguments, TurnReport.Facts facts) {
         Page page = read(arguments);
-        Skill skill = page.file().skill();
+        Skill skill = page.skill();
         String digest = TurnSkills.digest(skill::digest);
         if (page.file().isSkillFile()) {
             Instructions instructions = skills.render(skill, "");
@@ -71,7 +73,7 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         if (page.file().isSkillFile() || !page.text().equals(result)) {
             return false;
         }
-        Skill skill = page.file().skill();
+        Skill skill = page.skill();
         skills.report.usage.read(new FileRead(
                 skill.fullName(), TurnSkills.digest(skill::digest), page.file().path()));
         return true;
@@ -82,9 +84,14 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         String path = arguments.required("path");
         long offset = offset(arguments.optional("offset").strip());
         try {
-            FilePath file = FilePath.resolve(named, path, skills.readable());
+            SkillPath file = SkillPath.resolve(
+                    ApiAccess.get().definition(named),
+                    path,
+                    () -> skills.readable().list().stream().map(ApiAccess.get()::definition));
+            Skill owner = skills.readable().require(file.skill().fullName());
             try (InputStream in = file.open()) {
                 return new Page(
+                        owner,
                         file,
                         text(TextPage.read(in, offset)
                                 .orElseThrow(

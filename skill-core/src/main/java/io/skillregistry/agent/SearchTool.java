@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.skillregistry.Skill;
 import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.registry.LiveView;
 import io.skillregistry.internal.search.Search;
 import java.util.List;
 
@@ -40,7 +41,7 @@ record SearchTool(TurnSkills skills) implements BuiltInTool {
         if (!Search.isAvailable()) {
             throw new Mistake("Search is not available. Load a skill by its name with the Skill tool.");
         }
-        List<Skill> found = skills.loadable().search(query, MATCHES);
+        List<Skill> found = LiveView.searchWithoutWaiting(skills.loadable(), query, MATCHES);
         facts.add("matches", String.valueOf(found.size()));
         if (found.isEmpty()) {
             return new Answer("No skill matches. Try other words, or go on without one.", found);

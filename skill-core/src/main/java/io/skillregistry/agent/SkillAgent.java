@@ -64,6 +64,14 @@ public final class SkillAgent {
         return new Turn(this, new TurnSkills(this, tenant, within));
     }
 
+    /**
+     * Starts a turn that adds no skill, for a request that opts out in the middle of a conversation. It still takes out
+     * of the history what the tools of earlier turns returned.
+     */
+    public Turn turnWithoutSkills() {
+        return turn(null, List.of(registry.filter(skill -> false)));
+    }
+
     /** Returns the tools for loading, reading and, if Lucene is present, searching. A turn offers those that it needs. */
     public static List<Tool> tools() {
         return Search.isAvailable()

@@ -3,6 +3,7 @@ package io.skillregistry.agent;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.registry.LiveView;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.Text;
 import java.util.HashMap;
@@ -99,8 +100,8 @@ final class SkillList {
     /** Returns a line for each of the best matches that has not been described yet. */
     private String matches(String query, Set<String> described, int descriptionLength) {
         StringBuilder lines = new StringBuilder();
-        for (Skill skill :
-                matchesByQuery.computeIfAbsent(query, key -> skills.loadable().search(key, MATCHES))) {
+        for (Skill skill : matchesByQuery.computeIfAbsent(
+                query, key -> LiveView.searchWithoutWaiting(skills.loadable(), key, MATCHES))) {
             if (described.add(skill.fullName())) {
                 skills.report.usage.offered(List.of(skill.fullName()));
                 lines.append(
@@ -112,22 +113,23 @@ final class SkillList {
 
     /** Records the skills that the list names, and returns those of them that it describes too. */
     private Set<String> recordOffered(String list, SkillView model) {
-        List<String> active = model.listActive().stream().map(Skill::fullName).toList();
         Set<String> described = new HashSet<>();
         if (!model.exceedsBudget()) {
-            skills.report.usage.offered(active);
+            skills.report.usage.offered(
+                    model.listActive().stream().map(Skill::fullName).toList());
             return described;
         }
-        Set<String> names = new HashSet<>(active);
         for (String line : list.lines().filter(each -> each.startsWith("- ")).toList()) {
             // A line is "- name" or "- name: description", and a name may itself hold ": ".
             int end = line.length();
-            while (end > 2 && !names.contains(line.substring(2, end))) {
+            while (end > 2 && model.get(line.substring(2, end)).isEmpty()) {
                 end = line.lastIndexOf(": ", end - 1);
             }
             if (end > 2) {
                 skills.report.usage.offered(List.of(line.substring(2, end)));
-                described.add(end < line.length() ? line.substring(2, end) : "");
+            }
+            if (end > 2 && end < line.length()) {
+                described.add(line.substring(2, end));
             }
         }
         return described;

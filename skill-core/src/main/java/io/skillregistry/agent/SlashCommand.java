@@ -35,6 +35,10 @@ record SlashCommand(String message, String name, int argumentsStart) {
         }
     }
 
+    int argumentsLength() {
+        return message.length() - argumentsStart;
+    }
+
     String arguments() {
         return message.substring(argumentsStart).strip();
     }

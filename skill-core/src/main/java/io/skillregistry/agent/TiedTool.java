@@ -3,13 +3,14 @@ package io.skillregistry.agent;
 import static java.util.stream.Collectors.joining;
 
 import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.text.Text;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One of the application's tools, and the pattern of the skills that grant it. */
 record TiedTool(String pattern, Tool tool) {
@@ -17,9 +18,11 @@ record TiedTool(String pattern, Tool tool) {
     static final String NOT_GRANTED = "This tool is not available now: no skill that provides it is loaded. Load the"
             + " skill that fits the task if one is listed, or go on without the tool.";
 
-    /** Returns a test for full names that reads a pattern as {@code skills.defaults} does. */
-    static Predicate<String> matcher(String pattern) {
-        return new Defaults.Rule(SkillState.ACTIVE, pattern)::matches;
+    /** Reads a pattern as {@code skills.defaults} does. A tenant's own skill never fits: it could take any name. */
+    static boolean fits(String pattern, Skill skill) {
+        return skill.scope() != SkillScope.TENANT
+                && Stream.concat(Stream.of(skill.fullName()), skill.formerNames().stream())
+                        .anyMatch(new Defaults.Rule(SkillState.ACTIVE, pattern)::matches);
     }
 
     static void check(List<TiedTool> all, SkillView skills) {
@@ -36,7 +39,7 @@ record TiedTool(String pattern, Tool tool) {
         all.stream()
                 .map(TiedTool::pattern)
                 .distinct()
-                .filter(pattern -> skills.list().stream().map(Skill::fullName).noneMatch(matcher(pattern)))
+                .filter(pattern -> skills.list().stream().noneMatch(skill -> fits(pattern, skill)))
                 .forEach(pattern -> SkillAgent.LOG.log(
                         System.Logger.Level.WARNING,
                         "The pattern " + Text.quote(pattern) + " matches no skill, so it does not grant its tools ("

@@ -1,5 +1,7 @@
 package io.skillregistry.agent;
 
+import java.util.regex.Pattern;
+
 /**
  * A tool as a model is told of it.
  *
@@ -15,6 +17,16 @@ public record Tool(String name, String description, String schema) {
 
     /** The name of the tool that searches for skills. */
     public static final String SEARCH = "SearchSkills";
+
+    /** A property of a schema that is named "code", or has a word such as "path", as in "filePath" or "work_dir". */
+    private static final Pattern PATH_ARGUMENT = Pattern.compile("(?:\"code|(?:(?<![A-Za-z])|(?=[A-Z]))"
+            + "(?i:path|filepath|filename|file|dir|directory|folder|cwd|command|cmd|script)s?(?![a-z])[\\w-]*+)"
+            + "\"\\s*+:\\s*+\\{");
+
+    /** Returns whether an argument's name suggests that the tool could do something with a folder on this machine. */
+    boolean takesPath() {
+        return PATH_ARGUMENT.matcher(schema).find();
+    }
 
     /** Plain text for the model. The text of a failed call says how to go on. */
     public record Result(String text, boolean failed) {}

@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -21,6 +20,9 @@ import java.util.stream.Stream;
 final class ToolCalls {
 
     static final String WITHDRAWN = "[This result is no longer available. Call the tool again if you need it.]";
+
+    /** The characters that a call may take beside its arguments, for a name, a path or a query. */
+    private static final int ROOM_FOR_NAMES = 20_000;
 
     private final TurnSkills skills;
     private final List<BuiltInTool> builtIn;
@@ -31,8 +33,6 @@ final class ToolCalls {
     /** For each result of an earlier turn, whether its content is still current. It is read once a turn. */
     private final Map<Message, Boolean> current = new HashMap<>();
 
-    volatile Set<String> applicationTools = Set.of();
-
     ToolCalls(TurnSkills skills) {
         this.skills = skills;
         this.builtIn = List.of(new LoadTool(skills), new ReadFileTool(skills), new SearchTool(skills));
@@ -41,7 +41,7 @@ final class ToolCalls {
     /** Returns the built-in tools, less any whose name one of the application's tools has. */
     Stream<BuiltInTool> tools() {
         return builtIn.stream()
-                .filter(tool -> !applicationTools.contains(tool.definition().name()));
+                .filter(tool -> !skills.isApplicationTool(tool.definition().name()));
     }
 
     Optional<BuiltInTool> find(String name) {
@@ -50,6 +50,9 @@ final class ToolCalls {
 
     /** Neither a model's mistake nor a skill that cannot be read throws. */
     Tool.Result run(BuiltInTool tool, String json) {
+        if (isTooLong(json)) {
+            return tooLong();
+        }
         ToolArguments arguments = ToolArguments.parse(tool.definition(), json);
         sources.putIfAbsent(arguments, List.of());
         try {
@@ -67,6 +70,15 @@ final class ToolCalls {
             SkillAgent.LOG.log(System.Logger.Level.WARNING, tool.definition().name() + " failed: " + e.getMessage());
             return new Tool.Result("That cannot be read just now. Go on without it, and tell the user.", true);
         }
+    }
+
+    /** JSON takes up to six characters for one, so only a text this long is sure to be over the limit unparsed. */
+    private boolean isTooLong(String json) {
+        return json.length() > 6L * skills.view.maxArgumentsLength() + ROOM_FOR_NAMES;
+    }
+
+    private Tool.Result tooLong() {
+        return new Tool.Result(skills.argumentsTooLong() + ". Call the tool again with shorter ones.", true);
     }
 
     /**
@@ -87,6 +99,9 @@ final class ToolCalls {
     }
 
     private boolean mayStay(BuiltInTool tool, Message result, boolean inThisTurn) {
+        if (isTooLong(result.arguments())) {
+            return result.text().equals(tooLong().text());
+        }
         ToolArguments arguments = ToolArguments.parse(tool.definition(), result.arguments());
         List<Skill> shown = inThisTurn ? sources.get(arguments) : null;
         if (shown != null) {

@@ -15,7 +15,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -85,9 +84,12 @@ public final class Turn implements AutoCloseable {
         return this;
     }
 
-    /** Names the application's own tools in this request. Each takes the place of a tool of ours with its name. */
-    public Turn applicationTools(Collection<String> names) {
-        calls.applicationTools = Set.copyOf(names);
+    /**
+     * Describes the application's own tools in this request. Each takes the place of a tool of ours with its name. If
+     * one of them takes a path or a command, a skill's instructions say where the skill's folder is.
+     */
+    public Turn applicationTools(Collection<Tool> tools) {
+        skills.applicationTools = List.copyOf(tools);
         return this;
     }
 
@@ -186,7 +188,9 @@ public final class Turn implements AutoCloseable {
         SlashCommand command = agent.slashCommands ? SlashCommand.parse(message).orElse(null) : null;
         try {
             Skill skill = command == null ? null : command.skill(skills.view).orElse(null);
-            if (command != null && skill != null) {
+            if (command != null && skill != null && command.argumentsLength() > skills.view.maxArgumentsLength()) {
+                reminders.commandFailure = skills.argumentsTooLong() + ", so the user's command was not run. Say so.";
+            } else if (command != null && skill != null) {
                 // What the application took out of the message, such as personal data, must not return as an argument.
                 String arguments = command.arguments();
                 boolean kept = messages.get(latest).text().contains(arguments);
@@ -212,14 +216,14 @@ public final class Turn implements AutoCloseable {
         // Bedrock refuses a request that holds tool results but offers no tool, as after the last skill is switched
         // off.
         boolean needsOne = tools.isEmpty()
-                && calls.applicationTools.isEmpty()
+                && skills.applicationTools.isEmpty()
                 && messages.stream().anyMatch(message -> message.role() == Role.TOOL && answers(message.tool()));
         return needsOne ? List.of(ReadFileTool.DEFINITION) : tools;
     }
 
     private Stream<TiedTool> tied() {
         return agent.tiedTools.stream()
-                .filter(tied -> !calls.applicationTools.contains(tied.tool().name()));
+                .filter(tied -> !skills.isApplicationTool(tied.tool().name()));
     }
 
     private boolean isTied(String tool) {
@@ -236,7 +240,7 @@ public final class Turn implements AutoCloseable {
      * or a tool that a skill assumes, such as {@code Bash}. Any other unknown tool is the application's to deal with.
      */
     public boolean answers(String tool) {
-        return !calls.applicationTools.contains(tool)
+        return !skills.isApplicationTool(tool)
                 && (calls.find(tool).isPresent() || isTied(tool) || MissingTools.isCausedBySkills(tool, skills));
     }
 

@@ -3,7 +3,6 @@ package io.skillregistry.agent;
 import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
-import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.agent.LoadedSkills.Conversation;
@@ -14,6 +13,7 @@ import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.registry.PinnedView;
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,9 @@ final class TurnSkills {
     final PinnedView view;
     final TurnReport report = new TurnReport();
 
+    volatile List<Tool> applicationTools = List.of();
+
+    private final List<TiedTool> tiedTools;
     private final LoadedSkills store;
     private final String tenant;
     private final SkillView unnarrowed;
@@ -43,6 +47,7 @@ final class TurnSkills {
     private volatile @Nullable Conversation conversation;
 
     TurnSkills(SkillAgent agent, @Nullable String tenant, List<SkillView> within) {
+        this.tiedTools = agent.tiedTools;
         this.store = agent.store;
         this.tenant = Objects.requireNonNullElse(tenant, "");
         this.unnarrowed = tenant == null ? agent.registry : agent.registry.forTenant(tenant);
@@ -50,9 +55,18 @@ final class TurnSkills {
         int own = tenant == null && !within.isEmpty() ? 1 : 0;
         SkillView skills = own == 1 ? within.get(0) : unnarrowed;
         for (SkillView narrower : within.subList(own, within.size())) {
-            skills = skills.filter(skill -> narrower.get(skill.fullName()).isPresent());
+            skills = PinnedView.within(skills, narrower);
         }
         this.view = PinnedView.of(skills);
+    }
+
+    boolean isApplicationTool(String name) {
+        return applicationTools.stream().anyMatch(tool -> tool.name().equals(name));
+    }
+
+    /** Returns what to tell a model about arguments that are over the limit. */
+    String argumentsTooLong() {
+        return "The arguments are longer than the limit of " + view.maxArgumentsLength() + " characters";
     }
 
     void setConversation(String id) {
@@ -67,7 +81,7 @@ final class TurnSkills {
     List<Entry> resumeConversation() {
         List<Entry> stored = new ArrayList<>();
         withStore(key -> stored.addAll(store.list(key)));
-        List<Entry> resumed = new ArrayList<>();
+        Map<String, Entry> resumed = new LinkedHashMap<>();
         for (Entry entry : stored) {
             Trigger trigger = entry.byUser() ? Trigger.USER : Trigger.MODEL;
             Optional<Skill> visible = view.get(entry.skill());
@@ -77,15 +91,25 @@ final class TurnSkills {
                     .isEmpty()) {
                 withStore(key -> store.remove(key, entry.skill()));
             } else if (visible.isPresent()) {
-                resumed.add(entry);
-                loaded.putIfAbsent(entry.skill(), trigger);
+                // The entry may be stored under a former name of the skill, and under its present one too.
+                String name = visible.get().fullName();
+                loaded.putIfAbsent(name, trigger);
+                resumed.putIfAbsent(name, new Entry(name, entry.arguments(), entry.byUser()));
             }
         }
-        return resumed;
+        return List.copyOf(resumed.values());
     }
 
     Instructions render(Skill skill, String arguments) {
-        Invocation invocation = Invocation.of(ApiAccess.get().definition(skill), arguments);
+        Conversation key = conversation;
+        boolean withFolder = Stream.concat(
+                        applicationTools.stream(),
+                        tiedTools.stream()
+                                .filter(tied -> TiedTool.fits(tied.pattern(), skill))
+                                .map(TiedTool::tool))
+                .anyMatch(Tool::takesPath);
+        Invocation invocation =
+                Invocation.of(ApiAccess.get().definition(skill), arguments, key == null ? "" : key.id(), withFolder);
         return new Instructions(skill, arguments, invocation.text(), digest(invocation::digest));
     }
 
@@ -153,12 +177,9 @@ final class TurnSkills {
                 .toList();
     }
 
-    /** Returns the first skill in force that fits a pattern. A tenant's own never does: it could take any name. */
+    /** Returns the first skill in force that fits a pattern. */
     Optional<Skill> inForce(String pattern) {
-        return inForce().stream()
-                .filter(skill -> skill.scope() != SkillScope.TENANT
-                        && TiedTool.matcher(pattern).test(skill.fullName()))
-                .findFirst();
+        return inForce().stream().filter(skill -> TiedTool.fits(pattern, skill)).findFirst();
     }
 
     /** Returns the skills that the model may load and find. */

@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.model.ChatResponse;
+import org.springframework.ai.chat.model.Generation;
 import org.springframework.util.StringUtils;
 
 /**
@@ -21,7 +23,7 @@ final class ClaudeThinking {
     private ClaudeThinking() {}
 
     /**
-     * Leaves out the extra assistant message that Spring AI stores after a reply for each of its thinking blocks. It
+     * Leaves out the extra assistant message that Spring AI may have stored after a reply for each thinking block. It
      * would be sent as something that the model said, and it is often empty, which Anthropic refuses. A memory in a
      * database loses the metadata, so there only an empty one can be recognised.
      */
@@ -40,6 +42,14 @@ final class ClaudeThinking {
             }
         }
         return kept;
+    }
+
+    /** Returns the extra results that Spring AI makes of a reply's thinking blocks, which follow the reply itself. */
+    static List<Generation> echoes(ChatResponse response) {
+        List<Generation> results = response.getResults();
+        return results.size() > 1 && results.get(0).getOutput().getMetadata().containsKey(BLOCKS)
+                ? results.subList(1, results.size())
+                : List.of();
     }
 
     /** Returns a reply as it can be sent again, or nothing if it held only thinking that is no longer valid. */

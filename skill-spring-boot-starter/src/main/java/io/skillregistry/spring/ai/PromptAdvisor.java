@@ -7,12 +7,13 @@ import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.spring.internal.TurnEvents;
-import java.util.Collection;
+import io.skillregistry.spring.internal.TurnParameters;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
@@ -24,6 +25,8 @@ import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.ToolAdvisor;
 import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.model.ChatResponse;
+import org.springframework.ai.chat.model.Generation;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
@@ -31,8 +34,6 @@ import org.springframework.ai.tool.ToolCallback;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 import reactor.util.context.ContextView;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Serves one request's {@link Turn}. It runs just before the model in every tool round, so what it adds is seen by
@@ -45,21 +46,32 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     private final Map<String, @Nullable Object> parameters;
     private final ObservationRegistry observations;
     private final @Nullable String tenant;
+    private final boolean enabled;
     private final Turn turn;
     private final TurnTools tools;
 
+    /**
+     * The results that only repeat Claude's thinking. Chat memory would store each as a message, and so fill its window
+     * and lose the cached start of the conversation early. They are therefore held back until memory has run.
+     */
+    private volatile List<Generation> heldBack = List.of();
+
+    /** The audience is null for a request that opts out, whose history must still be made fit to send. */
     PromptAdvisor(
             AdvisorSettings settings,
-            SkillAudience audience,
+            @Nullable SkillAudience audience,
             ChatClientRequest original,
             ObservationRegistry observations) {
         this.settings = settings;
         this.original = original;
         this.parameters = new HashMap<>(original.context());
         this.observations = observations;
-        this.tenant = audience.tenantId();
-        this.turn = settings.agent().turn(tenant, audience.views());
-        this.tools = new TurnTools(turn, settings.tied(), tenant);
+        this.enabled = audience != null;
+        this.tenant = audience == null ? null : audience.tenantId();
+        this.turn = audience == null
+                ? settings.agent().turnWithoutSkills()
+                : settings.agent().turn(tenant, audience.views());
+        this.tools = new TurnTools(turn, settings.tied(), tenant, enabled);
     }
 
     /** Applies the request's parameters, and returns it with every tool that it could come to need. */
@@ -69,19 +81,22 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         if (chain.stream().noneMatch(MemoryAdvisor.class::isInstance)) {
             turn.withoutHistory();
         }
-        load(parameters.get(SkillsAdvisor.LOAD));
-        if (!Boolean.parseBoolean(Objects.toString(parameters.get(SkillsAdvisor.TOOLS), "" + settings.toolCalls()))) {
+        ToolCallingChatOptions options =
+                original.prompt().getOptions() instanceof ToolCallingChatOptions calling ? calling : null;
+        turn.applicationTools(
+                options == null
+                        ? List.of()
+                        : tools(options).stream().map(TurnTools::describe).toList());
+        TurnParameters given = new TurnParameters(parameters);
+        if (enabled) {
+            given.loadInto(turn);
+        }
+        if (!given.hasTools(settings.toolCalls())) {
             turn.withoutTools();
             return original;
         }
-        if (!(original.prompt().getOptions() instanceof ToolCallingChatOptions options)) {
-            return original;
-        }
-        turn.applicationTools(tools(options).stream()
-                .map(tool -> tool.getToolDefinition().name())
-                .toList());
         // An application that runs tool calls itself would not know ours.
-        return chain.stream().noneMatch(ToolAdvisor.class::isInstance)
+        return options == null || chain.stream().noneMatch(ToolAdvisor.class::isInstance)
                 ? original
                 : with(
                         original,
@@ -92,37 +107,47 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
                                         .build()));
     }
 
-    private void load(@Nullable Object skills) {
-        if (skills instanceof Map<?, ?> withArguments) {
-            withArguments.forEach(
-                    (name, arguments) -> turn.load(String.valueOf(name), Objects.toString(arguments, "")));
-        } else if (skills instanceof Collection<?> names) {
-            names.forEach(this::load);
-        } else if (skills instanceof CharSequence name) {
-            turn.load(name.toString(), "");
-        } else if (skills != null) {
-            throw new IllegalArgumentException("The advisor parameter " + SkillsAdvisor.LOAD
-                    + " must be a skill's name, a list of names, or a map from names to arguments");
-        }
-    }
-
     /** Any advisor may set the conversation's id, so it is read again in each round. */
     private void joinConversation(ChatClientRequest request) {
         String id = Objects.toString(request.context().get(ChatMemory.CONVERSATION_ID), "");
-        if (!id.isBlank()) {
+        if (enabled && !id.isBlank()) {
             turn.conversation(id);
         }
         turn.listener(
                 new TurnEvents(settings.registry(), settings.events(), observations, tenant, id.isBlank() ? null : id));
     }
 
-    ChatClientResponse withUsage(ChatClientResponse response) {
-        return response.mutate().context(SkillsAdvisor.USAGE, turn.usage()).build();
+    /** Completes a response on its way to the caller. */
+    ChatClientResponse finish(ChatClientResponse response) {
+        ChatResponse reply = response.chatResponse();
+        ChatClientResponse whole = reply == null || heldBack.isEmpty()
+                ? response
+                : withResults(
+                        response,
+                        reply,
+                        Stream.concat(reply.getResults().stream(), heldBack.stream())
+                                .toList());
+        return enabled
+                ? whole.mutate().context(SkillsAdvisor.USAGE, turn.usage()).build()
+                : whole;
     }
 
     @Override
     public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
-        return received(chain.nextCall(round(request)));
+        ChatClientResponse response = received(chain.nextCall(round(request)));
+        ChatResponse reply = response.chatResponse();
+        List<Generation> echoes = enabled && reply != null ? ClaudeThinking.echoes(reply) : List.of();
+        heldBack = reply != null && !reply.hasToolCalls() ? echoes : List.of();
+        return reply == null || echoes.isEmpty()
+                ? response
+                : withResults(response, reply, reply.getResults().subList(0, 1));
+    }
+
+    private static ChatClientResponse withResults(
+            ChatClientResponse response, ChatResponse reply, List<Generation> results) {
+        return response.mutate()
+                .chatResponse(new ChatResponse(results, reply.getMetadata()))
+                .build();
     }
 
     @Override
@@ -164,23 +189,8 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
                     .build();
         }
         return with(
-                request, new Prompt(messages.with(round, (tool, text) -> gemini ? asJson(tool, text) : text), options));
-    }
-
-    /**
-     * Spring AI parses each result for Gemini as JSON, and fails on plain text. A built-in tool's result is always text,
-     * even if the file that it read happens to be JSON.
-     */
-    private String asJson(String tool, String result) {
-        boolean isJson;
-        try {
-            isJson = turn.builtInTools().stream()
-                            .noneMatch(builtIn -> builtIn.name().equals(tool))
-                    && !JsonMapper.shared().readTree(result).isMissingNode();
-        } catch (JacksonException e) {
-            isJson = false;
-        }
-        return isJson ? result : JsonMapper.shared().writeValueAsString(result);
+                request,
+                new Prompt(messages.with(round, (tool, text) -> gemini ? tools.asJson(tool, text) : text), options));
     }
 
     @SuppressWarnings("NullAway") // The record's accessor allows null values, but its constructor is not annotated to.
@@ -191,7 +201,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     /** Ignoring a late change would silently serve the wrong skills. */
     private void requireUnchanged(ChatClientRequest request, String parameter) {
         Object now = request.context().get(parameter);
-        if (now != null && !now.equals(parameters.get(parameter))) {
+        if (enabled && now != null && !now.equals(parameters.get(parameter))) {
             throw new IllegalStateException("An advisor set " + parameter + " after the skills were chosen. Set it on"
                     + " the request, in a SkillAudienceResolver, or in an advisor ordered before SkillsAdvisor.ORDER.");
         }

@@ -40,8 +40,8 @@ public final class SkillAudience {
     }
 
     /**
-     * Returns this audience with only the skills that the view holds. With a tenant, the view selects by full name and
-     * the skills and states are still the tenant's, so that no view can bring in another tenant's.
+     * Returns this audience with only the skills that the view holds. With a tenant, the skills and states are still the
+     * tenant's, so that no view can bring in another tenant's, and a view's filter is asked about those skills.
      */
     public SkillAudience within(SkillView view) {
         requireNonNull(view, "view");

@@ -1,5 +1,6 @@
 package io.skillregistry.spring.ai;
 
+import io.skillregistry.spring.internal.TurnParameters;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.ai.support.ToolCallbacks;
@@ -18,7 +19,7 @@ public final class SkillTools {
      * The key in a tied tool's {@code ToolContext} for the {@link io.skillregistry.Skill} that grants it. The tenant's id,
      * if the request has one, is under {@link SkillsAdvisor#TENANT}.
      */
-    public static final String SKILL = "skills.skill";
+    public static final String SKILL = TurnParameters.SKILL;
 
     private final String pattern;
     private final List<ToolCallback> tools;

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Registry;
 import io.skillregistry.SkillView;
-import io.skillregistry.agent.LoadedSkills;
 import io.skillregistry.agent.Placement;
 import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.SkillUsage;
+import io.skillregistry.spring.internal.TurnParameters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
@@ -39,25 +39,25 @@ import reactor.core.publisher.Flux;
 public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
     /** Advisor parameter: {@code false} leaves skills out of a request, or as a default, out of a client. */
-    public static final String ENABLED = "skills.enabled";
+    public static final String ENABLED = TurnParameters.ENABLED;
 
     /** Advisor parameter: the tenant's id, as a string, a number or a UUID. With it, the resolver is not asked. */
-    public static final String TENANT = "skills.tenant";
+    public static final String TENANT = TurnParameters.TENANT;
 
     /** Advisor parameter: a {@link SkillView} to keep {@linkplain SkillAudience#within within}. */
-    public static final String VIEW = "skills.view";
+    public static final String VIEW = TurnParameters.VIEW;
 
     /**
      * Advisor parameter: skills to load for this request alone, as a name, a list of names, or a map from names to
      * arguments. The request fails if one of them is unknown or disabled.
      */
-    public static final String LOAD = "skills.load";
+    public static final String LOAD = TurnParameters.LOAD;
 
     /** Advisor parameter: {@code false} sends neither tools nor the list, for a model that cannot call tools. */
-    public static final String TOOLS = "skills.tools";
+    public static final String TOOLS = TurnParameters.TOOLS;
 
     /** The key in a response's context under which {@link #usage} finds the request's {@link SkillUsage}. */
-    public static final String USAGE = "skills.usage";
+    public static final String USAGE = TurnParameters.USAGE;
 
     /** Ahead of chat memory, which moves a stream off the subscriber's thread, and of the tool loop. */
     public static final int ORDER = Ordered.HIGHEST_PRECEDENCE + 50;
@@ -95,12 +95,12 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
     /** Advises from the place in the chain that {@code self} has. */
     ChatClientResponse call(CallAdvisor self, ChatClientRequest request, CallAdvisorChain chain) {
-        if (isOff(request, chain.getCallAdvisors())) {
+        if (isServed(chain.getCallAdvisors())) {
             return chain.nextCall(request);
         }
         try (PromptAdvisor turn =
                 new PromptAdvisor(settings, audience(request), request, chain.getObservationRegistry())) {
-            return turn.withUsage(with(turn, chain.copy(self)).nextCall(turn.start(chain.getCallAdvisors())));
+            return turn.finish(with(turn, chain.copy(self)).nextCall(turn.start(chain.getCallAdvisors())));
         }
     }
 
@@ -111,7 +111,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
     Flux<ChatClientResponse> stream(StreamAdvisor self, ChatClientRequest request, StreamAdvisorChain chain) {
         return Flux.deferContextual(context -> {
-            if (isOff(request, chain.getStreamAdvisors())) {
+            if (isServed(chain.getStreamAdvisors())) {
                 return chain.nextStream(request);
             }
             // The resolver needs the subscriber's thread, so it runs before the work may move to another.
@@ -120,13 +120,13 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
                     () -> new PromptAdvisor(settings, audience, request, chain.getObservationRegistry()),
                     turn -> with(turn, chain.copy(self))
                             .nextStream(PromptAdvisor.inTrace(context, () -> turn.start(chain.getStreamAdvisors())))
-                            .map(turn::withUsage)));
+                            .map(turn::finish)));
         });
     }
 
-    private static boolean isOff(ChatClientRequest request, List<? extends Advisor> chain) {
-        return "false".equalsIgnoreCase(String.valueOf(request.context().get(ENABLED)))
-                || chain.stream().anyMatch(PromptAdvisor.class::isInstance);
+    /** Returns whether an earlier {@code SkillsAdvisor} in the chain has taken the request. */
+    private static boolean isServed(List<? extends Advisor> chain) {
+        return chain.stream().anyMatch(PromptAdvisor.class::isInstance);
     }
 
     private static BaseAdvisorChain with(PromptAdvisor turn, Object rest) {
@@ -136,24 +136,17 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         return chain.mutate().push(turn).build();
     }
 
-    private SkillAudience audience(ChatClientRequest request) {
-        SkillAudience audience = tenantOrResolved(request);
-        Object view = request.context().get(VIEW);
-        if (view != null && !(view instanceof SkillView)) {
-            throw new IllegalArgumentException("The advisor parameter " + VIEW + " must be a SkillView");
+    /** Returns whose skills the request gets, or null if it opts out. */
+    private @Nullable SkillAudience audience(ChatClientRequest request) {
+        TurnParameters parameters = new TurnParameters(request.context());
+        if (!parameters.isEnabled()) {
+            return null;
         }
-        return view == null ? audience : audience.within((SkillView) view);
+        SkillAudience audience = parameters.tenant().map(SkillAudience::tenant).orElseGet(() -> resolved(request));
+        return parameters.view().map(audience::within).orElse(audience);
     }
 
-    private SkillAudience tenantOrResolved(ChatClientRequest request) {
-        Object tenant = request.context().get(TENANT);
-        if (tenant instanceof CharSequence || tenant instanceof Number || tenant instanceof UUID) {
-            return SkillAudience.tenant(tenant.toString());
-        }
-        if (request.context().containsKey(TENANT)) {
-            throw new IllegalArgumentException(
-                    "The advisor parameter " + TENANT + " must be a string, a number or a UUID");
-        }
+    private SkillAudience resolved(ChatClientRequest request) {
         SkillAudienceResolver resolver = settings.resolver();
         SkillAudience resolved = resolver == null ? SkillAudience.shared() : resolver.resolve(request);
         if (resolved == null) {
@@ -231,8 +224,8 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             return this;
         }
 
-        Builder store(LoadedSkills store) {
-            agent.loadedSkills(store);
+        Builder agent(Consumer<SkillAgent.Builder> settings) {
+            settings.accept(agent);
             return this;
         }
 

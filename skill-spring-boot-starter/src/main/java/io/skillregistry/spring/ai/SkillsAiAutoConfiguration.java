@@ -47,12 +47,10 @@ public final class SkillsAiAutoConfiguration {
             ApplicationEventPublisher events) {
         SkillsAdvisor.Builder builder = SkillsAdvisor.builder(registry)
                 .events(events)
-                .placement(properties.getPlacement())
-                .toolCalls(properties.isTools())
-                .slashCommands(properties.isSlashCommands())
-                .carryOverBudget(properties.getCarryOverBudget());
+                .agent(properties::applyTo)
+                .agent(agent -> store.ifAvailable(agent::loadedSkills))
+                .toolCalls(properties.isTools());
         resolver.ifAvailable(builder::resolver);
-        store.ifAvailable(builder::store);
         tools.orderedStream().forEach(builder::tools);
         if (environment.getProperty("spring.ai.tools.resolution.fallback.enabled", Boolean.class, false)) {
             builder.resolvableTools(name -> toolBeans.stream().anyMatch(beans -> beans.resolve(name) != null));

@@ -21,6 +21,8 @@ import org.springframework.ai.chat.model.ToolContext;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.definition.ToolDefinition;
 import org.springframework.ai.tool.metadata.ToolMetadata;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * One turn's tools as Spring AI callbacks. The tool loop takes no new tool once it has started, so it is given all of
@@ -33,15 +35,17 @@ final class TurnTools {
     private final Turn turn;
     private final List<SkillTools> tied;
     private final @Nullable String tenant;
+    private final boolean enabled;
     private final List<String> registered = new ArrayList<>();
 
     /** The names of the tools that the latest reply calls and that do not exist, in the order of the calls. */
     private final Queue<String> missing = new ConcurrentLinkedQueue<>();
 
-    TurnTools(Turn turn, List<SkillTools> tied, @Nullable String tenant) {
+    TurnTools(Turn turn, List<SkillTools> tied, @Nullable String tenant, boolean enabled) {
         this.turn = turn;
         this.tied = tied;
         this.tenant = tenant;
+        this.enabled = enabled;
     }
 
     static Tool describe(ToolCallback tool) {
@@ -56,7 +60,7 @@ final class TurnTools {
         Stream<Tool> granted =
                 tied.stream().flatMap(each -> each.tools().stream()).map(TurnTools::describe);
         for (Tool tool : Stream.concat(turn.builtInTools().stream(), granted).toList()) {
-            if (!registered.contains(tool.name())) {
+            if (enabled && !registered.contains(tool.name())) {
                 registered.add(tool.name());
                 all.add(new Callback(tool));
             }
@@ -68,10 +72,11 @@ final class TurnTools {
     /** Returns the application's tools, and those of ours that the round offers. */
     List<ToolCallback> offered(List<ToolCallback> all, Turn.Round round) {
         missing.clear();
-        return all.stream()
-                .filter(tool ->
-                        !(tool instanceof Callback ours) || round.tools().contains(ours.tool))
-                .toList();
+        Stream<ToolCallback> own = all.stream().filter(tool -> !(tool instanceof Callback));
+        // Ours are absent if the application runs its tools itself.
+        return all.stream().anyMatch(Callback.class::isInstance)
+                ? Stream.concat(own, round.tools().stream().map(Callback::new)).toList()
+                : all;
     }
 
     /**
@@ -87,6 +92,22 @@ final class TurnTools {
                     .filter(name -> !registered.contains(name) && turn.answers(name) && !resolvable.test(name))
                     .forEach(missing::add);
         }
+    }
+
+    /**
+     * Returns a result as Spring AI needs it for Gemini, where it fails on plain text. A built-in tool's result is always
+     * text, even if the file that it read happens to be JSON.
+     */
+    String asJson(String tool, String result) {
+        boolean isJson;
+        try {
+            isJson = turn.builtInTools().stream()
+                            .noneMatch(builtIn -> builtIn.name().equals(tool))
+                    && !JsonMapper.shared().readTree(result).isMissingNode();
+        } catch (JacksonException e) {
+            isJson = false;
+        }
+        return isJson ? result : JsonMapper.shared().writeValueAsString(result);
     }
 
     private static ToolDefinition definition(Tool tool, String name) {

@@ -16,6 +16,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient.ChatClientRequestSpec;
+import org.springframework.ai.support.ToolCallbacks;
+import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.annotation.Tool;
 import org.springframework.context.annotation.Bean;
 import reactor.core.scheduler.Schedulers;
@@ -83,6 +85,21 @@ class AdvisorPermissionTest extends AgentFixture {
             assertThat(say("c", "Go on").tools()).doesNotContain("submit");
             assertThat(forms.submitted).containsExactly("loaded", "next turn");
         });
+    }
+
+    @Test
+    void aToolThatSpringAiFindsAmongTheBeansIsNotTakenForAMissingOne() {
+        ToolCallback bash = ToolCallbacks.from(new AdvisorRequestTest.Shell())[0];
+        run(
+                runner.withBean(ToolCallback.class, () -> bash)
+                        .withPropertyValues("spring.ai.tools.resolution.fallback.enabled=true"),
+                () -> {
+                    model.calls("Bash", Map.of("command", "ls")).calls("Read", Map.of());
+                    assertThat(ask("Go").results())
+                            .satisfiesExactly(
+                                    own -> assertThat(own).contains("ran ls"),
+                                    missing -> assertThat(missing).contains("no such tool"));
+                });
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.skillregistry.Registry;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.mockito.Mockito;
 import org.springframework.ai.chat.client.ChatClient;
@@ -17,6 +18,8 @@ import org.springframework.ai.tool.annotation.Tool;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 
 class SkillsAiAutoConfigurationTest {
@@ -84,6 +87,22 @@ class SkillsAiAutoConfigurationTest {
         SkillTools tools(UsesBuilder tool) {
             return SkillTools.of("pdf", tool);
         }
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void startUpWarnsOfAFrameworkThatIsTooOld(CapturedOutput log) {
+        ApplicationContextRunner checked =
+                runner().withConfiguration(AutoConfigurations.of(SkillsAiVersionCheckAutoConfiguration.class));
+        checked.run(context -> assertThat(log).doesNotContain("o skill reaches"));
+        checked.withClassLoader(new FilteredClassLoader(ChatClientBuilderCustomizer.class))
+                .run(context -> assertThat(log).contains("needs Spring AI 2.0"));
+
+        assertThat(SkillsAiVersionCheckAutoConfiguration.warnings(
+                        "3.5.9", "dev.langchain4j.service.AiServices"::equals))
+                .satisfiesExactly(
+                        boot -> assertThat(boot).contains("needs Spring Boot 4"),
+                        langChain4j -> assertThat(langChain4j).contains("LangChain4j 1.24"));
     }
 
     @Test

@@ -1,0 +1,78 @@
+package io.skillregistry.spring.internal;
+
+import io.skillregistry.SkillView;
+import io.skillregistry.agent.Turn;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parameters of one request, which have the same names and meaning for Spring AI and LangChain4j. A value of the
+ * wrong type throws {@link IllegalArgumentException}.
+ */
+public record TurnParameters(Map<String, ? extends @Nullable Object> values) {
+
+    public static final String ENABLED = "skills.enabled";
+    public static final String TENANT = "skills.tenant";
+    public static final String VIEW = "skills.view";
+    public static final String LOAD = "skills.load";
+    public static final String TOOLS = "skills.tools";
+    public static final String USAGE = "skills.usage";
+    public static final String SKILL = "skills.skill";
+
+    public boolean isEnabled() {
+        return isOn(ENABLED, true);
+    }
+
+    public boolean hasTools(boolean byDefault) {
+        return isOn(TOOLS, byDefault);
+    }
+
+    private boolean isOn(String name, boolean byDefault) {
+        return !"false".equalsIgnoreCase(Objects.toString(values.get(name), String.valueOf(byDefault)));
+    }
+
+    public Optional<String> tenant() {
+        Object tenant = values.get(TENANT);
+        if (tenant instanceof CharSequence || tenant instanceof Number || tenant instanceof UUID) {
+            return Optional.of(tenant.toString());
+        }
+        if (values.containsKey(TENANT)) {
+            throw wrong(TENANT, "a string, a number or a UUID");
+        }
+        return Optional.empty();
+    }
+
+    public Optional<SkillView> view() {
+        Object view = values.get(VIEW);
+        if (view != null && !(view instanceof SkillView)) {
+            throw wrong(VIEW, "a SkillView");
+        }
+        return Optional.ofNullable((SkillView) view);
+    }
+
+    /** Loads the skills that the application asks for. */
+    public void loadInto(Turn turn) {
+        load(turn, values.get(LOAD));
+    }
+
+    private static void load(Turn turn, @Nullable Object skills) {
+        if (skills instanceof Map<?, ?> withArguments) {
+            withArguments.forEach(
+                    (name, arguments) -> turn.load(String.valueOf(name), Objects.toString(arguments, "")));
+        } else if (skills instanceof Collection<?> names) {
+            names.forEach(name -> load(turn, name));
+        } else if (skills instanceof CharSequence name) {
+            turn.load(name.toString(), "");
+        } else if (skills != null) {
+            throw wrong(LOAD, "a skill's name, a list of names, or a map from names to arguments");
+        }
+    }
+
+    private static IllegalArgumentException wrong(String name, String expected) {
+        return new IllegalArgumentException("The parameter " + name + " must be " + expected);
+    }
+}

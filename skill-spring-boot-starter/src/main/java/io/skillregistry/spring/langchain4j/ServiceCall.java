@@ -1,0 +1,191 @@
+package io.skillregistry.spring.langchain4j;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.langchain4j.agent.tool.ToolExecutionRequest;
+import dev.langchain4j.agent.tool.ToolSpecification;
+import dev.langchain4j.data.message.ToolExecutionResultMessage;
+import dev.langchain4j.invocation.InvocationContext;
+import dev.langchain4j.invocation.InvocationParameters;
+import dev.langchain4j.model.ModelProvider;
+import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.service.tool.ToolExecutionResult;
+import dev.langchain4j.service.tool.ToolExecutor;
+import dev.langchain4j.service.tool.ToolProviderResult;
+import io.micrometer.observation.Observation;
+import io.skillregistry.Skill;
+import io.skillregistry.agent.Tool;
+import io.skillregistry.agent.Turn;
+import io.skillregistry.spring.internal.TurnEvents;
+import io.skillregistry.spring.internal.TurnParameters;
+import io.skillregistry.spring.langchain4j.SkillsAiServices.TiedTool;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One call of an AI Service's method, served by one {@link Turn}. It must not keep the invocation, its weak key. */
+final class ServiceCall {
+
+    final Turn turn;
+
+    /** If the call opts out, its history must still be made fit to send. */
+    final boolean enabled;
+
+    private final SkillsAiServices skills;
+    private final InvocationParameters parameters;
+    private final TurnParameters given;
+    private final AtomicBoolean started = new AtomicBoolean();
+    private final @Nullable String tenant;
+    private final boolean claude;
+    private final Map<String, ToolSpecification> tiedByName = new LinkedHashMap<>();
+
+    /** A stream goes on in other threads, which do not have the caller's observation. */
+    private final Observation parent;
+
+    ServiceCall(SkillsAiServices skills, InvocationContext invocation, @Nullable String conversation) {
+        this.skills = skills;
+        this.parameters = invocation.invocationParameters();
+        this.claude = invocation.modelProvider() == ModelProvider.ANTHROPIC;
+        this.parent = requireNonNullElse(skills.observations.getCurrentObservation(), Observation.NOOP);
+        this.given = new TurnParameters(Map.copyOf(parameters.asMap()));
+        this.enabled = given.isEnabled();
+        this.tenant = enabled ? given.tenant().orElseGet(() -> resolveTenant(skills, invocation)) : null;
+        this.turn =
+                enabled ? skills.agent.turn(tenant, given.view().stream().toList()) : skills.agent.turnWithoutSkills();
+        turn.listener(new TurnEvents(skills.registry, skills.events, skills.observations, tenant, conversation));
+        if (enabled && conversation != null) {
+            turn.conversation(conversation);
+        }
+        parameters.asMap().remove(TurnParameters.USAGE);
+    }
+
+    private static @Nullable String resolveTenant(SkillsAiServices skills, InvocationContext invocation) {
+        if (skills.tenantResolver == null) {
+            return null;
+        }
+        return Optional.ofNullable(skills.tenantResolver.apply(invocation))
+                .orElseThrow(() -> new IllegalStateException(
+                        "The call has no tenant. Pass the parameter SkillsAiServices.TENANT."));
+    }
+
+    /** Applies the call's parameters, and returns the tied tools. Each round offers only those that are granted. */
+    ToolProviderResult start(InvocationContext invocation) {
+        Optional.ofNullable(invocation.originalUserMessage())
+                .map(ChatRequests::text)
+                .ifPresent(turn::typed);
+        ToolProviderResult.Builder tools = ToolProviderResult.builder();
+        if (!given.hasTools(skills.toolCalls)) {
+            turn.withoutTools();
+            return tools.build();
+        }
+        for (TiedTool tied : skills.tied) {
+            if (enabled
+                    && tiedByName.putIfAbsent(tied.tool().name(), tied.tool().toolSpecification()) == null) {
+                tools.add(tied.tool().toBuilder().toolExecutor(new Guard()).build());
+            }
+        }
+        return tools.build();
+    }
+
+    ChatRequest prepare(ChatRequest request) {
+        List<ToolSpecification> tools = new ArrayList<>(requireNonNullElse(request.toolSpecifications(), List.of()));
+        tools.removeIf(tool -> tiedByName.containsKey(tool.name()));
+        turn.applicationTools(tools.stream().map(ChatRequests::describe).toList());
+        if (enabled && !started.getAndSet(true)) {
+            parent.scoped(() -> given.loadInto(turn));
+        }
+        Turn.Round round = traced(() -> turn.prepare(ChatRequests.plain(request.messages())));
+        round.tools()
+                .forEach(tool -> tools.add(
+                        tiedByName.containsKey(tool.name())
+                                ? tiedByName.get(tool.name())
+                                : ChatRequests.specification(tool)));
+        return ChatRequests.with(request, round, tools, claude);
+    }
+
+    /** Returns the result of a built-in tool, or advice for a tool that a skill made the model expect. */
+    Optional<ToolExecutionResultMessage> answer(ToolExecutionRequest request) {
+        return turn.answers(request.name())
+                ? Optional.of(run(request))
+                        .map(result -> ToolExecutionResultMessage.builder()
+                                .id(request.id())
+                                .toolName(request.name())
+                                .text(result.text())
+                                .isError(result.failed())
+                                .build())
+                : Optional.empty();
+    }
+
+    private Tool.Result run(ToolExecutionRequest request) {
+        return traced(() -> turn.call(request.name(), requireNonNullElse(request.arguments(), "")));
+    }
+
+    /** Runs a step in the caller's trace, and then shows the caller the usage so far. */
+    private <R> R traced(Supplier<R> step) {
+        try (Observation.Scope ignored = parent.openScope()) {
+            return step.get();
+        } finally {
+            if (enabled) {
+                parameters.put(TurnParameters.USAGE, turn.usage());
+            }
+        }
+    }
+
+    /** Runs a tied tool only while one of its skills is in force. */
+    private final class Guard implements ToolExecutor {
+
+        @Override
+        public ToolExecutionResult executeWithContext(ToolExecutionRequest request, InvocationContext invocation) {
+            for (TiedTool tied : skills.tied) {
+                Skill skill = tied.tool().name().equals(request.name())
+                        ? turn.skillInForce(tied.pattern()).orElse(null)
+                        : null;
+                if (skill != null) {
+                    return execute(tied.tool().toolExecutor(), request, invocation, skill);
+                }
+            }
+            return ToolExecutionResult.builder()
+                    .isError(true)
+                    .resultText(run(request).text())
+                    .build();
+        }
+
+        /** The tool gets a copy of the parameters, since the caller may use them again for another tenant. */
+        private ToolExecutionResult execute(
+                ToolExecutor tool, ToolExecutionRequest request, InvocationContext invocation, Skill skill) {
+            Map<String, Object> values = new HashMap<>(parameters.asMap());
+            values.put(SkillsAiServices.SKILL, skill);
+            values.compute(SkillsAiServices.TENANT, (key, old) -> tenant);
+            InvocationParameters copy = new InvocationParameters(values);
+            try {
+                return tool.executeWithContext(
+                        request,
+                        invocation.toBuilder().invocationParameters(copy).build());
+            } finally {
+                copy.asMap().entrySet().stream()
+                        .filter(written -> !written.getValue().equals(values.get(written.getKey())))
+                        .forEach(written -> parameters.put(written.getKey(), written.getValue()));
+            }
+        }
+
+        @Override
+        public CompletableFuture<ToolExecutionResult> executeAsync(
+                ToolExecutionRequest request, InvocationContext invocation) {
+            return CompletableFuture.supplyAsync(() -> executeWithContext(request, invocation), Runnable::run);
+        }
+
+        @Override
+        public String execute(ToolExecutionRequest request, Object memoryId) {
+            InvocationContext invocation =
+                    InvocationContext.builder().chatMemoryId(memoryId).build();
+            return executeWithContext(request, invocation).resultText();
+        }
+    }
+}

@@ -1,0 +1,195 @@
+package io.skillregistry.spring.ai;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.langchain4j.agent.tool.Tool;
+import dev.langchain4j.data.message.ToolExecutionResultMessage;
+import dev.langchain4j.invocation.InvocationParameters;
+import dev.langchain4j.memory.chat.MessageWindowChatMemory;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.request.ChatRequestParameters;
+import dev.langchain4j.model.openai.OpenAiChatModel;
+import dev.langchain4j.service.AiServices;
+import dev.langchain4j.service.MemoryId;
+import dev.langchain4j.service.Result;
+import dev.langchain4j.service.UserMessage;
+import io.skillregistry.Registry;
+import io.skillregistry.SkillState;
+import io.skillregistry.StateScope;
+import io.skillregistry.agent.SkillUsage;
+import io.skillregistry.spring.SkillInvokedEvent;
+import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.langchain4j.SkillsAiServices;
+import io.skillregistry.spring.langchain4j.SkillsLangChain4jAutoConfiguration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
+
+/** What is particular to LangChain4j. Its conversations are in {@link EveryProviderTest}. */
+class LangChain4jTest extends ChatFixture {
+
+    interface Assistant {
+        Result<String> chat(@MemoryId String id, @UserMessage String message, InvocationParameters parameters);
+    }
+
+    interface Simple {
+        String chat(String message);
+
+        CompletableFuture<String> later(String message);
+    }
+
+    static final class Forms {
+        @Tool("Submits a form.")
+        String submit(String form) {
+            return "submitted " + form;
+        }
+    }
+
+    static final class Application {
+        @Bean
+        Assistant assistant(SkillsAiServices skills, ChatModel model) {
+            return skills.service(Assistant.class)
+                    .chatModel(model)
+                    .chatMemoryProvider(id -> MessageWindowChatMemory.withMaxMessages(50))
+                    .build();
+        }
+    }
+
+    static final class Tying {
+        @Bean
+        SkillsAiServices skills(SkillsAiServices.Builder builder, Forms forms) {
+            return builder.tools("pdf", forms).build();
+        }
+    }
+
+    private ChatModel openAi() {
+        return OpenAiChatModel.builder()
+                .baseUrl(model.url())
+                .modelName("m")
+                .maxRetries(0)
+                .build();
+    }
+
+    private ApplicationContextRunner runner() {
+        return new ApplicationContextRunner()
+                .withConfiguration(
+                        AutoConfigurations.of(SkillsAutoConfiguration.class, SkillsLangChain4jAutoConfiguration.class))
+                .withPropertyValues("skills.project-dir=" + dir, "skills.user-home=" + dir)
+                .withBean(Registry.class, () -> registry);
+    }
+
+    private AiServices<Simple> simple(SkillsAiServices skills) {
+        return skills.service(Simple.class).chatModel(openAi());
+    }
+
+    @Test
+    void theBeanServesAnAiServiceWithThePropertiesTenantsAndEvents() {
+        registry.setState("pdf", SkillState.DISABLE, StateScope.tenant("globex"));
+        List<SkillInvokedEvent> events = new ArrayList<>();
+        runner().withPropertyValues("skills.ai.placement=system")
+                .withBean(ChatModel.class, this::openAi)
+                .withBean(Forms.class)
+                .withUserConfiguration(Application.class, Tying.class)
+                .withInitializer(starting -> starting.addApplicationListener(event -> {
+                    if (event instanceof SkillInvokedEvent invoked) {
+                        events.add(invoked);
+                    }
+                }))
+                .run(context -> {
+                    Assistant assistant = context.getBean(Assistant.class);
+                    model.calls("Skill", Map.of("skill", "pdf")).calls("submit", Map.of("form", "a"));
+
+                    InvocationParameters parameters = InvocationParameters.from(SkillsAiServices.TENANT, "acme");
+                    Result<String> result = assistant.chat("conversation-1", "Fill in the form", parameters);
+                    SkillUsage usage = SkillsAiServices.usage(result).orElseThrow();
+
+                    assertThat(usage.skills()).extracting(SkillUsage.Use::name).containsExactly("pdf");
+                    assertThat(model.last().system()).contains("- pdf: Fills");
+                    assertThat(model.last().result()).isEqualTo("submitted a");
+                    assertThat(events)
+                            .singleElement()
+                            .satisfies(event -> assertThat(event.getTenant()).contains("acme"));
+
+                    assistant.chat("other", "/pdf", InvocationParameters.from(SkillsAiServices.TENANT, "globex"));
+                    assertThat(model.last().body()).doesNotContain("PDF-", "\"tools\"");
+                });
+    }
+
+    @Test
+    void withoutLangChain4jThereIsNoBean() {
+        runner().withClassLoader(new FilteredClassLoader("dev.langchain4j"))
+                .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean("skillsAiServices"));
+    }
+
+    static final class OwnSkillTool {
+        @Tool(name = "Skill", value = "The application's own.")
+        String skill(String skill) {
+            return "OWN";
+        }
+    }
+
+    @Test
+    void theApplicationsOwnTransformerStrategyAndToolsStillWork() {
+        Simple service = simple(SkillsAiServices.builder(registry).build())
+                .tools(new OwnSkillTool())
+                .chatRequestTransformer(request -> request.toBuilder()
+                        .parameters(request.parameters()
+                                .overrideWith(ChatRequestParameters.builder()
+                                        .temperature(0.25)
+                                        .build()))
+                        .build())
+                .hallucinatedToolNameStrategy(call -> ToolExecutionResultMessage.from(call, "UNKNOWN"))
+                .build();
+        model.calls("Skill", Map.of("skill", "pdf")).calls("launch_rocket", Map.of());
+        service.chat("Go");
+
+        assertThat(model.last().results()).containsExactly("OWN", "UNKNOWN");
+        assertThat(model.last().body()).contains("0.25", "skills-directory");
+    }
+
+    @Test
+    void aMethodThatReturnsAFutureIsServedToo() {
+        model.calls("Skill", Map.of("skill", "pdf")).calls("submit", Map.of("form", "a"));
+        simple(SkillsAiServices.builder(registry).tools("pdf", new Forms()).build())
+                .build()
+                .later("Go")
+                .join();
+
+        assertThat(model.last().results()).containsExactly(registry.skillInvocationPrompt("pdf"), "submitted a");
+    }
+
+    @Test
+    void servicesWithOneMemoryEachDoNotShareTheirLoadedSkills() {
+        SkillsAiServices skills = SkillsAiServices.builder(registry).build();
+        Simple one = simple(skills)
+                .chatMemory(MessageWindowChatMemory.withMaxMessages(9))
+                .build();
+        Simple two = simple(skills)
+                .chatMemory(MessageWindowChatMemory.withMaxMessages(9))
+                .build();
+        two.chat("Hello");
+        one.chat("/commit PRIVATE");
+
+        two.chat("Go on");
+        assertThat(model.last().body()).doesNotContain("PRIVATE");
+        one.chat("Go on");
+        assertThat(model.last().body()).contains("COMMIT-STEPS [PRIVATE]");
+    }
+
+    @Test
+    void aResolverThatKnowsNoTenantFailsTheCall() {
+        Simple service = simple(
+                        SkillsAiServices.builder(registry).tenant(call -> null).build())
+                .build();
+
+        assertThatThrownBy(() -> service.chat("Go")).hasMessageContaining("has no tenant");
+        assertThat(model.sent).isEmpty();
+    }
+}
