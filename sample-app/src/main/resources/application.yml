@@ -23,7 +23,7 @@ server:
   shutdown: immediate             # open event streams would hold a graceful one for 30 s
 
 management:
-  endpoints.web.exposure.include: [health, metrics, skills,skillversions]
+  endpoints.web.exposure.include: [health, metrics, skills, skillversions]
   endpoint.health.show-details: always
 
 spring:

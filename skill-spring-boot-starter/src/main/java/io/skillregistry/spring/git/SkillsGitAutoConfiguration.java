@@ -2,6 +2,7 @@ package io.skillregistry.spring.git;
 
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Import;
 
@@ -11,6 +12,7 @@ import org.springframework.context.annotation.Import;
  */
 @AutoConfiguration
 @ConditionalOnSkills
+@ConditionalOnClass(name = "org.springframework.beans.factory.BeanRegistrar")
 @EnableConfigurationProperties(SkillsGitProperties.class)
 @Import(GitSourceBeans.class)
 public final class SkillsGitAutoConfiguration {
