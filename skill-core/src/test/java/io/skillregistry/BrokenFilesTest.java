@@ -117,6 +117,20 @@ class BrokenFilesTest extends Fixture {
     }
 
     @Test
+    void aManifestThatBreaksWhileRunningChangesNoWinner() {
+        for (String folder : List.of("a", "b")) {
+            skill(dir.resolve("project/.san/plugins/" + folder + "/skills/x"), "x", folder);
+            write(dir.resolve("project/.san/plugins/" + folder + "/plugin.json"), "{\"name\": \"kit\"}");
+        }
+        Registry registry = openActive();
+        for (String folder : List.of("b", "a")) {
+            write(dir.resolve("project/.san/plugins/" + folder + "/plugin.json"), "");
+            registry.reload();
+            assertThat(registry.listActive()).extracting(Skill::description).containsExactly("a");
+        }
+    }
+
+    @Test
     void aBrokenFileThatWouldHaveLostHoldsNothingBack() {
         skill("mail");
         write(root().resolve("old/mail/SKILL.md"), "");
@@ -186,6 +200,8 @@ class BrokenFilesTest extends Fixture {
         Registry markers = alone(
                 text("a", "Explains ======= in git.") + "<<<<<<< HEAD\n=======\n>>>>>>> main\n\nname: x\n" + OPT_OUT);
         assertThat(markers.problems()).isEmpty();
+        assertThat(warnings(alone("---\ndescription: D.\ngame: chess\nnamespaces: [a]\n---\nBody.")))
+                .isEmpty();
         assertThat(markers.listActive()).hasSize(1);
         assertThat(alone(text("a", "Renames files by their\n  name: x")).list())
                 .singleElement()

@@ -113,10 +113,11 @@ class PromptTest extends Fixture {
 
     @Test
     void otherVariablesAreFilledWhereThereIsAValueAndTheFolderIsStatedOnRequest() {
-        Path folder = skill("a", "description: D.", "${CLAUDE_SESSION_ID}|${CLAUDE_PLUGIN_DATA}");
+        Path folder =
+                skill("a", "description: D.", "${CLAUDE_SESSION_ID}|${CLAUDE_PLUGIN_DATA}|${CLAUDE_PROJECT_DIR}|");
         Registry registry = open();
         assertThat(registry.skillInvocationPrompt("a"))
-                .contains("${CLAUDE_SESSION_ID}|${CLAUDE_PLUGIN_DATA}")
+                .contains("${CLAUDE_SESSION_ID}|${CLAUDE_PLUGIN_DATA}|" + dir.resolve("project") + "|")
                 .doesNotContain(folder.toString());
         assertThat(Invocation.of(registry.require("a").definition(), "", "chat-1/..;", true)
                         .text())

@@ -39,6 +39,7 @@ public class SampleApp {
             properties.put("skills.roots.project", "");
         } else {
             properties.put("skills.roots.project[0]", absolute(folder.toString()));
+            properties.put("skills.roots.claude-project", AgentFolders.in(absolute(folder.toString())));
         }
         if (git != null) {
             String uri = git.toString();

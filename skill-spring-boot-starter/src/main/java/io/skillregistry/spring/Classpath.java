@@ -92,7 +92,8 @@ final class Classpath {
             try {
                 URI uri = ResourceUtils.toURI(url);
                 if ("file".equals(uri.getScheme())) {
-                    file(Path.of(uri));
+                    // A class loader takes file:lib/skills.jar from the working directory, but Path.of refuses it.
+                    file(uri.isOpaque() ? Path.of(uri.getSchemeSpecificPart()).toAbsolutePath() : Path.of(uri));
                 } else if (seen.add(url) && uri.toURL().openConnection() instanceof JarURLConnection nested) {
                     // The class loader owns this jar, and keeps it open.
                     jar(

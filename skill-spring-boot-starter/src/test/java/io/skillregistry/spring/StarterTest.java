@@ -16,6 +16,7 @@ import io.skillregistry.spring.actuate.SkillsActuatorAutoConfiguration;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -299,6 +300,25 @@ class StarterTest {
                 .run(context -> assertThat(context.getBean(Registry.class).list())
                         .extracting(Skill::name)
                         .containsExactly("a"));
+    }
+
+    @Test
+    void aClassLoadersRelativeUrlsAreTakenFromTheWorkingDirectory() throws Exception {
+        jar("lib/skills.jar", Map.of("skills/a/SKILL.md", text("a")));
+        write("classes/skills/b/SKILL.md", text("b"));
+        String relative = "file:"
+                + Path.of("").toAbsolutePath().relativize(dir).toString().replace('\\', '/');
+        URL[] urls = {
+            URI.create(relative + "/my%20libs/lib/skills.jar").toURL(),
+            URI.create(relative + "/classes/").toURL()
+        };
+        try (URLClassLoader loader = new URLClassLoader(urls, getClass().getClassLoader())) {
+            runner().withClassLoader(loader)
+                    .run(context -> assertThat(context.getBean(Registry.class).list())
+                            .extracting(
+                                    Skill::name, skill -> skill.instructions().isEmpty())
+                            .containsExactly(tuple("a", false), tuple("b", false)));
+        }
     }
 
     @Test

@@ -75,7 +75,7 @@ public final class Definition {
     /** Returns the other full names that its file may have had before it was damaged. */
     public List<String> doubtfulNames() {
         Clues clues = header.clues();
-        if (clues.equals(Clues.NONE)) {
+        if (clues.isEmpty()) {
             return List.of();
         }
         List<String> names = new ArrayList<>(origin.possibleNames(clues, header.namespace(), name));

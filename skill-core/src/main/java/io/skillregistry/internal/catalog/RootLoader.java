@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.NotDirectoryException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -167,10 +168,20 @@ final class RootLoader {
         problems.addAll(readSwitches().problems());
         Map<URI, List<Part>> before = parts.stream().collect(Collectors.groupingBy(Part::location));
         List<Part> loaded = new ArrayList<>();
+        Set<String> routes = found.plugins().stream().map(Plugin::route).collect(Collectors.toSet());
         for (PluginFinder.Failure failure : found.failures()) {
-            parts.stream()
-                    .filter(part -> part.isBehind(failure.route()) && isOn(requireNonNull(part.plugin())))
-                    .forEach(loaded::add);
+            List<Part> lastGood = parts.stream()
+                    .filter(part -> part.isBehind(failure.route()))
+                    .toList();
+            if (lastGood.isEmpty()) {
+                loaded.add(new Part(null, tree.location(), own, List.of(), failure.names()));
+            }
+            for (Part part : lastGood) {
+                Plugin plugin = requireNonNull(part.plugin());
+                if (!routes.contains(plugin.route()) && isOn(plugin)) {
+                    loaded.add(part);
+                }
+            }
         }
         for (Plugin plugin : found.plugins().stream().filter(this::isOn).toList()) {
             Origin origin = new Origin(plugin.scope(), plugin.name(), plugin.formerName(), settings);
@@ -186,11 +197,13 @@ final class RootLoader {
                 }
             }
         }
-        List<String> lost = found.failures().stream()
-                .flatMap(failure -> failure.names().stream())
-                .filter(name -> !name.isEmpty())
-                .toList();
-        loaded.add(new Part(null, tree.location(), own, List.of(), lost));
+        if (!found.failures().isEmpty()) {
+            // Last good skills keep their rank, and plugins that are not known may outrank all.
+            List<URI> order = parts.stream().map(Part::location).toList();
+            loaded.sort(Comparator.comparingInt(part -> part.plugin() == null
+                    ? -1
+                    : before.containsKey(part.location()) ? order.indexOf(part.location()) : order.size()));
+        }
         return loaded;
     }
 

@@ -29,6 +29,11 @@ public record Clues(List<String> names, List<String> namespaces, boolean optsOut
                 Pattern.compile("(?imd)^[^\\w#`\\n]{0,16}+" + OPT_OUT + "|^\\w[^#\\n]*?" + OPT_OUT + "$");
     }
 
+    /** Returns whether they suggest no other name. */
+    public boolean isEmpty() {
+        return names.isEmpty() && namespaces.isEmpty() && !lostDelimiter;
+    }
+
     /** Looks for the keys on each line of a text, however they are indented or punctuated, but not in fenced examples. */
     public static Clues in(String text, boolean lostDelimiter) {
         // A fence at the very top wraps the whole file.

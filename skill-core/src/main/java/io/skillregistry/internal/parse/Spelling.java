@@ -36,9 +36,11 @@ public final class Spelling {
             return true;
         }
         int slips = 1 + known.length() / 11;
+        // Words such as "game" and "namespaces" are other keys, not slips.
         if (Math.abs(key.length() - known.length()) > slips
-                || (key.charAt(0) != known.charAt(0)
-                        && key.charAt(key.length() - 1) != known.charAt(known.length() - 1))) {
+                || (slips == 1
+                        && ((key.charAt(0) != known.charAt(0) && key.length() >= known.length())
+                                || key.equals(known + "s")))) {
             return false;
         }
         // Two letters that change places are one slip, and two edits.

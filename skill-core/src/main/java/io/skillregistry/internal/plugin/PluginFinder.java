@@ -57,6 +57,20 @@ public final class PluginFinder {
         return finder.result;
     }
 
+    /** Returns whether a manifest, a marketplace or a record says that a folder is a plugin or holds some. */
+    public static boolean declaresPlugins(Node folder) throws IOException {
+        for (Node parent : List.of(folder, folder.child("plugins"))) {
+            for (Node child : parent.kind() == Node.Kind.FOLDER ? parent.entries() : List.<Node>of()) {
+                if (!child.name().startsWith(".") && Format.hasManifest(child)) {
+                    return true;
+                }
+            }
+        }
+        return Format.hasManifest(folder)
+                || Format.hasMarketplace(folder)
+                || folder.child(Installed.RECORDS).isPresent();
+    }
+
     private void root(Path projectDir) throws IOException, JsonFile.Damaged {
         if (root.child(Installed.RECORDS).isPresent()) {
             attempt("@", root, () -> records(projectDir));
@@ -265,6 +279,7 @@ public final class PluginFinder {
         } catch (IOException e) {
             result.problems().add(Tree.unreadable(folder.location(), e));
         }
+        names.removeIf(String::isEmpty);
         result.failures().add(new Failure(route, names));
     }
 

@@ -1,0 +1,162 @@
+package io.skillregistry.check;
+
+import io.skillregistry.Problem;
+import io.skillregistry.Registry;
+import io.skillregistry.RegistryBuilder;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillView;
+import io.skillregistry.internal.plugin.PluginFinder;
+import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.source.DiskNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What an author should fix before shipping: all that a load reports, and dead links, missing scripts, misspelt keys,
+ * empty instructions and variables with no value. It reads every SKILL.md in full, and runs nothing. Immutable.
+ */
+public final class SkillCheck {
+
+    private final List<Problem> problems;
+    private final int skills;
+
+    private SkillCheck(List<Problem> problems, int skills) {
+        this.problems = problems.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Problem::severity)
+                        .reversed()
+                        .thenComparing(Problem::location)
+                        .thenComparingInt(Problem::line))
+                .toList();
+        this.skills = skills;
+    }
+
+    /** Checks the skills of a registry or a view, whatever their states. Finding none is an error. */
+    public static SkillCheck of(SkillView view) {
+        return check(view).orErrorIfEmpty(URI.create("property:skills.roots"));
+    }
+
+    /**
+     * Checks a folder: a skill, a folder of skills or of plugins, a plugin, a marketplace, or a repository that keeps
+     * skills in a folder such as {@code .claude/skills}. No home folder or state file is read. Finding no skill is an error.
+     */
+    public static SkillCheck of(Path folder) {
+        Path top = folder.toAbsolutePath().normalize();
+        List<Problem> problems = new ArrayList<>();
+        int skills = 0;
+        for (RegistryBuilder builder : builders(top)) {
+            try (Registry registry = builder.build()) {
+                SkillCheck check = check(registry);
+                problems.addAll(check.problems);
+                skills += check.skills;
+            }
+        }
+        if (skills > 0) {
+            // One way of reading the folder found nothing, but another did.
+            problems.removeIf(problem -> problem.location().equals(top.toUri()));
+        }
+        return new SkillCheck(problems, skills).orErrorIfEmpty(top.toUri());
+    }
+
+    /** Each agent's folder is loaded alone, because repositories keep copies of one skill for several agents. */
+    private static List<RegistryBuilder> builders(Path top) {
+        // The lower scope takes the skills that are in no plugin.
+        RegistryBuilder whole = builder(top).addRoot(SkillScope.USER, top);
+        List<RegistryBuilder> builders = new ArrayList<>(List.of(whole));
+        if (Files.isDirectory(top)) {
+            try (Stream<Path> entries = Files.list(top)) {
+                if (PluginFinder.declaresPlugins(new DiskNode(top))) {
+                    whole.addRoot(SkillScope.PROJECT_PLUGIN, top);
+                }
+                entries.filter(entry -> String.valueOf(entry.getFileName()).startsWith("."))
+                        .map(entry -> entry.resolve("skills"))
+                        .filter(Files::isDirectory)
+                        .forEach(skills -> builders.add(builder(top).addRoot(SkillScope.PROJECT, skills)));
+            } catch (IOException | UncheckedIOException ignored) {
+                // The load reports a folder that cannot be read.
+            }
+        }
+        return builders;
+    }
+
+    private static RegistryBuilder builder(Path top) {
+        return Registry.builder().inMemory().projectDir(top).userHome(top);
+    }
+
+    private static SkillCheck check(SkillView view) {
+        List<Problem> problems = new ArrayList<>(view.problems());
+        List<Skill> skills = view.list();
+        for (Skill skill : skills) {
+            problems.addAll(Rules.check(
+                    ApiAccess.get().definition(skill), () -> skills.stream().map(ApiAccess.get()::definition)));
+        }
+        return new SkillCheck(problems, skills.size());
+    }
+
+    private SkillCheck orErrorIfEmpty(URI place) {
+        Problem none = Problem.of(
+                Problem.Severity.ERROR, place, 0, "No skill was found. Name a folder that holds a SKILL.md.");
+        return skills > 0
+                ? this
+                : new SkillCheck(
+                        Stream.concat(problems.stream(), Stream.of(none)).toList(), 0);
+    }
+
+    /** Returns everything that was found, errors first. */
+    public List<Problem> problems() {
+        return problems;
+    }
+
+    /** Returns whether there is no error and no warning. */
+    public boolean passed() {
+        return faults().findAny().isEmpty();
+    }
+
+    /**
+     * Fails a test unless the check {@link #passed()}.
+     *
+     * @throws AssertionError with the file, line and fix of each error and warning
+     */
+    public void verify() {
+        if (!passed()) {
+            throw new AssertionError(
+                    summary() + faults().map(problem -> "\n" + problem).collect(Collectors.joining()));
+        }
+    }
+
+    private Stream<Problem> faults() {
+        return problems.stream().filter(problem -> problem.severity() != Problem.Severity.INFO);
+    }
+
+    private String summary() {
+        return "Skills checked: " + skills + ". Errors and warnings: " + faults().count() + ".";
+    }
+
+    /** Returns a line for each problem, and then the totals. */
+    @Override
+    public String toString() {
+        return problems.stream().map(problem -> problem + "\n").collect(Collectors.joining()) + summary();
+    }
+
+    /** Checks each named folder, or the working directory. The exit status is 1 if one has an error or a warning. */
+    public static void main(String[] folders) {
+        boolean passed = true;
+        for (String folder : folders.length == 0 ? new String[] {"."} : folders) {
+            SkillCheck check = of(Path.of(folder));
+            System.out.println(check);
+            passed &= check.passed();
+        }
+        if (!passed) {
+            System.exit(1);
+        }
+    }
+}
