@@ -3,6 +3,7 @@ package io.skillregistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * The reads of a registry, or of a part of one. A view is live: each call answers from the latest snapshot.
@@ -96,7 +97,11 @@ public interface SkillView {
      * @throws IllegalArgumentException if the limit is negative
      */
     default List<SkillMatch> rank(String query, int limit) {
-        return forModel().rank(query, limit);
+        // Only a view that an application wrote gets here, and it has no scores to give.
+        List<Skill> found = search(query, limit);
+        return IntStream.range(0, found.size())
+                .mapToObj(i -> new SkillMatch(found.get(i), 1.0 / (i + 1)))
+                .toList();
     }
 
     /** Returns a view of the skills that pass the test. It is asked again at each read, on the reader's thread. */

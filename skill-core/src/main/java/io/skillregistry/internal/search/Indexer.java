@@ -1,16 +1,12 @@
 package io.skillregistry.internal.search;
 
 import io.skillregistry.SkillException;
-import java.io.IOException;
 import java.time.Clock;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
@@ -19,9 +15,6 @@ public final class Indexer {
 
     private static final String FAILED =
             "The search index could not be built, so new skills are ranked by name and description until it can.";
-
-    private static final int MOST_THREADS = 4;
-    private static final int SKILLS_PER_THREAD = 500;
 
     private final Set<Language> languages;
     private final Executor threads;
@@ -45,9 +38,9 @@ public final class Indexer {
             return;
         }
         try {
-            search.update(this);
+            search.update(languages, this::checkOpen);
             failures.remove(search);
-        } catch (IOException | RuntimeException | Error e) {
+        } catch (RuntimeException | Error e) {
             checkOpen();
             throw new SkillException(failed(search, e).message(), e);
         }
@@ -84,29 +77,7 @@ public final class Indexer {
         return failure;
     }
 
-    Set<Language> languages() {
-        return languages;
-    }
-
-    /**
-     * Runs the work on this thread, and for many skills on a few more at once. It returns when all have ended, and throws
-     * if any did.
-     */
-    void share(int skills, Runnable work) {
-        int processors = Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors());
-        List<CompletableFuture<Void>> helpers = new ArrayList<>();
-        try {
-            while (helpers.size() + 1 < Math.min(processors, skills / SKILLS_PER_THREAD)) {
-                helpers.add(CompletableFuture.runAsync(work, threads));
-            }
-            work.run();
-        } finally {
-            CompletableFuture.allOf(helpers.toArray(CompletableFuture<?>[]::new))
-                    .join();
-        }
-    }
-
-    void checkOpen() {
+    private void checkOpen() {
         if (closed) {
             throw new SkillException("The registry is closed, so it indexes nothing more.");
         }

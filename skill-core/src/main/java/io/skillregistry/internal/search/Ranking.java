@@ -1,10 +1,7 @@
 package io.skillregistry.internal.search;
 
-import io.skillregistry.SkillException;
 import io.skillregistry.internal.catalog.Catalog;
 import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.text.Text;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -24,11 +21,7 @@ public final class Ranking {
     /** Ranks the catalogs as one collection. Each has the search at the same position, unless it is empty. */
     public Ranking(List<Catalog> catalogs, List<Search> searches, String query) {
         catalogs.forEach(catalog -> skills.addAll(catalog.all()));
-        try {
-            scores = fromIndexes(catalogs, searches, query);
-        } catch (IOException e) {
-            throw new SkillException("The search index failed: " + Text.reason(e), e);
-        }
+        scores = fromIndexes(catalogs, searches, query);
         for (float score : scores) {
             if (Float.isNaN(score)) {
                 fillIn(QuickScores.of(skills, query));
@@ -37,7 +30,7 @@ public final class Ranking {
         }
     }
 
-    private float[] fromIndexes(List<Catalog> catalogs, List<Search> searches, String query) throws IOException {
+    private float[] fromIndexes(List<Catalog> catalogs, List<Search> searches, String query) {
         IndexScores indexes = null;
         Words words = null;
         int first = 0;

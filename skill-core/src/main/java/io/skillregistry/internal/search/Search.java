@@ -1,7 +1,7 @@
 package io.skillregistry.internal.search;
 
 import io.skillregistry.internal.catalog.Catalog;
-import java.io.IOException;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ public final class Search {
 
     private static final class Lucene {
         static final boolean PRESENT =
-                has("org.apache.lucene.index.IndexWriter") && has("org.apache.lucene.analysis.cjk.CJKBigramFilter");
+                has("org.apache.lucene.analysis.Analyzer") && has("org.apache.lucene.analysis.cjk.CJKBigramFilter");
 
         private static boolean has(String className) {
             try {
@@ -51,12 +51,12 @@ public final class Search {
     }
 
     /** Indexes the latest catalog on this thread, after any build that is under way. */
-    void update(Indexer indexer) throws IOException {
+    void update(Set<Language> languages, Runnable check) {
         building.lock();
         try {
             if (!isUpToDate()) {
                 retry = false;
-                index = new Index(latest.get(), index, indexer);
+                index = new Index(latest.get(), index, Words.of(languages), check);
             }
         } finally {
             building.unlock();

@@ -45,6 +45,8 @@ final class Words extends Analyzer {
     private static final String SPLIT_THAI = "thai";
     private static final String DROP_ACCENTS = "accents";
 
+    private static final Pattern PLAIN_WORD = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_]{0,99}");
+
     // The tokenizer drops these signs, which would make C, C# and C++ one word.
     private static final Pattern SHARP = Pattern.compile("(?<![A-Za-z0-9])([CcFfQq])#");
     private static final Pattern PLUS_PLUS = Pattern.compile("(?<![A-Za-z0-9])([Cc])\\+\\+");
@@ -83,13 +85,9 @@ final class Words extends Analyzer {
         return stopWords.contains(term) || (term.length() == 1 && term.charAt(0) >= FIRST_CJK);
     }
 
-    List<String> terms(String text) throws IOException {
-        // Russian writes the two letters that are replaced here interchangeably.
-        String plain = Normalizer.normalize(text, Normalizer.Form.NFC).replace('ё', 'е');
-        plain = plain.contains("#") ? SHARP.matcher(plain).replaceAll("$1sharp ") : plain;
-        plain = plain.contains("++") ? PLUS_PLUS.matcher(plain).replaceAll("$1pp ") : plain;
-        List<String> terms = new ArrayList<>();
-        for (String word : run(SPLIT, plain)) {
+    List<String> terms(String text) {
+        List<String> terms = new ArrayList<>(1);
+        for (String word : split(text)) {
             UnicodeScript script = UnicodeScript.of(word.codePointAt(0));
             boolean thai = script == UnicodeScript.THAI && ThaiTokenizer.DBBI_AVAILABLE;
             terms.addAll(thai ? run(SPLIT_THAI, word) : stems(word, script));
@@ -97,8 +95,21 @@ final class Words extends Analyzer {
         return terms;
     }
 
-    private Set<String> stems(String word, UnicodeScript script) throws IOException {
-        String unaccented = word.chars().allMatch(c -> c < 128)
+    private List<String> split(String text) {
+        // Most text comes as single plain words, for which this gives the same as the tokenizer in far less time.
+        if (PLAIN_WORD.matcher(text).matches()) {
+            String word = text.toLowerCase(Locale.ROOT);
+            return EnglishAnalyzer.ENGLISH_STOP_WORDS_SET.contains(word) ? List.of() : List.of(word);
+        }
+        // Russian writes the two letters that are replaced here interchangeably.
+        String plain = Normalizer.normalize(text, Normalizer.Form.NFC).replace('ё', 'е');
+        plain = plain.contains("#") ? SHARP.matcher(plain).replaceAll("$1sharp ") : plain;
+        plain = plain.contains("++") ? PLUS_PLUS.matcher(plain).replaceAll("$1pp ") : plain;
+        return run(SPLIT, plain);
+    }
+
+    private Set<String> stems(String word, UnicodeScript script) {
+        String unaccented = PLAIN_WORD.matcher(word).matches()
                 ? word
                 : run(DROP_ACCENTS, word).get(0);
         Set<String> stems = new LinkedHashSet<>();
@@ -114,7 +125,7 @@ final class Words extends Analyzer {
         return stems.isEmpty() ? Set.of(unaccented) : stems;
     }
 
-    private List<String> run(String step, String text) throws IOException {
+    private List<String> run(String step, String text) {
         List<String> tokens = new ArrayList<>(1);
         try (TokenStream stream = tokenStream(step, text)) {
             CharTermAttribute token = stream.addAttribute(CharTermAttribute.class);
@@ -123,6 +134,8 @@ final class Words extends Analyzer {
                 tokens.add(token.toString());
             }
             stream.end();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         return tokens;
     }
