@@ -11,6 +11,7 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A file's exact content as a resource: text if it is UTF-8, and otherwise a blob. */
 final class FileContents {
@@ -46,12 +47,18 @@ final class FileContents {
 
     private FileContents() {}
 
-    static ResourceContents of(String uri, String path, byte[] bytes) {
+    /** Returns the media type that a file's extension stands for, if it is a known one. */
+    static @Nullable String type(String path) {
         String extension = path.substring(path.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
-        String type = TYPES.getOrDefault(extension, URLConnection.guessContentTypeFromName("file." + extension));
+        return TYPES.getOrDefault(extension, URLConnection.guessContentTypeFromName("file." + extension));
+    }
+
+    static ResourceContents of(String uri, String path, byte[] bytes) {
+        String type = type(path);
         // A PDF can be all ASCII, and is still no text to show.
-        String text =
-                extension.equals("pdf") ? null : SkillAgent.exactText(bytes).orElse(null);
+        String text = "application/pdf".equals(type)
+                ? null
+                : SkillAgent.exactText(bytes).orElse(null);
         return text != null
                 ? TextResourceContents.builder(uri, text)
                         .mimeType(Objects.requireNonNullElse(type, "text/plain"))

@@ -4,10 +4,11 @@ import io.skillregistry.Registry;
 import io.skillregistry.SkillView;
 
 /**
- * Chooses the one view that every MCP client is served. Without a bean of this type, it is the registry itself.
+ * Chooses the view that every MCP client is served. Without a bean of this type, it is the registry itself.
  *
  * <p>Asked once, at start-up, which fails if it throws or returns null. The view is read on many threads, so its filter
- * must not depend on the caller.
+ * must not depend on the caller. Use an {@link McpAudienceResolver} for that; with both, a caller gets only the skills
+ * whose full names this view holds.
  */
 @FunctionalInterface
 public interface McpSkillView {

@@ -1,21 +1,23 @@
 package io.skillregistry.spring.mcp;
 
-import static java.util.Objects.requireNonNull;
-
 import io.micrometer.observation.ObservationRegistry;
 import io.modelcontextprotocol.server.McpAsyncServer;
 import io.modelcontextprotocol.server.McpStatelessAsyncServer;
 import io.modelcontextprotocol.server.McpStatelessSyncServer;
+import io.modelcontextprotocol.server.McpSyncServer;
+import io.modelcontextprotocol.spec.McpSchema.ServerCapabilities;
+import io.modelcontextprotocol.spec.McpServerTransportProvider;
 import io.modelcontextprotocol.spec.McpServerTransportProviderBase;
 import io.modelcontextprotocol.spec.McpStatelessServerTransport;
+import io.modelcontextprotocol.spec.McpStreamableServerTransportProvider;
 import io.skillregistry.Registry;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
+import java.util.List;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.ai.mcp.customizer.McpAsyncServerCustomizer;
-import org.springframework.ai.mcp.customizer.McpSyncServerCustomizer;
 import org.springframework.ai.mcp.server.common.autoconfigure.McpServerAutoConfiguration;
 import org.springframework.ai.mcp.server.common.autoconfigure.McpServerStatelessAutoConfiguration;
+import org.springframework.ai.mcp.server.common.autoconfigure.properties.McpServerProperties;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -27,7 +29,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Primary;
 
 /**
@@ -41,26 +43,81 @@ import org.springframework.context.annotation.Primary;
             McpServerStatelessAutoConfiguration.class
         })
 @ConditionalOnSkills
-@ConditionalOnClass({McpServerAutoConfiguration.class, McpSyncServerCustomizer.class, McpAsyncServer.class})
+@ConditionalOnClass({McpServerAutoConfiguration.class, McpAsyncServer.class})
 @ConditionalOnBooleanProperty("skills.mcp.enabled")
 @EnableConfigurationProperties(SkillsMcpProperties.class)
+@Import({HttpSetup.Mvc.class, HttpSetup.Modern.class, HttpSetup.Flux.class})
 public final class SkillsMcpAutoConfiguration {
 
     SkillsMcpAutoConfiguration() {}
 
     @Bean
-    McpSkills skillsMcpSkills(
+    Callers skillsMcpCallers(
             Registry registry,
             ObjectProvider<McpSkillView> view,
+            ObjectProvider<McpAudienceResolver> resolver,
             ApplicationEventPublisher events,
-            ObjectProvider<ObservationRegistry> observations,
-            SkillsMcpProperties properties) {
-        return new McpSkills(
+            ObjectProvider<ObservationRegistry> observations) {
+        return new Callers(
                 registry,
-                requireNonNull(view.getIfAvailable(() -> all -> all).select(registry), "McpSkillView returned null"),
+                view.getIfAvailable(),
+                resolver.getIfAvailable(),
                 events,
-                observations.getIfAvailable(() -> ObservationRegistry.NOOP),
-                Math.toIntExact(properties.getMaxResourceSize().toBytes()));
+                observations.getIfAvailable(() -> ObservationRegistry.NOOP));
+    }
+
+    @Bean
+    Manifests skillsMcpManifests(SkillsMcpProperties properties) {
+        return new Manifests(Math.toIntExact(properties.getMaxResourceSize().toBytes()));
+    }
+
+    @Bean
+    ListChanges skillsMcpListChanges(Registry registry, Callers callers) {
+        return new ListChanges(registry, callers);
+    }
+
+    @Bean
+    @ConditionalOnBean(ServerCapabilities.Builder.class)
+    ServerHooks skillsMcpHooks(
+            Callers callers,
+            Manifests manifests,
+            ListChanges changes,
+            ServerCapabilities.Builder capabilities,
+            ObjectProvider<McpServerProperties> server) {
+        ServerHooks hooks = new ServerHooks(callers, manifests, changes, capabilities);
+        if (server.getIfAvailable(McpServerProperties::new).getCapabilities().isResource()) {
+            hooks.declareExtension();
+        }
+        return hooks;
+    }
+
+    /** Spring AI picks the kind of server by the transport's interface. */
+    @Bean(destroyMethod = "")
+    @Primary
+    @ConditionalOnBean(McpServerAutoConfiguration.class)
+    McpServerTransportProviderBase skillsMcpTransport(McpServerTransportProviderBase transport, ServerHooks hooks) {
+        return transport instanceof McpStreamableServerTransportProvider
+                ? hooks.around(transport, McpStreamableServerTransportProvider.class)
+                : hooks.around(transport, McpServerTransportProvider.class);
+    }
+
+    @Bean(destroyMethod = "")
+    @Primary
+    @ConditionalOnBean(McpServerStatelessAutoConfiguration.class)
+    McpStatelessServerTransport skillsMcpStatelessTransport(McpStatelessServerTransport transport, ServerHooks hooks) {
+        return hooks.around(transport, McpStatelessServerTransport.class);
+    }
+
+    /** This also makes the server, which lazy initialization never would, as nothing depends on it. */
+    @Bean
+    @ConditionalOnBean(ServerHooks.class)
+    SmartInitializingSingleton skillsMcpServer(BeanFactory beans, ServerHooks hooks) {
+        return () -> List.of(
+                        McpSyncServer.class,
+                        McpAsyncServer.class,
+                        McpStatelessSyncServer.class,
+                        McpStatelessAsyncServer.class)
+                .forEach(type -> beans.getBeanProvider(type).ifAvailable(hooks::useToolFilterOf));
     }
 
     @Bean
@@ -69,60 +126,5 @@ public final class SkillsMcpAutoConfiguration {
         return () -> LogFactory.getLog(SkillsMcpAutoConfiguration.class)
                 .warn("skills.mcp.enabled is true, but Spring AI's MCP server is off, so no skill is served."
                         + " Check spring.ai.mcp.server.enabled and spring.ai.mcp.server.protocol.");
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnBean(McpServerAutoConfiguration.class)
-    static class Stateful {
-
-        @Bean(destroyMethod = "")
-        @Primary
-        CoalescingTransport skillsMcpTransport(McpServerTransportProviderBase transport) {
-            return CoalescingTransport.around(transport);
-        }
-
-        @Bean
-        StatefulServer skillsMcpServer(BeanFactory beans) {
-            return new StatefulServer(beans);
-        }
-
-        @Bean
-        static DeepTemplates skillsMcpTemplates(ObjectProvider<McpSkills> skills) {
-            return new DeepTemplates(skills);
-        }
-
-        /** For {@link DeepTemplates} to join. */
-        @Bean
-        @ConditionalOnMissingBean
-        McpSyncServerCustomizer skillsMcpSyncCustomizer() {
-            return server -> {};
-        }
-
-        @Bean
-        @ConditionalOnMissingBean
-        McpAsyncServerCustomizer skillsMcpAsyncCustomizer() {
-            return server -> {};
-        }
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnBean(McpServerStatelessAutoConfiguration.class)
-    static class Stateless {
-
-        @Bean(destroyMethod = "")
-        @Primary
-        StatelessTransport skillsMcpStatelessTransport(McpStatelessServerTransport transport, McpSkills skills) {
-            return new StatelessTransport(transport, skills);
-        }
-
-        /** Nothing depends on the server, so lazy initialization would never make it. */
-        @Bean
-        SmartInitializingSingleton skillsMcpStatelessServer(
-                ObjectProvider<McpStatelessSyncServer> sync, ObjectProvider<McpStatelessAsyncServer> async) {
-            return () -> {
-                sync.ifAvailable(server -> {});
-                async.ifAvailable(server -> {});
-            };
-        }
     }
 }

@@ -107,6 +107,12 @@ class McpServerTest {
     }
 
     @Test
+    void argumentsThatAreTooLongNameTheLimit() {
+        assertThatThrownBy(() -> service.prompt("pdf", Map.of("arguments", "x".repeat(250_001))))
+                .hasMessageContaining("skills.limits.arguments");
+    }
+
+    @Test
     void aListedPromptOrTemplateCompletesToNothingRatherThanAnError() {
         assertThat(completions(PromptReference.builder("pdf").build(), "arguments"))
                 .isEmpty();
@@ -130,13 +136,15 @@ class McpServerTest {
         assertThat(service.resources())
                 .containsExactlyInAnyOrder(
                         "skill://pdf/SKILL.md",
-                        "skill://git%3Acommit/SKILL.md",
+                        "skill://git/commit/SKILL.md",
                         "skill://%D0%BE%D1%82%D1%87%D1%91%D1%82-%E5%A0%B1%E5%91%8A/SKILL.md")
                 .allSatisfy(uri -> {
-                    assertThat(URI.create(uri)).hasPath("/SKILL.md");
+                    assertThat(URI.create(uri).getPath()).endsWith("/SKILL.md");
                     assertThat(service.text(uri)).startsWith("---\n").endsWith("Steps for [$ARGUMENTS]");
                     assertThat(service.read(uri).mimeType()).isEqualTo("text/markdown");
                 });
+        assertThat(service.text("skill://git%3Acommit/SKILL.md"))
+                .isEqualTo(service.text("skill://git/commit/SKILL.md"));
         assertThat(service.client.listResourceTemplates().resourceTemplates())
                 .extracting(ResourceTemplate::uriTemplate)
                 .containsExactly("skill://{skill}/{+path}");

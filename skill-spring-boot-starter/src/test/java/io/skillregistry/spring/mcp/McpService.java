@@ -42,7 +42,7 @@ import org.springframework.boot.webmvc.autoconfigure.WebMvcAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.EventListener;
 
-/** A service on a loopback port, and the official client connected to it. */
+/** A service on a loopback port, and the official client, which connects at its first call. */
 final class McpService implements AutoCloseable {
 
     @ImportAutoConfiguration({
@@ -95,14 +95,16 @@ final class McpService implements AutoCloseable {
                 .properties(properties)
                 .run();
         registry = context.getBean(Registry.class);
-        client = McpClient.sync(HttpClientStreamableHttpTransport.builder(
-                                "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port"))
-                        .build())
+        client = McpClient.sync(
+                        HttpClientStreamableHttpTransport.builder(origin()).build())
                 .promptsChangeConsumer(list -> changedLists.add("prompts"))
                 .resourcesChangeConsumer(list -> changedLists.add("resources"))
                 .toolsChangeConsumer(list -> changedLists.add("tools"))
                 .build();
-        client.initialize();
+    }
+
+    String origin() {
+        return "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port");
     }
 
     static void write(Path file, String text) throws IOException {

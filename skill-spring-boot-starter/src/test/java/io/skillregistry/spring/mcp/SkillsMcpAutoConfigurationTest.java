@@ -5,15 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.modelcontextprotocol.json.McpJsonDefaults;
+import io.modelcontextprotocol.json.TypeRef;
 import io.modelcontextprotocol.server.McpSyncServer;
 import io.modelcontextprotocol.server.transport.StdioServerTransportProvider;
+import io.modelcontextprotocol.spec.McpSchema.JSONRPCMessage;
+import io.modelcontextprotocol.spec.McpSchema.JSONRPCNotification;
+import io.modelcontextprotocol.spec.McpSchema.JSONRPCRequest;
+import io.modelcontextprotocol.spec.McpSchema.ServerCapabilities;
 import io.modelcontextprotocol.spec.McpServerSession;
+import io.modelcontextprotocol.spec.McpServerTransport;
 import io.modelcontextprotocol.spec.McpServerTransportProvider;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.StateScope;
 import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.ai.SkillAudience;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PipedInputStream;
@@ -32,10 +39,17 @@ import org.springframework.ai.mcp.server.common.autoconfigure.McpServerJsonMappe
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.http.HttpStatus;
+import org.springframework.mock.http.server.reactive.MockServerHttpRequest;
+import org.springframework.mock.web.server.MockServerWebExchange;
+import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 @ExtendWith(OutputCaptureExtension.class)
 class SkillsMcpAutoConfigurationTest {
@@ -46,22 +60,56 @@ class SkillsMcpAutoConfigurationTest {
     private final Map<String, String> files = new ConcurrentHashMap<>(Map.of("pdf/SKILL.md", "Fills forms."));
     private final Recording transport = new Recording();
 
-    /** A transport with no client, which keeps what the server would send to all. */
-    static final class Recording implements McpServerTransportProvider {
+    /** A transport with one client, which keeps the notifications that it gets. */
+    static final class Recording implements McpServerTransportProvider, McpServerTransport {
         final List<String> sent = new CopyOnWriteArrayList<>();
+        private McpServerSession session;
+        private volatile JsonNode response;
 
         @Override
-        public void setSessionFactory(McpServerSession.Factory factory) {}
+        public void setSessionFactory(McpServerSession.Factory factory) {
+            session = factory.create(this);
+            session.handle(new JSONRPCNotification("notifications/initialized", Map.of()))
+                    .block();
+        }
+
+        JsonNode list(String kind) {
+            session.handle(new JSONRPCRequest(kind + "/list", 1, Map.of())).block();
+            return response.has("error") ? response.get("error") : response.get("result");
+        }
+
+        @Override
+        public Mono<Void> sendMessage(JSONRPCMessage message) {
+            if (message instanceof JSONRPCNotification notification) {
+                sent.add(notification.method());
+            } else {
+                response = JsonMapper.shared().valueToTree(message);
+            }
+            return Mono.empty();
+        }
 
         @Override
         public Mono<Void> notifyClients(String method, Object params) {
-            return Mono.fromRunnable(() -> sent.add(method));
+            return session.sendNotification(method, params);
+        }
+
+        @Override
+        public <T> T unmarshalFrom(Object data, TypeRef<T> type) {
+            return McpJsonDefaults.getMapper().convertValue(data, type);
+        }
+
+        @Override
+        public List<String> protocolVersions() {
+            return List.of(Wire.CLASSIC);
         }
 
         @Override
         public Mono<Void> closeGracefully() {
             return Mono.empty();
         }
+
+        @Override
+        public void close() {}
     }
 
     private ApplicationContextRunner runner() {
@@ -100,6 +148,8 @@ class SkillsMcpAutoConfigurationTest {
                                 server.listResourceTemplates(),
                                 server.listTools()))
                         .allMatch(List::isEmpty);
+                assertThat(transport.list("prompts").get("prompts")).isEmpty();
+                assertThat(transport.list("skills").get("code").asInt()).isEqualTo(-32601);
             });
         }
     }
@@ -129,12 +179,12 @@ class SkillsMcpAutoConfigurationTest {
             }
             context.getBean(Registry.class).reload();
 
-            McpSyncServer server = context.getBean(McpSyncServer.class);
-            assertThat(server.listPrompts()).hasSize(1001);
-            assertThat(server.listTools())
-                    .filteredOn(tool -> tool.name().equals("Skill"))
+            assertThat(transport.list("prompts").get("prompts")).hasSize(1000);
+            assertThat(transport.list("prompts").has("nextCursor")).isTrue();
+            assertThat(transport.list("tools").get("tools"))
+                    .filteredOn(tool -> tool.get("name").asString().equals("Skill"))
                     .singleElement()
-                    .satisfies(tool -> assertThat(tool.description())
+                    .satisfies(tool -> assertThat(tool.get("description").asString())
                             .isEqualTo("If this list is cut short, find the other skills with the SearchSkills tool. "
                                     + context.getBean(Registry.class).promptSection("")));
             await().untilAsserted(() -> assertThat(transport.sent)
@@ -143,9 +193,82 @@ class SkillsMcpAutoConfigurationTest {
                             "notifications/resources/list_changed",
                             "notifications/tools/list_changed"));
 
-            server.notifyToolsListChanged();
+            context.getBean(McpSyncServer.class).notifyToolsListChanged();
             assertThat(transport.sent).hasSize(4);
         });
+    }
+
+    @Test
+    void aChangeThatAClientListedIsNotifiedEvenIfItIsUndoneAtOnce() {
+        enabled()
+                .withPropertyValues("spring.ai.mcp.server.tool-change-notification=false")
+                .run(context -> {
+                    Registry registry = context.getBean(Registry.class);
+                    registry.setEnabled("pdf", false, StateScope.PROJECT);
+                    assertThat(transport.list("prompts").get("prompts")).isEmpty();
+                    registry.clearState("pdf", StateScope.PROJECT);
+
+                    await().untilAsserted(() ->
+                            assertThat(transport.sent).containsOnly(ListChanges.PROMPTS, ListChanges.RESOURCES));
+                });
+    }
+
+    @Test
+    void aResolverRefusesACallThatIsNotAServletRequest(CapturedOutput output) {
+        enabled()
+                .withBean(McpAudienceResolver.class, () -> request -> SkillAudience.shared())
+                .run(context -> {
+                    assertThat(transport.list("prompts").get("code").asInt()).isEqualTo(-32603);
+                    assertThat(output).contains("needs a servlet request");
+                });
+    }
+
+    @Test
+    void aSkillPastTheExtensionsLimitsIsLoggedOnceAndIsNoProblemAfterItsFix(CapturedOutput output) {
+        files.put("pdf/SKILL.md", "---\nname: pdf\ndescription: Fills forms.\n---\n");
+        for (int i = 0; i < 512; i++) {
+            files.put("pdf/" + i, i < 2 ? "x".repeat(8 << 20) : "");
+        }
+        enabled().run(context -> {
+            Registry registry = context.getBean(Registry.class);
+            for (String limit : List.of("more than 512 files", "larger than 16 MiB")) {
+                assertThat(List.of(transport.list("skills"), transport.list("skills")))
+                        .allSatisfy(list -> assertThat(list.get("skills")).isEmpty());
+                assertThat(output.getAll()).containsOnlyOnce(limit);
+                files.remove(files.containsKey("pdf/511") ? "pdf/511" : "pdf/0");
+                registry.reload();
+            }
+            assertThat(transport.list("skills").at("/skills/0/resources")).hasSize(511);
+            assertThat(context.getBean(McpSkillProblems.class).in(registry)).isEmpty();
+        });
+    }
+
+    @Test
+    void onWebFluxAForeignOriginIsRefusedEvenIfItsNameLeadsHere() {
+        new ReactiveWebApplicationContextRunner()
+                .withUserConfiguration(HttpSetup.Flux.class)
+                .withBean(ServerCapabilities.Builder.class, ServerCapabilities::builder)
+                .withBean(SkillsMcpProperties.class)
+                .withPropertyValues(
+                        "spring.ai.mcp.server.protocol=STATELESS",
+                        "spring.ai.mcp.server.streamable-http.mcp-endpoint=/ai")
+                .run(context -> Map.of(
+                                "http://evil.example/ai",
+                                true,
+                                "http://evil.example/mcp",
+                                false,
+                                "http://localhost:80/ai",
+                                false)
+                        .forEach((url, refused) -> {
+                            MockServerWebExchange exchange = MockServerWebExchange.from(MockServerHttpRequest.post(url)
+                                    .header("Origin", url.substring(0, url.lastIndexOf('/'))));
+                            context.getBean(WebFilter.class)
+                                    .filter(exchange, passed -> Mono.empty())
+                                    .block();
+                            assertThat(exchange.getResponse().getStatusCode())
+                                    .as(url)
+                                    .isEqualTo(refused ? HttpStatus.FORBIDDEN : null);
+                        }));
     }
 
     @Test
@@ -192,6 +315,9 @@ class SkillsMcpAutoConfigurationTest {
         enabled()
                 .withPropertyValues("skills.mcp.max-resource-size=0")
                 .run(context -> assertThat(context).getFailure().hasStackTraceContaining("between 1B and 1GB"));
+        enabled()
+                .withPropertyValues("skills.mcp.allowed-origins=app.example.com")
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("Write a scheme and a host"));
     }
 
     @Test
@@ -200,7 +326,7 @@ class SkillsMcpAutoConfigurationTest {
             Mono.fromRunnable(() -> context.getBean(Registry.class).setEnabled("pdf", false, StateScope.PROJECT))
                     .subscribeOn(Schedulers.parallel())
                     .block();
-            assertThat(context.getBean(McpSyncServer.class).listPrompts()).isEmpty();
+            assertThat(transport.list("prompts").get("prompts")).isEmpty();
 
             assertThat(McpSkills.blocking(Schedulers::isInNonBlockingThread)
                             .subscribeOn(Schedulers.parallel())
