@@ -6,6 +6,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,15 +30,15 @@ final class FileCache {
         return places.containsKey(hash);
     }
 
-    synchronized byte @Nullable [] get(String hash) throws IOException {
+    synchronized Optional<byte[]> get(String hash) throws IOException {
         Place place = places.get(hash);
         if (place == null || data == null) {
-            return null;
+            return Optional.empty();
         }
         byte[] bytes = new byte[place.length()];
         data.seek(place.offset());
         data.readFully(bytes);
-        return bytes;
+        return Optional.of(bytes);
     }
 
     synchronized void put(String hash, byte[] bytes) throws IOException {

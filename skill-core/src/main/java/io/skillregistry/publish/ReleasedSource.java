@@ -180,6 +180,10 @@ final class ReleasedSource implements UpdatingSource, OverridingSource {
             try {
                 return new ByteArrayInputStream(serving.files().read(file.version(), file.path()));
             } catch (StateStoreException | IllegalArgumentException e) {
+                if (e.getCause() != null) {
+                    // The store failed, rather than give wrong bytes. If the registry was loading, it must try again.
+                    serving.loadAgainLater();
+                }
                 throw new IOException(e.getMessage(), e);
             }
         }

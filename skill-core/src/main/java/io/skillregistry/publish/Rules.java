@@ -1,6 +1,8 @@
 package io.skillregistry.publish;
 
+import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.registry.LiveRegistry;
 import io.skillregistry.internal.text.Text;
@@ -28,8 +30,8 @@ record Rules(Options options, LiveRegistry registry, String tenant) {
         if (options.overrideDeployed()) {
             return Optional.empty();
         }
-        SkillView view = tenant.isEmpty() ? registry : registry.forTenant(tenant);
-        return Stream.of(view.get(name), byCommand(view, commandName))
+        SkillView view = view();
+        return Stream.of(view.get(name), commandName.isEmpty() ? Optional.<Skill>empty() : byCommand(view, commandName))
                 .flatMap(Optional::stream)
                 .filter(skill -> !ReleasedSource.LOCATION
                         .getScheme()
@@ -40,12 +42,28 @@ record Rules(Options options, LiveRegistry registry, String tenant) {
                                 + " came with the deployment. Choose another name, or set skills.repository.override-deployed=true.");
     }
 
+    /** A tenant whose own skills cannot be loaded may need this very upload or roll-back to mend them. */
+    private SkillView view() {
+        try {
+            SkillView view = tenant.isEmpty() ? registry : registry.forTenant(tenant);
+            // Counting loads the skills.
+            view.count();
+            return view;
+        } catch (SkillException e) {
+            return registry;
+        }
+    }
+
     private static Optional<Skill> byCommand(SkillView view, String commandName) {
-        return commandName.isEmpty()
-                ? Optional.empty()
-                : view.list().stream()
-                        .filter(skill -> skill.commandName().equals(commandName))
-                        .findFirst();
+        Stream<Skill> candidates;
+        try {
+            candidates = view.findByPartialName(commandName).stream();
+        } catch (AmbiguousSkillException e) {
+            candidates = view.list().stream();
+        }
+        return candidates
+                .filter(skill -> skill.commandName().equals(commandName))
+                .findFirst();
     }
 
     /** Refuses a tenant more skills than it may have. A skill counts while a version of it is released or pending. */

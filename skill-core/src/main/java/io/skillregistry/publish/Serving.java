@@ -6,6 +6,7 @@ import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.registry.LiveRegistry;
 import io.skillregistry.internal.registry.RepeatingTask;
+import io.skillregistry.internal.text.Text;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -128,8 +129,8 @@ final class Serving {
         try {
             reading.run();
             lastPoll = Instant.now();
-        } catch (StateStoreException e) {
-            why = e.getMessage();
+        } catch (RuntimeException | Error e) {
+            why = e instanceof StateStoreException ? e.getMessage() : Text.reason(e);
         }
         if ((why == null) != (failure == null)) {
             LOG.log(

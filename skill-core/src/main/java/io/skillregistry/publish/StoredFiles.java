@@ -44,7 +44,9 @@ final class StoredFiles {
         if (cache != null && !cache.has(file.sha256())) {
             prefetch(version.content().files().values());
         }
-        byte[] bytes = cache == null ? null : RepositoryLog.ask(store, () -> cache.get(file.sha256()));
+        byte[] bytes = cache == null
+                ? null
+                : RepositoryLog.ask(store, () -> cache.get(file.sha256())).orElse(null);
         bytes = bytes != null ? bytes : fetch(List.of(file)).get(file.sha256());
         if (bytes == null) {
             throw new StateStoreException(damage(version, path), null);

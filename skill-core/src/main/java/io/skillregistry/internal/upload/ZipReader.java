@@ -44,7 +44,7 @@ final class ZipReader {
     private static final Charset CP437 = Charset.forName("IBM437");
 
     /** One entry of the central directory. Its type is that of a Unix mode, or 0 if the zip was made elsewhere. */
-    private record Entry(byte[] name, int type, boolean encrypted) {}
+    private record Entry(ByteBuffer name, int type, boolean encrypted) {}
 
     private ZipReader() {}
 
@@ -80,7 +80,7 @@ final class ZipReader {
     }
 
     private static void add(ZipEntry listed, Entry entry, Upload upload, Upload.Opener content) throws IOException {
-        DecodedText utf8 = DecodedText.of(unicodePath(listed, entry.name()));
+        DecodedText utf8 = DecodedText.of(unicodePath(listed, entry.name().array()));
         boolean isUtf8 = utf8.malformedLine() == 0;
         String name = isUtf8 ? utf8.text() : listed.getName();
         boolean isFolder = name.endsWith("/") || name.endsWith("\\") || entry.type() == DIRECTORY;
@@ -162,7 +162,7 @@ final class ZipReader {
             byte[] name = new byte[directory.getChar(at + 28)];
             directory.get(at + ENTRY_SIZE, name);
             boolean encrypted = (directory.getChar(at + 8) & 1) != 0;
-            entries.add(new Entry(name, directory.getChar(at + 40) & FILE_TYPE_BITS, encrypted));
+            entries.add(new Entry(ByteBuffer.wrap(name), directory.getChar(at + 40) & FILE_TYPE_BITS, encrypted));
             at += ENTRY_SIZE + name.length + directory.getChar(at + 30) + directory.getChar(at + 32);
         }
         return entries;

@@ -263,6 +263,20 @@ class RepositoryContractTest {
     }
 
     @Test
+    void aTenantWhoseOwnSkillIsDamagedIsNotGivenTheSharedOneAndCanMendIt() throws Exception {
+        release("pdf", "Shared");
+        repository.forTenant("acme").publish(skill("pdf", "Own"));
+        repository.forTenant("acme").release("pdf", 1);
+        place.overwriteFile(sha256(text("pdf", "Own")), "Forged");
+        Service later = place.start("later");
+        assertThatThrownBy(() -> later.registry().forTenant("acme").get("pdf"))
+                .hasMessageContaining("do not match their hash");
+        later.repository().forTenant("acme").publish(skill("pdf", "Own"));
+        assertThat(later.registry().forTenant("acme").require("pdf").instructions())
+                .isEqualTo("Own");
+    }
+
+    @Test
     void aReplicaFollowsALogThatWasRestoredFromABackup() throws IOException {
         release("pdf", "One");
         release("pdf", "Lost");
