@@ -150,4 +150,15 @@ public record DiskNode(Path path) implements Node {
     public InputStream open() throws IOException {
         return Files.newInputStream(path);
     }
+
+    // A record's generated methods are slow to start, and a first load calls these two for every folder.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof DiskNode that && path.equals(that.path);
+    }
+
+    @Override
+    public int hashCode() {
+        return path.hashCode();
+    }
 }
