@@ -4,6 +4,8 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.skillregistry.Registry;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
+import io.skillregistry.spring.mcp.McpSkillProblems;
+import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -30,8 +32,8 @@ public final class SkillsActuatorAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean
         @ConditionalOnAvailableEndpoint
-        SkillsEndpoint skillsEndpoint(Registry registry) {
-            return new SkillsEndpoint(registry);
+        SkillsEndpoint skillsEndpoint(Registry registry, ObjectProvider<McpSkillProblems> mcp) {
+            return new SkillsEndpoint(registry, mcp.getIfAvailable(() -> view -> List.of()));
         }
     }
 

@@ -3,6 +3,7 @@ package io.skillregistry.spring.actuate;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.AmbiguousSkillException;
+import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
@@ -13,10 +14,13 @@ import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.spring.internal.Actors;
 import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.mcp.McpSkillProblems;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.SecurityContext;
@@ -35,9 +39,11 @@ import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 public final class SkillsEndpoint {
 
     private final Registry registry;
+    private final McpSkillProblems mcp;
 
-    SkillsEndpoint(Registry registry) {
+    SkillsEndpoint(Registry registry, McpSkillProblems mcp) {
         this.registry = registry;
+        this.mcp = mcp;
     }
 
     /** Lists the skills and the problems. With {@code q}, {@code offset} or {@code limit}, it lists a part of each. */
@@ -57,13 +63,16 @@ public final class SkillsEndpoint {
                     .filter(skill -> (wantedState == null || skill.state() == wantedState)
                             && (wantedScope == null || skill.scope() == wantedScope))
                     .toList();
+            List<Problem> problems = Stream.concat(view.problems().stream(), mcp.in(view).stream())
+                    .sorted(Comparator.comparing(Problem::severity).reversed())
+                    .toList();
             Map<String, Object> json = q == null && offset == null && limit == null
-                    ? Descriptions.listing(skills, view.problems())
+                    ? Descriptions.listing(skills, problems)
                     : new Page(
                                     Objects.requireNonNullElse(q, ""),
                                     Objects.requireNonNullElse(offset, 0),
                                     Objects.requireNonNullElse(limit, Integer.MAX_VALUE))
-                            .of(skills, view.problems());
+                            .of(skills, problems);
             Descriptions.putSources(registry.status(), json);
             return json;
         });

@@ -286,4 +286,25 @@ class ActuatorTest {
                         .value())
                 .isGreaterThan(poll);
     }
+
+    @Test
+    void aSkillThatMcpCannotListIsAmongTheProblems() throws Exception {
+        start(
+                "management.endpoints.web.exposure.include=skills",
+                "skills.default-state=active",
+                "skills.mcp.enabled=true",
+                "spring.ai.mcp.server.enabled=true",
+                "spring.ai.mcp.server.protocol=STATELESS");
+        String port = context.getEnvironment().getProperty("local.server.port");
+
+        client.send(
+                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/mcp"))
+                        .headers("Content-Type", "application/json", "Accept", "application/json, text/event-stream")
+                        .POST(HttpRequest.BodyPublishers.ofString(
+                                "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"skills/list\"}"))
+                        .build(),
+                HttpResponse.BodyHandlers.discarding());
+
+        assertThat(get("/skills").toString()).contains("skills/list leaves out Mail/Post Sorter");
+    }
 }
