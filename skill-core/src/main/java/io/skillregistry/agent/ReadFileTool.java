@@ -86,7 +86,7 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         try {
             SkillPath file = SkillPath.resolve(
                     ApiAccess.get().definition(named),
-                    path,
+                    skills.bash == null ? path : skills.bash.outsidePath(named, path),
                     () -> skills.readable().list().stream().map(ApiAccess.get()::definition));
             Skill owner = skills.readable().require(file.skill().fullName());
             try (InputStream in = file.open()) {

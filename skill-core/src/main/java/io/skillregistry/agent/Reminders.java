@@ -39,6 +39,10 @@ final class Reminders {
     @Nullable
     String commandFailure;
 
+    /** What the model is told of the files that came with the user's message. */
+    @Nullable
+    String files;
+
     Reminders(SkillAgent agent, TurnSkills skills) {
         this.agent = agent;
         this.skills = skills;
@@ -65,6 +69,9 @@ final class Reminders {
             addCommand(result, latest, command, parts);
         } else if (commandFailure != null) {
             at(parts, latest).add(wrap("skills-command", commandFailure));
+        }
+        if (files != null) {
+            at(parts, latest).add(wrap("skills-files", files));
         }
         fromApplication.values().stream()
                 .filter(loaded -> !isCommand(loaded.name()) && send(loaded))

@@ -10,6 +10,7 @@ import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.prompt.Wrappers;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.DecodedText;
+import io.skillregistry.shell.SkillShell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +33,7 @@ public final class SkillAgent {
     final Placement placement;
     final boolean slashCommands;
     final int carryOverBudget;
+    final @Nullable SkillShell shell;
 
     private SkillAgent(Builder builder) {
         this.registry = builder.registry;
@@ -40,6 +42,7 @@ public final class SkillAgent {
         this.placement = builder.placement;
         this.slashCommands = builder.slashCommands;
         this.carryOverBudget = builder.carryOverBudget;
+        this.shell = builder.shell;
     }
 
     /** Starts an agent with every default. */
@@ -102,6 +105,7 @@ public final class SkillAgent {
         private final Registry registry;
         private final List<TiedTool> tiedTools = new ArrayList<>();
         private @Nullable LoadedSkills store;
+        private @Nullable SkillShell shell;
         private Placement placement = Placement.FIRST_MESSAGE;
         private boolean slashCommands = true;
         private int carryOverBudget = DEFAULT_CARRY_OVER_BUDGET;
@@ -148,9 +152,18 @@ public final class SkillAgent {
             return this;
         }
 
+        /** Offers a {@code Bash} tool while a skill that the shell allows is in force. The caller closes the shell. */
+        public Builder shell(SkillShell shell) {
+            this.shell = requireNonNull(shell, "shell");
+            return this;
+        }
+
         /** Makes the agent. It fails if two different tools have one name, and warns of a pattern with no skill. */
         public SkillAgent build() {
             TiedTool.check(tiedTools, registry);
+            if (shell != null) {
+                shell.warnOfUnusedPatterns(registry);
+            }
             return new SkillAgent(this);
         }
     }

@@ -1,11 +1,14 @@
 package io.skillregistry.agent;
 
+import io.skillregistry.shell.MadeFile;
+import io.skillregistry.shell.ShellCommand;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,11 +43,15 @@ public final class SkillUsage {
     private final List<String> offered;
     private final List<Use> skills;
     private final List<FileRead> filesRead;
+    private final List<ShellCommand.Result> commands;
+    private final List<MadeFile> filesMade;
 
     private SkillUsage(Recorder recorder) {
         this.offered = List.copyOf(recorder.offered);
         this.skills = List.copyOf(recorder.skills.values());
         this.filesRead = List.copyOf(recorder.filesRead);
+        this.commands = List.copyOf(recorder.commands);
+        this.filesMade = recorder.filesMade.get();
     }
 
     /** Returns the full names of the skills that the model saw in its list or in a search result. */
@@ -62,9 +69,20 @@ public final class SkillUsage {
         return filesRead;
     }
 
+    /** Returns the commands that the model gave to the sandbox, with what came of each, in the order that they ended. */
+    public List<ShellCommand.Result> commands() {
+        return commands;
+    }
+
+    /** Returns the files that those commands made or changed in the working folder, sorted by path. */
+    public List<MadeFile> filesMade() {
+        return filesMade;
+    }
+
     @Override
     public String toString() {
-        return "SkillUsage[offered=" + offered.size() + ", skills=" + skills + ", filesRead=" + filesRead + "]";
+        return "SkillUsage[offered=" + offered.size() + ", skills=" + skills + ", filesRead=" + filesRead
+                + ", commands=" + commands.size() + ", filesMade=" + filesMade.size() + "]";
     }
 
     /** Collects the usage while a turn runs. Safe for any number of threads. */
@@ -73,6 +91,8 @@ public final class SkillUsage {
         private final Set<String> offered = new LinkedHashSet<>();
         private final Map<List<String>, Use> skills = new LinkedHashMap<>();
         private final List<FileRead> filesRead = new ArrayList<>();
+        private final List<ShellCommand.Result> commands = new ArrayList<>();
+        private Supplier<List<MadeFile>> filesMade = List::of;
 
         /** A stream asks for the usage at every token, so it is copied only after a change. */
         private @Nullable SkillUsage snapshot;
@@ -92,6 +112,11 @@ public final class SkillUsage {
                 snapshot = null;
                 filesRead.add(file);
             }
+        }
+
+        synchronized void ran(ShellCommand.Result command, Supplier<List<MadeFile>> madeSoFar) {
+            commands.add(command);
+            filesMade = madeSoFar;
         }
 
         synchronized SkillUsage soFar() {

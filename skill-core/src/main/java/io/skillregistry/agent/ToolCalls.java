@@ -35,7 +35,10 @@ final class ToolCalls {
 
     ToolCalls(TurnSkills skills) {
         this.skills = skills;
-        this.builtIn = List.of(new LoadTool(skills), new ReadFileTool(skills), new SearchTool(skills));
+        this.builtIn = Stream.concat(
+                        Stream.<BuiltInTool>of(new LoadTool(skills), new ReadFileTool(skills), new SearchTool(skills)),
+                        Stream.ofNullable(skills.bash))
+                .toList();
     }
 
     /** Returns the built-in tools, less any whose name one of the application's tools has. */

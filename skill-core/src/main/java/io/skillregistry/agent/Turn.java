@@ -10,11 +10,13 @@ import io.skillregistry.SkillView;
 import io.skillregistry.agent.Message.Role;
 import io.skillregistry.agent.SkillUsage.Trigger;
 import io.skillregistry.internal.registry.ApiAccess;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +92,21 @@ public final class Turn implements AutoCloseable {
      */
     public Turn applicationTools(Collection<Tool> tools) {
         skills.applicationTools = List.copyOf(tools);
+        return this;
+    }
+
+    /**
+     * Adds a file that skills' commands find in their working folder. It is read at the first {@link #prepare}, which
+     * throws if it cannot be read, has a path that leaves the folder, or does not fit.
+     *
+     * @throws IllegalStateException if the agent has no shell
+     */
+    public Turn file(String path, Callable<InputStream> content) {
+        if (skills.bash == null) {
+            throw new IllegalStateException(
+                    "Files for skills need the library's own Bash tool. Set skills.shell.enabled=true.");
+        }
+        skills.bash.addFile(path, content);
         return this;
     }
 
@@ -180,6 +197,13 @@ public final class Turn implements AutoCloseable {
 
     /** Takes up the conversation's earlier skills, and runs the slash command if the user's message is one. */
     private void begin(List<Message> messages, int latest, String message) {
+        BashTool bash = skills.bash;
+        if (bash != null) {
+            bash.withTools = withTools;
+            reminders.files = bash.putFiles().orElse(null);
+            // The application may have loaded skills before it named its tools, and their paths depend on those.
+            reminders.fromApplication.replaceAll((name, loaded) -> skills.render(loaded.skill(), loaded.arguments()));
+        }
         if (messages.subList(0, latest < 0 ? messages.size() : latest).stream().anyMatch(Message::isDialogue)) {
             reminders.earlier = skills.resumeConversation();
         } else if (withHistory) {
@@ -275,9 +299,12 @@ public final class Turn implements AutoCloseable {
         return skills.report.usage.soFar();
     }
 
-    /** Lets go of the skills' versions, so that the files of those replaced meanwhile can be deleted. */
+    /** Stops any command that is running, and lets go of the skills' versions so that replaced ones can be deleted. */
     @Override
     public void close() {
+        if (skills.bash != null) {
+            skills.bash.close();
+        }
         skills.view.close();
     }
 }

@@ -13,12 +13,15 @@ import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.registry.PinnedView;
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,6 +39,9 @@ final class TurnSkills {
     final PinnedView view;
     final TurnReport report = new TurnReport();
 
+    /** Null if the agent has no shell. */
+    final @Nullable BashTool bash;
+
     volatile List<Tool> applicationTools = List.of();
 
     private final List<TiedTool> tiedTools;
@@ -44,6 +50,7 @@ final class TurnSkills {
     private final SkillView unnarrowed;
     private final Map<String, Trigger> loaded = new ConcurrentHashMap<>();
     private final Map<String, Instructions> inContext = new ConcurrentHashMap<>();
+    private final Deque<String> oldestFirst = new ConcurrentLinkedDeque<>();
     private volatile @Nullable Conversation conversation;
 
     TurnSkills(SkillAgent agent, @Nullable String tenant, List<SkillView> within) {
@@ -58,6 +65,20 @@ final class TurnSkills {
             skills = PinnedView.within(skills, narrower);
         }
         this.view = PinnedView.of(skills);
+        boolean taken =
+                agent.tiedTools.stream().anyMatch(tied -> tied.tool().name().equals(BashTool.NAME));
+        this.bash = agent.shell == null || taken ? null : new BashTool(agent.shell, this);
+    }
+
+    @Nullable
+    String tenant() {
+        return tenant.isEmpty() ? null : tenant;
+    }
+
+    @Nullable
+    String conversationId() {
+        Conversation current = conversation;
+        return current == null ? null : current.id();
     }
 
     boolean isApplicationTool(String name) {
@@ -95,21 +116,23 @@ final class TurnSkills {
                 String name = visible.get().fullName();
                 loaded.putIfAbsent(name, trigger);
                 resumed.putIfAbsent(name, new Entry(name, entry.arguments(), entry.byUser()));
+                oldestFirst.addFirst(name);
             }
         }
         return List.copyOf(resumed.values());
     }
 
     Instructions render(Skill skill, String arguments) {
-        Conversation key = conversation;
+        String sessionId = Objects.toString(conversationId(), "");
         boolean withFolder = Stream.concat(
                         applicationTools.stream(),
                         tiedTools.stream()
                                 .filter(tied -> TiedTool.fits(tied.pattern(), skill))
                                 .map(TiedTool::tool))
                 .anyMatch(Tool::takesPath);
-        Invocation invocation =
-                Invocation.of(ApiAccess.get().definition(skill), arguments, key == null ? "" : key.id(), withFolder);
+        Invocation invocation = Optional.ofNullable(bash)
+                .flatMap(tool -> tool.invocation(skill, arguments, sessionId))
+                .orElseGet(() -> Invocation.of(ApiAccess.get().definition(skill), arguments, sessionId, withFolder));
         return new Instructions(skill, arguments, invocation.text(), digest(invocation::digest));
     }
 
@@ -131,6 +154,7 @@ final class TurnSkills {
                 instructions.name(),
                 trigger,
                 (before, now) -> before == Trigger.USER || now == Trigger.MODEL ? before : now);
+        oldestFirst.addLast(instructions.name());
         if (trigger != Trigger.APPLICATION) {
             String arguments = Text.cutWithNote(instructions.arguments(), MAX_KEPT_ARGUMENTS);
             withStore(key -> store.add(key, new Entry(instructions.name(), arguments, owner == Trigger.USER)));
@@ -174,6 +198,14 @@ final class TurnSkills {
         return loaded.keySet().stream()
                 .sorted()
                 .flatMap(name -> readable(name).stream())
+                .toList();
+    }
+
+    /** Returns the skills in force, with the one loaded last at the end. */
+    List<Skill> inForceByAge() {
+        List<String> order = List.copyOf(oldestFirst);
+        return inForce().stream()
+                .sorted(Comparator.comparingInt(skill -> order.lastIndexOf(skill.fullName())))
                 .toList();
     }
 

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.skillregistry.GitSource;
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
+import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.shell.ShellCommand.Limit;
 import io.skillregistry.shell.ShellCommand.Result;
 import java.io.ByteArrayInputStream;
@@ -27,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import org.eclipse.jgit.api.Git;
 import org.junit.jupiter.api.Test;
 
 /** What the shell does the same way for every sandbox. */
@@ -83,6 +86,30 @@ class SkillShellTest extends ShellFixture {
                     .containsExactly("shared", "./lib/shared.sh", "./skills/one/SKILL.md", "./skills/one/run.sh");
         }
         assertThat(paths.get(0)).isEqualTo(paths.get(1)).matches("/skills/kit@\\w{8}/skills/one");
+    }
+
+    @Test
+    void aSkillRunsTheSameFromGitAndFromTheRepository() throws Exception {
+        SkillRepository repository = SkillRepository.builder()
+                .directory(temp.resolve("published"))
+                .review(false)
+                .build();
+        Registry published = registry(builder -> builder.addSource(repository.source()));
+        repository.publish(temp.resolve("root/demo"));
+        try (Git git = Git.init().setDirectory(temp.resolve("root").toFile()).call()) {
+            git.add().addFilepattern(".").call();
+            git.commit().setMessage("Add a skill").setSign(false).call();
+        }
+        Registry fromGit = registry(builder -> builder.addSource(
+                GitSource.builder(temp.resolve("root").toUri().toString()).build()));
+
+        for (Registry source : List.of(published, fromGit)) {
+            Result result =
+                    shell().session(null, null).run(List.of(source.require("demo")), "/skills/demo/scripts/hello.sh");
+
+            assertThat(result.output()).isEqualTo("hello from the skill\n");
+            assertThat(result.command().skills()).isEqualTo(Map.of("demo", demo.digest()));
+        }
     }
 
     @Test

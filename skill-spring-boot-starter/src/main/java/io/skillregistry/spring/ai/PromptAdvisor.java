@@ -176,7 +176,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     }
 
     private ChatClientRequest round(ChatClientRequest request) {
-        List.of(SkillsAdvisor.TENANT, SkillsAdvisor.VIEW, SkillsAdvisor.LOAD, SkillsAdvisor.TOOLS)
+        List.of(SkillsAdvisor.TENANT, SkillsAdvisor.VIEW, SkillsAdvisor.LOAD, SkillsAdvisor.FILES, SkillsAdvisor.TOOLS)
                 .forEach(parameter -> requireUnchanged(request, parameter));
         joinConversation(request);
         ChatMessages messages = new ChatMessages(request.prompt().getInstructions());

@@ -53,6 +53,12 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
      */
     public static final String LOAD = TurnParameters.LOAD;
 
+    /**
+     * Advisor parameter: files to put in the working folder of skills' commands, as a map from file names to
+     * contents. A content is a {@code byte[]}, a {@code Path}, a {@code Resource} or a {@code MultipartFile}.
+     */
+    public static final String FILES = TurnParameters.FILES;
+
     /** Advisor parameter: {@code false} sends neither tools nor the list, for a model that cannot call tools. */
     public static final String TOOLS = TurnParameters.TOOLS;
 

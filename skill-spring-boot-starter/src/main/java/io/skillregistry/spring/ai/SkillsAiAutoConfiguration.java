@@ -2,6 +2,7 @@ package io.skillregistry.spring.ai;
 
 import io.skillregistry.Registry;
 import io.skillregistry.agent.LoadedSkills;
+import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import org.springframework.ai.chat.client.ChatClientBuilderCustomizer;
@@ -42,6 +43,7 @@ public final class SkillsAiAutoConfiguration {
             ObjectProvider<SkillAudienceResolver> resolver,
             ObjectProvider<SkillTools> tools,
             ObjectProvider<LoadedSkills> store,
+            ObjectProvider<SkillShell> shell,
             ObjectProvider<ToolCallbackResolver> toolBeans,
             Environment environment,
             ApplicationEventPublisher events) {
@@ -49,6 +51,7 @@ public final class SkillsAiAutoConfiguration {
                 .events(events)
                 .agent(properties::applyTo)
                 .agent(agent -> store.ifAvailable(agent::loadedSkills))
+                .agent(agent -> shell.ifAvailable(agent::shell))
                 .toolCalls(properties.isTools());
         resolver.ifAvailable(builder::resolver);
         tools.orderedStream().forEach(builder::tools);

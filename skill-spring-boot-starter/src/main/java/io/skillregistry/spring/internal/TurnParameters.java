@@ -2,12 +2,16 @@ package io.skillregistry.spring.internal;
 
 import io.skillregistry.SkillView;
 import io.skillregistry.agent.Turn;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.ByteArrayResource;
+import org.springframework.core.io.FileSystemResource;
+import org.springframework.core.io.InputStreamSource;
 
 /**
  * The parameters of one request, which have the same names and meaning for Spring AI and LangChain4j. A value of the
@@ -19,6 +23,7 @@ public record TurnParameters(Map<String, ? extends @Nullable Object> values) {
     public static final String TENANT = "skills.tenant";
     public static final String VIEW = "skills.view";
     public static final String LOAD = "skills.load";
+    public static final String FILES = "skills.files";
     public static final String TOOLS = "skills.tools";
     public static final String USAGE = "skills.usage";
     public static final String SKILL = "skills.skill";
@@ -54,9 +59,26 @@ public record TurnParameters(Map<String, ? extends @Nullable Object> values) {
         return Optional.ofNullable((SkillView) view);
     }
 
-    /** Loads the skills that the application asks for. */
+    /** Loads the skills that the application asks for, and adds its files. */
     public void loadInto(Turn turn) {
         load(turn, values.get(LOAD));
+        Object files = values.get(FILES);
+        if (files instanceof Map<?, ?> byName) {
+            byName.forEach((name, content) -> turn.file(String.valueOf(name), source(content)::getInputStream));
+        } else if (files != null) {
+            throw wrong(FILES, "a map from file names to contents");
+        }
+    }
+
+    private static InputStreamSource source(@Nullable Object content) {
+        if (content instanceof InputStreamSource source) {
+            return source;
+        } else if (content instanceof byte[] bytes) {
+            return new ByteArrayResource(bytes);
+        } else if (content instanceof Path path) {
+            return new FileSystemResource(path);
+        }
+        throw wrong(FILES, "a map whose values are each a byte[], a Path, a Resource or a MultipartFile");
     }
 
     private static void load(Turn turn, @Nullable Object skills) {

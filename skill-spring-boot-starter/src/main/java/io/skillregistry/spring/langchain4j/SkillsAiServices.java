@@ -44,6 +44,12 @@ public final class SkillsAiServices {
     /** Skills to load for this call alone: a name, a list of names, or a map from names to arguments. */
     public static final String LOAD = TurnParameters.LOAD;
 
+    /**
+     * Files to put in the working folder of skills' commands, as a map from file names to
+     * contents. A content is a {@code byte[]}, a {@code Path}, a {@code Resource} or a {@code MultipartFile}.
+     */
+    public static final String FILES = TurnParameters.FILES;
+
     /** {@code false} sends neither tools nor the list, for a model that cannot call tools. */
     public static final String TOOLS = TurnParameters.TOOLS;
 

@@ -3,6 +3,7 @@ package io.skillregistry.spring.langchain4j;
 import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.agent.LoadedSkills;
+import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.ai.SkillsAiProperties;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
@@ -38,11 +39,13 @@ public final class SkillsLangChain4jAutoConfiguration {
             Registry registry,
             SkillsAiProperties properties,
             ObjectProvider<LoadedSkills> store,
+            ObjectProvider<SkillShell> shell,
             ObjectProvider<ObservationRegistry> observations,
             ApplicationEventPublisher events) {
         return SkillsAiServices.builder(registry)
                 .agent(properties::applyTo)
                 .agent(agent -> store.ifAvailable(agent::loadedSkills))
+                .agent(agent -> shell.ifAvailable(agent::shell))
                 .toolCalls(properties.isTools())
                 .events(events)
                 .observations(observations.getIfAvailable(() -> ObservationRegistry.NOOP));

@@ -1,0 +1,192 @@
+package io.skillregistry.agent;
+
+import static java.util.stream.Collectors.joining;
+
+import io.skillregistry.Skill;
+import io.skillregistry.internal.prompt.Invocation;
+import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.text.Text;
+import io.skillregistry.shell.Sandbox;
+import io.skillregistry.shell.ShellCommand.Result;
+import io.skillregistry.shell.ShellSession;
+import io.skillregistry.shell.SkillShell;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The {@code Bash} tool, and all else that one turn has to do with the {@link SkillShell}. */
+final class BashTool implements BuiltInTool {
+
+    static final String NAME = "Bash";
+
+    private static final String SCHEMA = """
+            {"type":"object","properties":{\
+            "command":{"type":"string","description":"The command, which may have several lines."}},\
+            "required":["command"]}""";
+
+    /** Starts a result's last line, which tells a later turn whose files the output may show. */
+    private static final String SKILLS_LINE = "\nSkills in the sandbox: ";
+
+    /** Whether the model can call tools. */
+    volatile boolean withTools = true;
+
+    private final SkillShell shell;
+    private final TurnSkills skills;
+    private final Tool definition;
+    private final Map<String, Callable<InputStream>> files = new ConcurrentSkipListMap<>();
+    private @Nullable ShellSession session;
+    private boolean closed;
+
+    BashTool(SkillShell shell, TurnSkills skills) {
+        this.shell = shell;
+        this.skills = skills;
+        this.definition = new Tool(
+                NAME, "Runs a command in a sandbox, for the skills that are loaded. " + shell.description(), SCHEMA);
+    }
+
+    @Override
+    public Tool definition() {
+        return definition;
+    }
+
+    @Override
+    public String step() {
+        return "command";
+    }
+
+    @Override
+    public boolean isOffered() {
+        return !allowed().isEmpty();
+    }
+
+    private boolean isAvailable() {
+        return withTools && !skills.isApplicationTool(NAME);
+    }
+
+    private List<Skill> allowed() {
+        return skills.inForceByAge().stream().filter(shell::allows).toList();
+    }
+
+    /** Returns a skill's instructions with the paths that its scripts have, or nothing if it does not get this tool. */
+    Optional<Invocation> invocation(Skill skill, String arguments, String sessionId) {
+        if (!isAvailable() || !shell.allows(skill)) {
+            return Optional.empty();
+        }
+        String folder = shell.directory(skill);
+        String note = "Run this skill's commands with the Bash tool. Its files are in " + Text.oneLine(folder)
+                + ", read-only, but commands start in " + Sandbox.WORK + ". So put that folder in front of the skill's"
+                + " relative paths: for \"python scripts/x.py\", run \"python " + Text.oneLine(folder)
+                + "/scripts/x.py\"."
+                + " If a command must start in the skill's folder, cd there, and give other files by their full paths.";
+        Map<String, String> folders =
+                Map.of("SKILL_DIR", folder, "PLUGIN_ROOT", shell.pluginDirectory(skill), "PROJECT_DIR", Sandbox.WORK);
+        return Optional.of(Invocation.of(ApiAccess.get().definition(skill), arguments, sessionId, folders, note));
+    }
+
+    /** Turns a path in the sandbox into one that {@code ReadSkillFile} takes. Any other path is returned as it is. */
+    String outsidePath(Skill skill, String path) {
+        String own = shell.directory(skill) + "/";
+        String plugin = shell.pluginDirectory(skill) + "/";
+        if (path.startsWith(own)) {
+            return path.substring(own.length());
+        }
+        return path.startsWith(plugin) ? "${CLAUDE_PLUGIN_ROOT}/" + path.substring(plugin.length()) : path;
+    }
+
+    void addFile(String path, Callable<InputStream> content) {
+        files.put(path, content);
+    }
+
+    /** Puts the application's files in the working folder, and returns what tells the model of them. */
+    Optional<String> putFiles() {
+        files.forEach((path, content) -> {
+            try (InputStream in = content.call()) {
+                session().put(path, in);
+            } catch (RuntimeException e) {
+                throw e;
+            } catch (Exception e) {
+                throw new IllegalStateException("Cannot put " + Text.quote(path) + " in the working folder", e);
+            }
+        });
+        String list = files.keySet().stream()
+                .map(path -> "\n- " + Sandbox.WORK + "/" + Text.oneLine(path))
+                .collect(joining());
+        return list.isEmpty() || !isAvailable()
+                ? Optional.empty()
+                : Optional.of(
+                        Wrappers.defuse("These files came with the message, for a skill's commands to use:" + list));
+    }
+
+    /** The session is opened late, because the turn may learn its conversation only just before its first request. */
+    private synchronized ShellSession session() {
+        if (session == null) {
+            session = shell.session(skills.tenant(), skills.conversationId());
+        }
+        if (closed) {
+            session.close();
+        }
+        return session;
+    }
+
+    synchronized void close() {
+        closed = true;
+        if (session != null) {
+            session.close();
+        }
+    }
+
+    @Override
+    public Answer run(ToolArguments arguments, TurnReport.Facts facts) {
+        facts.add("limit", "none");
+        facts.add("tenant", Objects.toString(skills.tenant(), ""));
+        List<Skill> allowed = allowed();
+        if (allowed.isEmpty()) {
+            throw new Mistake(TiedTool.NOT_GRANTED);
+        }
+        // Only the check uses the trimmed text, since white space can matter at the end of a command.
+        arguments.required("command");
+        Result result = session().run(allowed, arguments.optional("command"));
+        skills.report.usage.ran(result, session()::filesMade);
+
+        Skill latest = allowed.get(allowed.size() - 1);
+        facts.addSkill(latest, result.command().skills().getOrDefault(latest.fullName(), ""));
+        facts.add("exit_code", Integer.toString(result.exitCode()));
+        facts.add("limit", Objects.toString(result.limit(), "none").toLowerCase(Locale.ROOT));
+        if (result.exitCode() == Result.NOT_RUN) {
+            throw new Mistake(result.note());
+        }
+        String text = Stream.of(
+                        "Exit code " + result.exitCode(),
+                        result.note(),
+                        result.output().stripTrailing())
+                .filter(part -> !part.isEmpty())
+                .collect(joining("\n"));
+        String names = JsonMapper.shared()
+                .writeValueAsString(allowed.stream().map(Skill::fullName).toList());
+        return new Answer(Wrappers.defuse(text + "\n" + SKILLS_LINE + names), allowed);
+    }
+
+    /** A command is never run again. Its result stays for as long as the model may see each skill that it could read. */
+    @Override
+    public boolean resend(ToolArguments arguments, String result) {
+        int line = result.lastIndexOf(SKILLS_LINE);
+        try {
+            return line < 0
+                    || Stream.of(JsonMapper.shared()
+                                    .readValue(result.substring(line + SKILLS_LINE.length()), String[].class))
+                            .allMatch(name -> skills.readable(name).isPresent());
+        } catch (JacksonException e) {
+            return false;
+        }
+    }
+}
