@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Optional;
@@ -21,6 +22,9 @@ public record DecodedText(String text, int malformedLine) {
     /** Stands in the text for a byte that could not be decoded. */
     public static final char REPLACEMENT = '\uFFFD';
 
+    /** The highest bit of each of eight bytes. */
+    private static final long NOT_ASCII = 0x8080808080808080L;
+
     /** Decodes UTF-8, or UTF-16 if a byte order mark says so. */
     public static DecodedText of(byte[] bytes) {
         Charset charset = charsetOf(bytes);
@@ -33,12 +37,16 @@ public record DecodedText(String text, int malformedLine) {
     }
 
     /**
-     * Returns the text of the first lines of a file that is all valid UTF-8; for any other file, nothing. The JDK decodes
-     * ASCII many times faster than other text, so going through in short pieces costs far less than {@link #of}.
+     * Returns the text of the first lines of a file that is all valid UTF-8; for any other file, nothing. To check the
+     * rest it decodes only what is not ASCII, because decoding every body would slow a load by half.
      */
     public static Optional<String> firstLines(byte[] bytes, int length) {
+        ByteBuffer words = ByteBuffer.wrap(bytes);
         for (int from = 0, to = 0; from < bytes.length; from = to) {
-            to = Math.min(from + 256, bytes.length);
+            to = Math.min(from + Long.BYTES, bytes.length);
+            if (to - from == Long.BYTES && (words.getLong(from) & NOT_ASCII) == 0) {
+                continue;
+            }
             // A piece must not end inside a character.
             while (to < bytes.length && bytes[to] < 0) {
                 to++;
