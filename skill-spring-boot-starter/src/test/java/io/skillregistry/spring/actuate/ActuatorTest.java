@@ -54,7 +54,7 @@ class ActuatorTest {
 
         @Bean
         SecurityFilterChain skillsSecurity(HttpSecurity http) {
-            return http.securityMatcher(EndpointRequest.to("skills"))
+            return http.securityMatcher(EndpointRequest.to("skills", "skillranking", "skillversions"))
                     .authorizeHttpRequests(requests -> requests.anyRequest().hasRole("SKILLS_ADMIN"))
                     .httpBasic(Customizer.withDefaults())
                     .csrf(csrf -> csrf.disable())
