@@ -112,6 +112,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Each test has its own app, port and folder, and spends much of its time waiting. -->
+          <forkCount>2</forkCount>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -1,5 +1,6 @@
 sample:
-  data: .sample-data              # states and the record; nothing is written anywhere else
+  data: .sample-data              # states, uploads and the record
+  chat-timeout: 2m                # how long a model may stay silent
 
 skills:
   repository:
@@ -17,13 +18,16 @@ skills:
     enabled: true
   mcp:
     enabled: true
+  shell:
+    skills: [csv-profile]         # takes effect with --skills.shell.enabled=true
 
 server:
   address: 127.0.0.1
   shutdown: immediate             # open event streams would hold a graceful one for 30 s
+  tomcat.max-swallow-size: -1     # lets a browser read the refusal of an upload that is too large
 
 management:
-  endpoints.web.exposure.include: [health, metrics, skills, skillversions]
+  endpoints.web.exposure.include: [health, metrics, skills, skillranking, skillversions]
   endpoint.health.show-details: always
 
 spring:

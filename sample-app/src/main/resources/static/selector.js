@@ -1,146 +1,145 @@
-import {$, api, element, known, notify, request} from './common.js';
+// The list of skills, where their states are changed.
+import {$, badge, button, element, get, muted, notify, page, post, url} from './common.js';
+import {details} from './details.js';
+import {PAGE, arrange, refresh, watch} from './live.js';
 
-const PAGE = 50;
-const MOST_PROBLEMS = 200;
 const STATES = ['disable', 'enable', 'active'];
-const LAYERS = {
-  project: 'the project store', user: 'the user store', pattern: 'a configured pattern',
-  default: 'the default', frontmatter: 'its disable-model-invocation',
+export const LAYERS = {
+  tenant: 'tenant store', project: 'project store', user: 'user store', pattern: 'configured pattern',
+  default: 'default', frontmatter: 'skill\'s disable-model-invocation',
 };
+const STORES = ['tenant', 'project', 'user'];
+export const scopeOf = store => store === 'tenant' ? 'tenant:' + page.tenant : store;
 
 // Rows are updated in place, so that the focus and open details survive a change.
-const rows = new Map();
+let rows = new Map();
+// The skills changed since the filters were set. They stay where they are, so that no row slides under the pointer.
+let touched = [];
 let limit = PAGE;
 let writes = Promise.resolve();
-let pendingWrites = 0;
+let rowCount = 0;
 
-function makeRow(name, id) {
+function makeRow(name) {
+  const group = 'state-' + rowCount++;
   const radios = STATES.map(state => element('input', {
-    type: 'radio', name: 'state-' + id, value: state, onclick: () => write(name, state),
+    type: 'radio', name: group, value: state, onclick: () => write($('store').value, state),
   }));
   const control = element('div', {className: 'states', role: 'radiogroup', ariaLabel: 'State of ' + name},
     ...radios.map(radio => element('label', {className: radio.value}, radio, radio.value)));
-  const clear = element('button', {type: 'button', className: 'link clear', onclick: () => {
-    radios.find(radio => radio.checked).focus();
-    write(name, null);
-  }}, 'Clear');
-  const [scope, description, why, body] = [['span', 'badge'], ['p', 'description'], ['span', 'why'], ['div', '']]
+  const [badges, description, layers, masked] = [['span', 'badges'], ['p', 'description'], ['p', 'layers'], ['p', 'masked']]
     .map(([tag, className]) => element(tag, {className}));
-  const details = element('details', {ontoggle: () => details.open && showDetails(name, body)},
-    element('summary', {}, 'Instructions and files'), body);
-  const node = element('li', {}, element('div', {className: 'head'}, element('h3', {}, name), scope, control),
-    description, element('p', {className: 'muted'}, why, ' ', clear), details);
+  const ranking = muted();
+  const node = element('li', {}, element('div', {className: 'title'}, element('div', {}, element('h3', {}, name), ' ', badges), control),
+    description, ranking, layers, masked, details(name));
   node.dataset.name = name;
+  let hit;
+  let drawn;
+  let pending = 0;
 
-  function update(skill) {
+  /** Writes go one at a time, so that quick key presses are stored in the order they were made. */
+  function write(store, state) {
+    const scope = scopeOf(store);
+    touched = [...touched.filter(each => each !== name), name].slice(-30);
+    pending++;
+    control.ariaBusy = 'true';
+    writes = writes.then(async () => {
+      try {
+        const {skill, masked} = await (await post('api/state', {name, state, scope})).json();
+        if (store === 'tenant' || !page.tenant) hit = {...hit, skill};
+        notify(masked ? `Stored, but masked: ${name} stays "${skill.state}", by the ${LAYERS[skill.decidedBy]}.`
+          : `${name} is now "${skill.state}".`);
+      } catch (error) {
+        notify(`${name} was not saved. ${error.message}`, 15);
+      }
+      pending--;
+      update(hit);
+      view.forget();
+      refresh();
+    });
+  }
+
+  function layer([store, state]) {
+    const decides = store === hit.skill.decidedBy;
+    return element('span', {className: `layer ${store} ${decides ? 'decides' : ''}`},
+      `${LAYERS[store]}: ${state}${decides ? ' (decides)' : ''}`,
+      STORES.includes(store) && button('Clear', () => {
+        radios.find(radio => radio.checked).focus();
+        write(store, null);
+      }, {className: 'link', ariaLabel: `Clear ${name} in the ${LAYERS[store]}`}));
+  }
+
+  function update(latest) {
+    hit = latest;
+    const {skill, rank, score} = hit;
     const store = $('store').value;
     const stored = skill.layers[store];
-    const masked = stored && stored !== skill.state;
-    if (!pendingWrites) radios.forEach(radio => radio.checked = radio.value === (stored ?? skill.state));
-    scope.textContent = skill.scope;
+    if (!pending) {
+      control.ariaBusy = 'false';
+      radios.forEach(radio => radio.checked = radio.value === (stored ?? skill.state));
+    }
+    masked.textContent = stored && stored !== skill.state
+      ? `The ${store} store's "${stored}" is masked: it is "${skill.state}", by the ${LAYERS[skill.decidedBy]}.` : '';
+    ranking.textContent = rank ? `Rank ${rank} for the model, with a score of ${score.toFixed(2)}.`
+      : !$('search').value.trim() ? ''
+      : skill.state === 'active' ? 'Not ranked: only part of a word matches.' : 'Not ranked: the model finds only active skills.';
+    if (drawn === JSON.stringify(skill)) return;
+    drawn = JSON.stringify(skill);
+    badges.replaceChildren(badge(skill.scope), ' ', skill.version && badge('version ' + skill.version.slice(0, 12)));
     description.textContent = skill.description;
-    why.textContent = (masked ? `The ${store} store's "${stored}" is masked: it is` : 'It is')
-      + ` "${skill.state}", by ${LAYERS[skill.decidedBy]}.`;
-    why.classList.toggle('masked', Boolean(masked));
-    clear.hidden = !stored;
+    const lowered = skill.decidedBy === 'frontmatter' ? {frontmatter: skill.state} : {};
+    layers.replaceChildren(...Object.entries({...lowered, ...skill.layers}).map(layer));
   }
   return {node, update};
 }
 
-async function showDetails(name, body) {
-  try {
-    const skill = await api('skill?' + new URLSearchParams({name}));
-    const text = element('pre', {tabIndex: 0}, skill.instructions);
-    const open = path => element('button', {type: 'button', className: 'link', onclick: async () => {
-      text.textContent = await request('file?' + new URLSearchParams({name, path})).then(response => response.text())
-        .then(content => content.includes('\0') ? 'This is a binary file.' : content, error => error.message);
-    }}, path);
-    body.replaceChildren(element('p', {className: 'muted'}, skill.location),
-      ...skill.overrides.map(lost => element('p', {className: 'muted'}, 'Overrides ' + lost)),
-      element('p', {className: 'files'}, ...['SKILL.md', ...skill.files].map(open)), text);
-  } catch (error) {
-    body.replaceChildren(error.message);
-  }
+const view = watch($('skills'), () => url('api/search', {
+  query: $('search').value, state: $('state').value, scope: $('scope').value, limit, keep: touched,
+}), ({total, items}) => {
+  const places = new Map([...rows.keys()].map((name, index) => [name, index]));
+  const place = hit => places.get(hit.skill.name) ?? places.size;
+  if (touched.length) items.sort((a, b) => place(a) - place(b));
+  rows = new Map(items.map(hit => {
+    const row = rows.get(hit.skill.name) ?? makeRow(hit.skill.name);
+    row.update(hit);
+    return [hit.skill.name, row];
+  }));
+  arrange($('skills'), [...rows.values()].map(row => row.node));
+  $('shown').textContent = `Showing ${items.length} of ${total}.`;
+  $('more').hidden = items.length >= total;
+});
+
+function filter() {
+  limit = PAGE;
+  touched = [];
+  $('why').hidden = !$('search').value.trim();
+  $('why-answer').value = '';
+  view.forget().update();
 }
 
-/** Writes one at a time, so that quick key presses are stored in the order they were made. */
-function write(name, state) {
-  const scope = $('store').value;
-  pendingWrites++;
-  writes = writes.then(() => api('state', {name, state, scope})).then(({skill, masked}) => notify(masked
-    ? `Stored, but masked: ${name} stays "${skill.state}", by ${LAYERS[skill.decidedBy]}.`
-    : `${name} is now "${skill.state}".`), error => notify(error.message)).then(() => {
-    pendingWrites--;
-    refresh();
-  });
-}
-
-function showSkills() {
-  const words = $('search').value.toLowerCase().split(/\s+/).filter(Boolean);
-  const inName = skill => words.every(word => skill.name.toLowerCase().includes(word));
-  const matches = known.skills.filter(skill => ['', skill.state].includes($('state').value)
-    && ['', skill.scope].includes($('scope').value)
-    && words.every(word => `${skill.name} ${skill.description}`.toLowerCase().includes(word)))
-    .sort((a, b) => inName(b) - inName(a));
-  const nodes = matches.slice(0, limit).map(skill => {
-    if (!rows.has(skill.name)) rows.set(skill.name, makeRow(skill.name, rows.size));
-    rows.get(skill.name).update(skill);
-    return rows.get(skill.name).node;
-  });
-  const list = $('skills');
-  [...list.children].filter(node => !nodes.includes(node)).forEach(node => node.remove());
-  nodes.forEach((node, index) => list.children[index] === node || list.insertBefore(node, list.children[index] ?? null));
-  $('shown').textContent = `Showing ${nodes.length} of ${matches.length}.`;
-  $('more').hidden = nodes.length === matches.length;
-}
-
-function show([skills, prompt, record, problems]) {
-  known.skills = skills;
-  const count = state => skills.filter(skill => skill.state === state).length;
-  $('summary').textContent =
-    `${skills.length} skills: ${count('active')} active, ${count('enable')} enabled, ${count('disable')} disabled`;
-  for (const scope of new Set(skills.map(skill => skill.scope))) {
-    if (![...$('scope').options].some(option => option.value === scope)) $('scope').append(new Option(scope));
-  }
-  showSkills();
-  $('prompt').textContent = prompt.text || 'Nothing: no skill is active.';
-  $('size').textContent = `${prompt.characters} characters${prompt.overBudget ? ', cut to the budget' : ''}`;
-  $('record').replaceChildren(...record.reverse().map(line => element('li', {},
-    element('time', {className: 'muted'}, new Date(line.time).toLocaleTimeString()), ' ', element('b', {}, line.name),
-    ` ${line.previous} → ${line.current} (${line.scope}${line.remote ? ', by another process' : ''})`)));
-  $('problem-count').textContent = problems.length + (problems.length > MOST_PROBLEMS ? `, the worst ${MOST_PROBLEMS} shown` : '');
-  $('problems').replaceChildren(...problems.slice(0, MOST_PROBLEMS).map(problem => element('li', {},
-    element('span', {className: 'badge ' + problem.severity}, problem.severity), ' ',
-    element('code', {}, problem.location + (problem.line ? ':' + problem.line : '')), element('p', {}, problem.message))));
-}
-
-let refreshes = Promise.resolve();
-let refreshQueued = false;
-
-/** A burst of changes costs one fetch after the one in flight. */
-function refresh() {
-  if (refreshQueued) return;
-  refreshQueued = true;
-  refreshes = refreshes.then(() => {
-    refreshQueued = false;
-    return Promise.all(['skills', 'prompt', 'record', 'problems'].map(path => api(path)));
-  }).then(show, error => notify(error.message));
-}
-
-for (const id of ['search', 'state', 'scope', 'store']) {
-  for (const type of ['input', 'change']) {
-    $(id).addEventListener(type, () => {
-      limit = PAGE;
-      showSkills();
-    });
-  }
-}
-$('more').onclick = () => {
+$('search').oninput = $('state').onchange = $('scope').onchange = filter;
+$('store').onchange = () => view.forget().update();
+$('more').onclick = async () => {
+  const first = rows.size;
   limit += PAGE;
-  showSkills();
-  $('skills').children[limit - PAGE].querySelector(':checked')?.focus();
+  await view.update();
+  $('skills').children[first]?.querySelector(':checked').focus();
 };
-new EventSource('api/events').onmessage = refresh;
-// An edit that breaks a skill changes only the problems, and that is no event.
-addEventListener('focus', refresh);
-refresh();
+
+$('why').onsubmit = async event => {
+  event.preventDefault();
+  const address = url('actuator/skillranking', {query: $('search').value, skill: $('why-name').value.trim(), limit: 0});
+  $('why-answer').value = await get(address).then(({skill}) => {
+    if (skill.state !== 'active') return `${skill.name} is "${skill.state}", and the model finds only active skills.`;
+    const found = skill.rank ? `${skill.name} has rank ${skill.rank}, with a score of ${skill.score.toFixed(2)}.`
+      : `No word of the search is in the name, description or instructions of ${skill.name}.`;
+    const listed = {described: 'describes it', named: 'has only its name', no: 'leaves it out'}[skill.listed];
+    return `${found} For this message, the model's list ${listed}.`;
+  }, error => error.message);
+};
+
+addEventListener('tenant', () => {
+  $('store').replaceChildren(...STORES.slice(page.tenant ? 0 : 1).map(store => new Option(LAYERS[store], store)));
+  rows = new Map();
+  $('skills').replaceChildren();
+  filter();
+});

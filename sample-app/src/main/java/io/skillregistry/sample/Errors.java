@@ -4,6 +4,7 @@ import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.StateStoreException;
+import io.skillregistry.publish.UploadRefusedException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
@@ -31,6 +32,11 @@ class Errors {
         } else if (e instanceof StateStoreException) {
             status = HttpStatus.SERVICE_UNAVAILABLE;
         }
-        return ProblemDetail.forStatusAndDetail(status, e.getMessage());
+        ProblemDetail detail = ProblemDetail.forStatusAndDetail(status, e.getMessage());
+        if (e instanceof UploadRefusedException refused) {
+            detail.setProperty(
+                    "problems", refused.problems().stream().map(Trouble::of).toList());
+        }
+        return detail;
     }
 }

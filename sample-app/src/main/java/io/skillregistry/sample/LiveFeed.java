@@ -12,7 +12,7 @@ import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 
-/** Tells open pages that something changed. It sends from its own thread, so that a stalled page holds up no write. */
+/** Tells the readers of an event stream that something changed, from its own thread so that they hold up no write. */
 @Component
 class LiveFeed implements AutoCloseable {
 

@@ -2,6 +2,7 @@ package io.skillregistry.sample;
 
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillView;
 import io.skillregistry.spring.SkillInvokedEvent;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
@@ -24,17 +25,20 @@ class PromptController {
     record Invoked(String skill, String prompt) {}
 
     private final Registry registry;
+    private final Tenants tenants;
     private final ApplicationEventPublisher events;
 
-    PromptController(Registry registry, ApplicationEventPublisher events) {
+    PromptController(Registry registry, Tenants tenants, ApplicationEventPublisher events) {
         this.registry = registry;
+        this.tenants = tenants;
         this.events = events;
     }
 
     @GetMapping("/prompt")
-    Section prompt(@RequestParam(defaultValue = "") String query) {
-        String text = registry.promptSection(query);
-        return new Section(text, text.length(), registry.listActive().size(), registry.exceedsBudget());
+    Section prompt(@RequestParam(defaultValue = "") String query, @RequestParam @Nullable String tenant) {
+        SkillView view = tenants.view(tenant);
+        String text = view.promptSection(query);
+        return new Section(text, text.length(), view.listActive().size(), view.exceedsBudget());
     }
 
     @PostMapping("/command")

@@ -7,6 +7,7 @@ import io.skillregistry.spring.SkillStateChangedEvent;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -43,18 +44,29 @@ class Recorder {
         Line line = new Line(
                 change.time().toString(),
                 change.name(),
-                SelectorController.word(change.previous()),
-                SelectorController.word(change.current()),
+                Words.word(change.previous()),
+                Words.word(change.current()),
                 change.scope().toString(),
                 change.actor(),
                 change.remote());
         Files.createDirectories(file.resolveSibling(""));
         Files.writeString(
                 file,
-                JsonMapper.shared().writeValueAsString(line) + "\n",
+                (endsMidLine() ? "\n" : "") + JsonMapper.shared().writeValueAsString(line) + "\n",
                 StandardOpenOption.CREATE,
                 StandardOpenOption.APPEND);
         feed.send("recorded");
+    }
+
+    /** A crash can leave half a line, which must not swallow the next one. */
+    private boolean endsMidLine() throws IOException {
+        if (!Files.exists(file) || Files.size(file) == 0) {
+            return false;
+        }
+        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+            in.seek(in.length() - 1);
+            return in.read() != '\n';
+        }
     }
 
     /** Returns the last lines, oldest first. */

@@ -45,7 +45,10 @@ public class SampleApp {
             String uri = git.toString();
             properties.put("skills.sources.git.sample.uri", uri.contains(":") ? uri : absolute(uri));
         }
-        sources.addFirst(new MapPropertySource("otherSkills", properties));
+        // These beat application.yml, but not what else the command line says.
+        sources.addAfter(
+                CommandLinePropertySource.COMMAND_LINE_PROPERTY_SOURCE_NAME,
+                new MapPropertySource("otherSkills", properties));
     }
 
     /** A shell leaves the ~ of --folder=~/skills alone, and to this application's registry it is not the real home. */

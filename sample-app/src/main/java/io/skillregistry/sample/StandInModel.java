@@ -19,6 +19,7 @@ import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Stands where a model would when none is configured. The real OpenAI client posts to it on loopback, so what it keeps
@@ -29,6 +30,14 @@ final class StandInModel implements AutoCloseable {
     private static final String ANSWER = """
             {"id": "%s", "object": "chat.completion", "created": 0, "model": "none", "choices": [{"index": 0,
              "finish_reason": "stop", "message": {"role": "assistant", "content": "No model answered."}}]}""";
+
+    private static final String STREAMED_ANSWER = """
+            data: {"id": "%s", "object": "chat.completion.chunk", "created": 0, "model": "none", "choices": [{"index": 0, \
+            "finish_reason": "stop", "delta": {"role": "assistant", "content": "No model answered."}}]}
+
+            data: [DONE]
+
+            """;
 
     /** Only this process knows the path, so no web page can fill the map. */
     private final String secret = UUID.randomUUID().toString();
@@ -83,9 +92,14 @@ final class StandInModel implements AutoCloseable {
     private void answer(HttpExchange exchange) throws IOException {
         try (exchange) {
             String id = UUID.randomUUID().toString();
-            requests.put(id, new String(exchange.getRequestBody().readAllBytes(), UTF_8));
-            byte[] body = ANSWER.formatted(id).getBytes(UTF_8);
-            exchange.getResponseHeaders().set("Content-Type", "application/json");
+            String request = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+            boolean streamed =
+                    JsonMapper.shared().readTree(request).path("stream").asBoolean(false);
+            if (!streamed) {
+                requests.put(id, request);
+            }
+            byte[] body = (streamed ? STREAMED_ANSWER.formatted(id) : ANSWER.formatted(id)).getBytes(UTF_8);
+            exchange.getResponseHeaders().set("Content-Type", streamed ? "text/event-stream" : "application/json");
             exchange.sendResponseHeaders(200, body.length);
             exchange.getResponseBody().write(body);
         }

@@ -34,6 +34,7 @@ final class RunningApp implements AutoCloseable {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
                 "-Duser.home=" + dir.resolve("real-home"),
                 "-jar",
                 jar.toString(),
