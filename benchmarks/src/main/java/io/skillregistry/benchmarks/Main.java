@@ -46,6 +46,11 @@ final class Main {
         sections.put("advisor", targets::advisor);
         sections.put("scale", comparisons::scale);
         sections.put("search", targets::search);
+        Waiting waiting = new Waiting(options, trees, jvms, report);
+        sections.put("index", waiting::index);
+        sections.put("waiting", waiting::chats);
+        sections.put("recall", new Recall(options, target, report)::run);
+        sections.put("vectors", new Vectors(options, jvms, report)::run);
         sections.put("tenants", targets::tenants);
         sections.put("git", new GitTargets(options, trees, jvms, report)::run);
         sections.put("repository", new Repositories(options, trees, report)::run);

@@ -79,6 +79,10 @@ public class SearchBenchmark extends Cases {
     }
 
     private static Registry allActive(Path tree) {
-        return Ours.builder(tree).defaultState(SkillState.ACTIVE).build();
+        // With no budget, nothing starts the index before the first search.
+        return Ours.builder(tree)
+                .defaultState(SkillState.ACTIVE)
+                .promptBudget(0)
+                .build();
     }
 }
