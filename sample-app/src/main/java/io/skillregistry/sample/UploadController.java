@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.eclipse.jgit.diff.DiffFormatter;
 import org.eclipse.jgit.diff.HistogramDiff;
 import org.eclipse.jgit.diff.RawText;
@@ -32,7 +33,13 @@ class UploadController {
     private static final int MOST_BYTES_COMPARED = 1 << 20;
 
     /** Names a version, in the path or in parameters. Only parameters can carry a name that holds a slash. */
-    record Which(String name, int number, @Nullable String tenant) {}
+    record Which(String name, int number, @Nullable String tenant) {
+
+        /** A request without a name then gets a 404, as for any other name that has no versions. */
+        Which {
+            name = Objects.requireNonNullElse(name, "");
+        }
+    }
 
     /** The released number is that of the same name, or 0. The changes are the files that differ from that version. */
     record Version(

@@ -148,6 +148,11 @@ class PageIT {
             skill("skill-2999", "---\nname: skill-2999\ndescription: Does job 2999, edited.\n---\n");
             browser.shows("#skills > li:first-child", "edited");
 
+            // Over the budget, the list that is sent depends on the message.
+            browser.type("#message", "Do 2999", Keys.ENTER);
+            browser.press("#turns summary");
+            browser.shows("#turns pre", "- skill-2999: Does job 2999, edited.");
+
             browser.section("problems");
             browser.shows("#problems li", "broken/SKILL.md:2");
             for (int shown : new int[] {50, 100, 200}) {

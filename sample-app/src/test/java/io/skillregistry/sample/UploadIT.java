@@ -52,6 +52,8 @@ class UploadIT {
             assertThat(app.get("/actuator/skillversions").get("pending")).hasSize(1);
             assertThat(upload(app, app.send("/api/versions/greeting/1", null).body()))
                     .isEqualTo(pending);
+            assertThat(app.send("/api/versions/release?number=1", "{}").statusCode())
+                    .isEqualTo(404);
             app.post("/api/versions/greeting/1/release", "{}");
             assertThat(app.get("/actuator/skills/greeting").toString()).contains("Was uploaded.");
         }
