@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.skillregistry.internal.registry.PinnedView;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -284,5 +286,42 @@ class FaultsTest extends Fixture {
         registry.reload();
 
         assertThat(registry.forTenant("acme").count()).isEqualTo(4);
+    }
+
+    @Test
+    void aLoadedTenantsFailingSourceShowsInTheStatus() {
+        Registry registry = open(replica());
+        tenants.tenant("acme").with("own", "D.");
+        assertThat(registry.forTenant("acme").count()).isEqualTo(3);
+
+        tenants.tenant("acme").beforeListing = FaultsTest::fail;
+        registry.reload();
+
+        assertThat(registry.status().failures()).containsOnlyKeys("tenants");
+    }
+
+    @Test
+    void aRequestInFlightKeepsItsTenantLoaded() {
+        ScriptedSource acme = tenants.tenant("acme").with("own", "D.");
+        Registry registry = open(replica().tenantCacheSize(1));
+
+        try (PinnedView request = PinnedView.of(registry.forTenant("acme"))) {
+            acme.beforeListing = FaultsTest::fail;
+            assertThat(registry.forTenant("other").count()).isEqualTo(2);
+
+            assertThat(request.count()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void aTenantsFolderThatCannotBeReachedNeverUncoversTheSharedSkill() throws IOException {
+        link(dir.resolve("tenants/unmounted"), "gone");
+        link(dir.resolve("tenants/dangling/a/SKILL.md"), "gone");
+        write(dir.resolve("tenants/broken/a/SKILL.md"), "---\nname: a\n");
+        Registry registry = open(replica().addRoot(SkillScope.TENANT, dir.resolve("tenants/{tenant}")));
+
+        assertThatThrownBy(registry.forTenant("unmounted")::list).hasMessageContaining("leads nowhere");
+        assertThat(names(registry.forTenant("dangling").listEnabled())).containsExactly("b");
+        assertThat(names(registry.forTenant("broken").listEnabled())).containsExactly("b");
     }
 }

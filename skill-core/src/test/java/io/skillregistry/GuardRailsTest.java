@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skillregistry.internal.registry.PinnedView;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -74,6 +75,19 @@ class GuardRailsTest extends Fixture {
             assertThatThrownBy(() -> registry.putState(impossible, DISABLE, PROJECT))
                     .isInstanceOf(IllegalArgumentException.class);
         }
+    }
+
+    @Test
+    void aSharedStoresChangeToALoadedTenantsOwnSkillIsAnEvent() {
+        acme.with("own", "D.");
+        Registry registry = open(service());
+        assertThat(registry.forTenant("acme").isEnabled("own")).isTrue();
+        List<String> heard = new ArrayList<>();
+        registry.addListener(change -> heard.add(change.toString()));
+
+        registry.putState("own", DISABLE, StateScope.USER);
+
+        assertThat(heard).containsExactly("own: ACTIVE -> DISABLE (user)");
     }
 
     @Test

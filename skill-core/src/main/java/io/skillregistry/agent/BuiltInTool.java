@@ -11,8 +11,16 @@ interface BuiltInTool {
 
     /** A call that the model can put right. The message is sent to the model, and says how. */
     final class Mistake extends RuntimeException {
+        /** The skills whose text the advice shows. */
+        final transient List<Skill> sources;
+
         Mistake(String advice) {
+            this(advice, List.of());
+        }
+
+        Mistake(String advice, List<Skill> sources) {
             super(advice, null, false, false);
+            this.sources = sources;
         }
     }
 

@@ -49,6 +49,9 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         String digest = TurnSkills.digest(skill::digest);
         if (page.file().isSkillFile()) {
             Instructions instructions = skills.render(skill, "");
+            if (!read(arguments).text().equals(page.text())) {
+                throw new Mistake("The file changed while it was read. Call the tool again.");
+            }
             digest = instructions.digest();
             if (!skills.isLoaded(skill)) {
                 skills.load(instructions, Trigger.MODEL);
@@ -102,8 +105,10 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         } catch (IOException e) {
             throw new SkillException("A file of " + named.fullName() + " cannot be read: " + e, e);
         } catch (SkillException e) {
-            throw new Mistake("Skill " + named.fullName() + " has no readable file at that path. Its files:\n- SKILL.md"
-                    + Invocation.fileLines(named.files()));
+            throw new Mistake(
+                    "Skill " + named.fullName() + " has no readable file at that path. Its files:\n- SKILL.md"
+                            + Invocation.fileLines(named.files()),
+                    List.of(named));
         }
     }
 

@@ -66,7 +66,12 @@ final class Reminders {
         int home = moving ? latest : firstOf(Role.USER, messages);
 
         if (command != null && send(command)) {
-            addCommand(result, latest, command, parts);
+            if (latest >= 0) {
+                addCommand(result, latest, command, parts);
+            } else {
+                // A memory window can drop the user's message in the middle of a long turn.
+                standing.add(command.text());
+            }
         } else if (commandFailure != null) {
             at(parts, latest).add(wrap("skills-command", commandFailure));
         }

@@ -65,10 +65,7 @@ final class SkillList {
                 .filter(index -> messages.get(index).role() == Message.Role.USER)
                 .boxed()
                 .toList();
-        if (users.isEmpty() && placement != Placement.SYSTEM) {
-            return Map.of();
-        }
-        int home = switch (placement) {
+        int home = switch (users.isEmpty() ? Placement.SYSTEM : placement) {
             case SYSTEM -> SYSTEM;
             case FIRST_MESSAGE -> users.get(0);
             case LATEST_MESSAGE -> users.get(users.size() - 1);

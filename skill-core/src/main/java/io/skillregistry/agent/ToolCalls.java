@@ -60,19 +60,23 @@ final class ToolCalls {
         sources.putIfAbsent(arguments, List.of());
         try {
             Answer answer = skills.report.step(tool.step(), Trigger.MODEL, facts -> tool.run(arguments, facts));
-            sources.merge(
-                    arguments,
-                    answer.sources(),
-                    (before, now) ->
-                            Stream.concat(before.stream(), now.stream()).toList());
+            addSources(arguments, answer.sources());
             return new Tool.Result(answer.text(), false);
         } catch (Mistake | SkillNotFoundException | AmbiguousSkillException e) {
+            addSources(arguments, e instanceof Mistake mistake ? mistake.sources : List.of());
             return new Tool.Result(Wrappers.defuse(String.valueOf(e.getMessage())), true);
         } catch (SkillException e) {
             // The message names paths of this machine, so only the log gets it.
             SkillAgent.LOG.log(System.Logger.Level.WARNING, tool.definition().name() + " failed: " + e.getMessage());
             return new Tool.Result("That cannot be read just now. Go on without it, and tell the user.", true);
         }
+    }
+
+    private void addSources(ToolArguments call, List<Skill> shown) {
+        sources.merge(
+                call,
+                shown,
+                (before, now) -> Stream.concat(before.stream(), now.stream()).toList());
     }
 
     /** JSON takes up to six characters for one, so only a text this long is sure to be over the limit unparsed. */

@@ -173,10 +173,13 @@ public final class Turn implements AutoCloseable {
             }
             previousStates = states;
         }
+        // What an advisor took out of the message, such as personal data, must not reach a ranker's embedding model.
+        boolean kept = latest < 0
+                || messages.get(latest).text().contains(asTyped.get(latest).text());
         List<Message> sent = reminders.addTo(
                 calls.withdrawStale(messages, latest),
                 latest,
-                withTools ? list.reminders(asTyped) : Map.of(),
+                withTools ? list.reminders(kept ? asTyped : messages) : Map.of(),
                 withTools);
         skills.keepInContext(sent);
         List<Tool> tools = withTools ? offered(messages) : List.of();

@@ -184,7 +184,7 @@ final class TurnSkills {
         return Optional.ofNullable(inContext.get(skill.fullName()));
     }
 
-    /** Returns the instructions of the skills in force that the model has in front of it. */
+    /** Returns the instructions that the model has in front of it. */
     List<Instructions> inContext() {
         return List.copyOf(inContext.values());
     }

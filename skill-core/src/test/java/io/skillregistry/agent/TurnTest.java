@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
 class TurnTest {
@@ -307,6 +309,52 @@ class TurnTest {
             assertThatThrownBy(() -> SkillAgent.builder(failing).build().turn("acme", List.of()))
                     .isInstanceOf(SkillException.class)
                     .hasMessageContaining("acme");
+        }
+    }
+
+    @Test
+    void aCommandAndTheListOutliveTheUsersMessageInAShortMemory() {
+        Turn turn = say("/pdf a.pdf");
+        read(turn, "tax", "rates.md");
+        history.remove(0);
+
+        assertThat(sent(turn)).contains("PDF-STEPS", "skills-directory");
+    }
+
+    @Test
+    void aFileListInAnErrorLeavesWithItsSkill() {
+        Turn turn = say("Look it up");
+        assertThat(read(turn, "tax", "missing.md")).contains("rates.md");
+
+        registry.setEnabled("tax", false, StateScope.PROJECT);
+
+        assertThat(sent(turn)).doesNotContain("rates.md");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"node_modules/x.md", "env/x.md"})
+    void aModelReadsNoFileThatTheDigestLeavesOut(String path) throws IOException {
+        write(".san/skills/tax/env/pyvenv.cfg", "");
+        write(".san/skills/tax/" + path, "UNREVIEWED");
+
+        assertThat(read(say("Look it up"), "tax", path)).contains("no readable file");
+    }
+
+    @Test
+    void textThatAnAdvisorRemovedIsNotWhatTheListIsRankedBy() throws IOException {
+        for (int i = 0; i < 30; i++) {
+            write(".san/skills/filler" + i + "/SKILL.md", "Looks after a ledger.");
+        }
+        write(".san/skills/zoo/SKILL.md", "Feeds zebras.");
+        try (Registry crowded = builder().promptBudget(400).build()) {
+            SkillAgent ranking = SkillAgent.builder(crowded).build();
+            Function<String, String> sent = rewritten -> ranking.turn()
+                    .typed("zebras")
+                    .prepare(List.of(Message.of(USER, rewritten)))
+                    .toString();
+
+            assertThat(sent.apply("Some context. zebras")).contains("Feeds zebras");
+            assertThat(sent.apply("[redacted]")).doesNotContain("Feeds zebras");
         }
     }
 }

@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +36,7 @@ final class EventDispatcher {
     private record Batch(Object owner, Map<Object, Event> events) {}
 
     private final List<Registration> listeners = new CopyOnWriteArrayList<>();
-    private final Executor eventThread = new ThreadPoolExecutor(
+    private final ThreadPoolExecutor eventThread = new ThreadPoolExecutor(
             0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), BackgroundThread.factory("skills-events"));
     private volatile @Nullable StateChangeObserver observer;
 
@@ -91,15 +90,18 @@ final class EventDispatcher {
             if (!merging || batch == null || !batch.owner().equals(owner)) {
                 batch = new Batch(owner, new LinkedHashMap<>());
                 queue.add(batch);
-                if (batchesByOwner.merge(owner, 1, Integer::sum) == 1 && owner.equals(EVENT_THREAD)) {
-                    eventThread.execute(() -> deliverAll(EVENT_THREAD));
-                }
+                batchesByOwner.merge(owner, 1, Integer::sum);
             }
             for (Event event : events) {
                 Object key = merging ? event.subject() : new Object();
                 Event earlier = batch.events().remove(key);
                 batch.events().put(key, earlier == null ? event : earlier.merge(event));
                 waiting += earlier == null ? 1 : 0;
+            }
+            // This is tried at every change, so that one failure to start the thread does not block the queue for good.
+            if (batchesByOwner.containsKey(EVENT_THREAD)
+                    && (eventThread.getQueue().isEmpty() || eventThread.getPoolSize() == 0)) {
+                eventThread.execute(() -> deliverAll(EVENT_THREAD));
             }
         }
     }

@@ -141,7 +141,7 @@ public class LiveView implements SkillView {
         return context.finder().rank(latest.get(), query, limit, true);
     }
 
-    /** Searches for a model's tool: by words alone, as its request has had its one call to the ranker. */
+    /** Searches by words alone, because a request may call the ranker only once, and its list has done so. */
     public static List<Skill> searchWithoutWaiting(SkillView view, String query, int limit) {
         LiveView live = unwrap(view);
         return live.context.finder().rank(live.snapshot(), query, limit, false).stream()

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
 
 /** The catalogs that requests in flight are reading. A pin that nobody releases is forgotten when it is collected. */
 final class Pins {
@@ -22,6 +23,13 @@ final class Pins {
         Pin pin = new Pin(catalog);
         held.add(pin);
         return pin;
+    }
+
+    /** Returns whether a request in flight is reading a tenant's own skills. */
+    boolean holds(Catalog own) {
+        return !own.equals(Catalog.EMPTY)
+                && Stream.of(held.toArray(new Pin[0]))
+                        .anyMatch(pin -> pin.catalog.own().equals(own));
     }
 
     /** Returns the catalogs that a clean-up has to spare. */

@@ -58,6 +58,7 @@ final class RegistryWriter {
                         .toList(),
                 loading,
                 settings.tenantCache(),
+                pins,
                 this::cleanUp);
         this.head = new Head(base(Catalog.EMPTY, store.states().shared()), Map.of(), Map.of());
     }
@@ -205,7 +206,10 @@ final class RegistryWriter {
         Catalog own = scope.tenantId().map(tenants::loaded).orElse(Catalog.EMPTY);
         TenantCatalog catalog = new TenantCatalog(snapshot().catalog().shared(), own, List.of());
         Definition skill = catalog.getByAnyName(step.name());
-        if (skill == null && !step.offSwitch() && scope.tenantId().isEmpty()) {
+        if (skill == null
+                && !step.offSwitch()
+                && scope.tenantId().isEmpty()
+                && tenants.all().stream().noneMatch(tenant -> tenant.loaded().get(step.name()) != null)) {
             return Optional.empty();
         }
         SkillState previous =

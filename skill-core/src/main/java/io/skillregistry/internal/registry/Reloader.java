@@ -30,6 +30,9 @@ final class Reloader {
     /** After this long a reload goes on to the next tenant, and the slow one's skills are served when they arrive. */
     private static final Duration SLOW_TENANT = Duration.ofMillis(200);
 
+    /** After this many slow tenants the rest are read all at once, so that together they delay a reload by a second. */
+    private static final int SLOW_TENANTS_AWAITED = 5;
+
     /** A caller who asked for a reload expects to see the result, so it waits this long for a slow tenant. */
     private static final Duration STUCK_TENANT = Duration.ofSeconds(5);
 
@@ -122,7 +125,7 @@ final class Reloader {
         for (Tenant tenant :
                 some.isEmpty() ? List.<Tenant>of() : writer.tenants().all()) {
             Future<?> read = tenant.readAgain(some, tenantThreads, this::serveLateTenants);
-            if (!await(tenant, read, SLOW_TENANT)) {
+            if (!await(tenant, read, slow.size() < SLOW_TENANTS_AWAITED ? SLOW_TENANT : Duration.ZERO)) {
                 slow.put(tenant, read);
             }
         }

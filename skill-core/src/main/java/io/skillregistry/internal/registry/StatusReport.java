@@ -35,6 +35,12 @@ public record StatusReport(
         Optional.ofNullable(scans.failure())
                 .or(() -> overdue("scan", scans.last(), settings.watch(), now))
                 .ifPresent(why -> failures.put("scan", why));
+        long tenants = writer.tenants().all().stream()
+                .filter(tenant -> tenant.isFailing() || tenant.readingFor().compareTo(OVERDUE) > 0)
+                .count();
+        if (tenants > 0) {
+            failures.put("tenants", "The skills of " + tenants + " tenants cannot be read. Their own views say why.");
+        }
         if (writer.events().isBehind()) {
             failures.put(
                     "listeners",

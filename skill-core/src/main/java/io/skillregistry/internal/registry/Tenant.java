@@ -32,7 +32,7 @@ final class Tenant {
     private final Loader loader;
     private final Search search = new Search(this::catalog);
 
-    /** Held while the tenant's roots are read. Only this tenant's own first use ever waits for it. */
+    /** Held while the tenant's roots are read. A request waits for it only at the tenant's first use. */
     private final ReentrantLock reading = new ReentrantLock();
 
     private final Set<Root> rootsToRead = new HashSet<>();
@@ -40,6 +40,7 @@ final class Tenant {
     private volatile @Nullable Long readingSince;
     private @Nullable FailedLoad failedLoad;
 
+    private volatile boolean failing;
     private volatile @Nullable Catalog served;
     private volatile @Nullable Catalog lastRead;
     private volatile @Nullable Snapshot snapshot;
@@ -98,6 +99,7 @@ final class Tenant {
         try {
             Catalog catalog = loader.load(roots, readAgain);
             lastRead = catalog;
+            failing = loader.failure().isPresent();
             return catalog;
         } finally {
             readingSince = null;
@@ -142,6 +144,11 @@ final class Tenant {
         } finally {
             reading.unlock();
         }
+    }
+
+    /** Returns whether the last read of its roots failed. */
+    boolean isFailing() {
+        return failing;
     }
 
     /** Returns for how long the read in progress has lasted, or zero if there is none. */

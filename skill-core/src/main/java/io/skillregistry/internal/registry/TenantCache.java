@@ -14,13 +14,15 @@ final class TenantCache {
     private final List<Root> roots;
     private final LoadSettings loading;
     private final int capacity;
+    private final Pins pins;
     private final Runnable afterEviction;
     private final Map<String, Tenant> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
 
-    TenantCache(List<Root> roots, LoadSettings loading, int capacity, Runnable afterEviction) {
+    TenantCache(List<Root> roots, LoadSettings loading, int capacity, Pins pins, Runnable afterEviction) {
         this.roots = roots;
         this.loading = loading;
         this.capacity = capacity;
+        this.pins = pins;
         this.afterEviction = afterEviction;
     }
 
@@ -36,7 +38,11 @@ final class TenantCache {
             if (byLastUse.size() <= capacity) {
                 return tenant;
             }
-            byLastUse.remove(byLastUse.keySet().iterator().next());
+            // A tenant in the middle of a request stays. If all are, the cache is over its size until a later call.
+            byLastUse.values().stream()
+                    .filter(other -> !other.id().equals(id) && !pins.holds(other.loaded()))
+                    .findFirst()
+                    .ifPresent(oldest -> byLastUse.remove(oldest.id()));
         }
         afterEviction.run();
         return tenant;

@@ -32,6 +32,11 @@ record TenantCatalog(Catalog shared, Catalog own, List<Search> searches) {
 
     /** Returns a skill's effective state. */
     SkillState state(Definition skill, Layers layers) {
+        // Even as a slash command, the shared skill would give the tenant instructions and tools that it meant to
+        // replace.
+        if (skill.scope() != SkillScope.TENANT && own.mayOverride(skill)) {
+            return SkillState.DISABLE;
+        }
         return layersOf(skill, layers).state(skill.fullName(), skill.header().modelInvocable() && !isUncovered(skill));
     }
 

@@ -40,7 +40,10 @@ final class FolderBounds {
         for (Node step : between(start, real)) {
             String name = step.name();
             boolean isFolder = step.kind() == Node.Kind.FOLDER;
-            if (isHidden(step)) {
+            // Installed packages are in no file list and no digest, so nobody has reviewed them.
+            if (isHidden(step)
+                    || FileNames.isInstalled(name)
+                    || (isFolder && step.entries().stream().map(Node::name).anyMatch(FileNames::marksEnvironment))) {
                 return false;
             }
             // A SKILL.md where the scan never goes, such as a template in assets, is only a file.

@@ -6,7 +6,8 @@ import io.skillregistry.internal.source.Node;
  * A skill's folder as a scan saw it.
  *
  * @param skillFile the attributes of its SKILL.md
- * @param otherNames a hash of the names of the folder's other entries, or 0 if it has none. Its two lowest bits are flags.
+ * @param otherNames a hash of the names of the folder's other entries, or 0 if it has none. Bit 0 is set
+ *     if there are any, and bit 1 if one is named {@code agents}.
  */
 public record FoundSkill(SkillFolder folder, Node.Attributes skillFile, int otherNames) {
 

@@ -105,7 +105,7 @@ public final class Scanner {
             }
             return visited.add(folder.real()) ? read(folder) : List.of();
         } catch (IOException e) {
-            if (folder.depth() == 0) {
+            if (folder.depth() == 0 || (root.tenant() != null && !(e instanceof NoSuchFileException))) {
                 rootFailure = e;
             } else if (!(e instanceof NoSuchFileException)) {
                 warn(folder.path(), "The folder cannot be read (" + Text.reason(e) + "). Check its permissions.");
@@ -169,6 +169,12 @@ public final class Scanner {
         if (file.kind() == Node.Kind.LINK) {
             Node target = follow(pathOf(entry, folder), entry);
             if (target == null) {
+                // A tenant's dangling link counts as a broken override, so that the shared skill does not take its
+                // place.
+                if (root.tenant() != null && entry.kind() == null) {
+                    found.add(new FoundSkill(
+                            new SkillFolder(root, folder.path(), entry.name(), limits), file, otherNames));
+                }
                 return true;
             }
             linkedSkillFiles.add(target);

@@ -1,5 +1,6 @@
 package io.skillregistry.internal.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -17,6 +18,9 @@ import java.util.Optional;
 public record TenantFolder(Node root, Node own) {
 
     public static final String PLACEHOLDER = "{tenant}";
+
+    /** File systems refuse a longer name, in bytes. */
+    private static final int LONGEST_NAME = 255;
 
     /** Returns the root; empty if the id is no plain folder name or no folder has exactly that name. */
     public static Optional<TenantFolder> find(Path pattern, String tenant) throws IOException {
@@ -48,7 +52,16 @@ public record TenantFolder(Node root, Node own) {
     /** The parent may hold thousands of tenants, so it is listed only where the file system could fold the name. */
     private static boolean hasExactly(Path parent, String name) throws IOException {
         Path folder = parent.resolve(name);
-        if (!parent.equals(folder.getParent()) || !Files.isDirectory(folder)) {
+        if (!parent.equals(folder.getParent()) || name.getBytes(UTF_8).length > LONGEST_NAME) {
+            return false;
+        }
+        // A folder that cannot be reached is not a tenant without skills, who would get the shared ones.
+        Node node = new DiskNode(folder);
+        Node.Kind kind = node.kind();
+        if (kind == null && node.isPresent()) {
+            throw new IOException("the tenant's folder is a link that leads nowhere");
+        }
+        if (kind != Node.Kind.FOLDER) {
             return false;
         }
         String lower = name.toLowerCase(Locale.ROOT);
