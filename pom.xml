@@ -283,7 +283,13 @@
               <parameter>
                 <excludes>
                   <exclude>*.internal*</exclude>
+                  <!-- Java makes a package-private interface's members public, but no user could name them. -->
+                  <exclude>io.skillregistry.spring.ai.TurnTool$*</exclude>
                 </excludes>
+                <!-- The old jars' hidden classes implement internal types that have since been moved. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <ignoreMissingClassesByRegularExpression>io\.skillregistry\.(spring\.)?internal\..*</ignoreMissingClassesByRegularExpression>
+                </ignoreMissingClassesByRegularExpressions>
                 <onlyModified>true</onlyModified>
                 <skipPomModules>true</skipPomModules>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>

@@ -45,8 +45,14 @@ record Scripts(Options options, Report report) {
             lastJob.set(job);
             return bubblewrap.run(job);
         };
-        try (Registry registry = Registry.builder().inMemory().addSource(SkillSource.of(SkillScope.PROJECT, files)).build();
-                SkillShell shell = SkillShell.builder().skills(List.of("demo")).sandbox(recording).build();
+        try (Registry registry = Registry.builder()
+                        .inMemory()
+                        .addSource(SkillSource.of(SkillScope.PROJECT, files))
+                        .build();
+                SkillShell shell = SkillShell.builder()
+                        .skills(List.of("demo"))
+                        .sandbox(recording)
+                        .build();
                 ShellSession conversation = shell.session(null, "1")) {
             List<Skill> skills = List.of(registry.require("demo"));
             conversation.run(skills, "true");
@@ -69,8 +75,9 @@ record Scripts(Options options, Report report) {
 
     /** Times each command, after as many calls again to warm up. */
     private static List<Figure> inTurns(int rounds, List<Callable<Integer>> commands) throws Exception {
-        List<List<Double>> samples =
-                Stream.<List<Double>>generate(ArrayList::new).limit(commands.size()).toList();
+        List<List<Double>> samples = Stream.<List<Double>>generate(ArrayList::new)
+                .limit(commands.size())
+                .toList();
         for (int round = -rounds; round < rounds; round++) {
             for (int i = 0; i < commands.size(); i++) {
                 long start = System.nanoTime();

@@ -9,6 +9,7 @@ import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.catalog.NearNames;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.state.Layers;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -48,7 +49,12 @@ final class Snapshot {
             }
             T made = make.apply(Snapshot.this);
             // A tenant's lists are as long as the shared catalog. Hundreds of tenants must not each keep theirs.
-            kept = made instanceof List && isTenants() ? new WeakReference<>(made)::get : () -> made;
+            if (made instanceof List && isTenants()) {
+                Reference<T> weak = new WeakReference<>(made);
+                kept = () -> weak.get();
+            } else {
+                kept = () -> made;
+            }
             return made;
         }
     }

@@ -58,6 +58,6 @@ public final class SkillText {
     private static Stream<String> values(@Nullable Object value) {
         return value instanceof List<?> list
                 ? list.stream().flatMap(SkillText::values)
-                : Stream.ofNullable(value).map(Object::toString);
+                : Stream.ofNullable(value).map(String::valueOf);
     }
 }
