@@ -177,6 +177,49 @@ class GitFailureTest extends GitFixture {
     }
 
     @Test
+    void aSkillFileThatBecomesAPointerOrADeadLinkKeepsItsLastGoodVersion() throws Exception {
+        commit("a", "Good.");
+        String good = commit("b", "Good.");
+        Registry registry = open(remote());
+        write(
+                repo.resolve("a/SKILL.md"),
+                "version https://git-lfs.github.com/spec/v1\noid sha256:" + "0".repeat(64) + "\nsize 12\n");
+        Files.delete(repo.resolve("b/SKILL.md"));
+        link(repo.resolve("b/SKILL.md"), "gone.md");
+        commit();
+
+        registry.reload();
+
+        assertThat(registry.list()).extracting(Skill::version).containsExactly(good, good);
+        assertThat(registry.require("b").instructions()).contains("Body of b.");
+        assertThat(errors(registry)).hasSize(2);
+        assertThat(warnings(registry)).anyMatch(text -> text.contains("a/SKILL.md: This is a Git LFS pointer"));
+    }
+
+    @Test
+    void aRestartDoesNotBringBackADeletedSkillForABrokenOneOfItsName() throws Exception {
+        commit("a", "Good.");
+        String good = commit("b", "Deleted later.");
+        Registry running = open(cached());
+        write(repo.resolve("a/SKILL.md"), "");
+        git("rm", "-rq", "b");
+        for (String file : List.of("one.txt", "two.txt", "b/SKILL.md", "three.txt")) {
+            write(repo.resolve(file), "");
+            commit();
+            running.reload();
+        }
+        running.close();
+        server.goDown();
+
+        for (Registry registry : List.of(running, open(cached()))) {
+            assertThat(registry.list())
+                    .singleElement()
+                    .returns("a", Skill::name)
+                    .returns(good, Skill::version);
+        }
+    }
+
+    @Test
     void aDamagedCacheMendsItself() throws Exception {
         write(repo.resolve("a/assets/large.bin"), noise(10_000, 1));
         String good = commit("a", "Good.");

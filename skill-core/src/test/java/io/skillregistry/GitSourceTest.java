@@ -237,6 +237,62 @@ class GitSourceTest extends GitFixture {
     }
 
     @Test
+    void aLinkInASkillOpensNoHiddenFileAndNoOtherSkill() throws Exception {
+        Path root = repo.resolve(".claude/skills");
+        skill(root.resolve("a"), "a", "Has links.");
+        skill(root.resolve("shared/off"), "off", "Turned off.");
+        Stream.of(".env", "a/.env", ".private/key.txt", "shared/off/r.md", "shared/style.md")
+                .forEach(file -> write(root.resolve(file), "Text"));
+        link(root.resolve("a/conf.txt"), "../.env");
+        link(root.resolve("a/own.txt"), ".env");
+        link(root.resolve("a/keys"), "../.private");
+        link(root.resolve("a/other.md"), "../shared/off/SKILL.md");
+        link(root.resolve("a/assets/r.md"), "../../shared/off/r.md");
+        link(root.resolve("a/more"), "../shared");
+        commit();
+
+        Registry registry = open(remote().path(".claude/skills"));
+
+        assertThat(registry.require("a").files()).containsExactly("more/style.md");
+        assertThat(registry.require("a").digest())
+                .isEqualTo(open(builder().addRoot(SkillScope.PROJECT, root))
+                        .require("a")
+                        .digest());
+        assertThat(warnings(registry))
+                .hasSize(6)
+                .anyMatch(text -> text.contains("conf.txt: The link leads to a hidden file"))
+                .anyMatch(text -> text.contains("other.md: The link leads into another skill"));
+    }
+
+    @Test
+    void aSkillMayConsistOfLinksToTheFilesOfItsOriginal() throws Exception {
+        skill(repo.resolve("originals/a"), "a", "Linked file by file.");
+        write(repo.resolve("originals/a/references/r.md"), "Text");
+        link(repo.resolve("skills/a/SKILL.md"), "../../originals/a/SKILL.md");
+        link(repo.resolve("skills/a/references"), "../../originals/a/references");
+        commit();
+
+        Registry registry = open(remote().path("skills"));
+
+        assertThat(read(registry.require("a"), "references/r.md")).isEqualTo("Text");
+        assertThat(registry.problems()).isEmpty();
+    }
+
+    @Test
+    void aRootThatGivesNoSkillNamesTheSourcesPath() throws Exception {
+        commit(".claude/skills/a", "Hidden.");
+        assertThat(warnings(open(remote())))
+                .singleElement()
+                .asString()
+                .contains("Add '.claude/skills' to the source's path");
+        assertThat(warnings(open(remote().scope(SkillScope.USER_PLUGIN))))
+                .singleElement()
+                .asString()
+                .contains("the source's path")
+                .doesNotContain("skills.roots");
+    }
+
+    @Test
     void executableBitsSurviveUnpacking() throws Exception {
         write(repo.resolve("a/scripts/data.txt"), "Data");
         assertThat(write(repo.resolve("a/run.sh"), "echo").toFile().setExecutable(true))

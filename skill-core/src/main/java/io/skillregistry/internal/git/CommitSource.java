@@ -46,7 +46,10 @@ final class CommitSource implements SkillSource {
         if (commit == null || entry == null) {
             throw new NoSuchFileException(path);
         }
-        return commit.repository().open(entry.id(), Constants.OBJ_BLOB).openStream();
+        // An empty file may stand in for one that was left out, and then the repository does not hold it.
+        return entry.size() == 0
+                ? InputStream.nullInputStream()
+                : commit.repository().open(entry.id(), Constants.OBJ_BLOB).openStream();
     }
 
     @Override

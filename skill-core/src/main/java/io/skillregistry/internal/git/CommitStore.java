@@ -1,14 +1,18 @@
 package io.skillregistry.internal.git;
 
+import io.skillregistry.internal.source.FileNames;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.eclipse.jgit.lib.ObjectId;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +21,8 @@ final class CommitStore {
 
     private final GitSettings settings;
     private final Remote remote;
-    /** The commits that were served and may still be needed, oldest first. */
-    private final List<ObjectId> served = new ArrayList<>();
+    /** The commits that were served and may still be needed, oldest first, each with the paths of its SKILL.md files. */
+    private final Map<ObjectId, Set<String>> served = new LinkedHashMap<>();
 
     private PackRepository repository;
     private @Nullable Commit latest;
@@ -40,7 +44,7 @@ final class CommitStore {
         }
         repository = restored;
         latest = last;
-        served.addAll(cache.commits());
+        commits.forEach(commit -> served.put(commit.id(), skillFiles(commit)));
         return commits;
     }
 
@@ -50,7 +54,7 @@ final class CommitStore {
      */
     Callable<Commit> fetch() {
         Commit last = latest;
-        Set<ObjectId> held = new HashSet<>(served);
+        Set<ObjectId> held = new HashSet<>(served.keySet());
         // The server reads the whole tree of each commit that it is told of, so it is told only of the last.
         PackRepository into =
                 new PackRepository(repository.packs(), last == null ? Set.of() : Set.of(last.id()), settings.maxSize());
@@ -68,8 +72,14 @@ final class CommitStore {
             latest = commit;
             repository = commit.repository();
             served.remove(commit.id());
-            served.add(commit.id());
+            served.put(commit.id(), skillFiles(commit));
         }
+    }
+
+    private static Set<String> skillFiles(Commit commit) {
+        return commit.files().getOrDefault(CommitWalk.SHARED, Map.of()).keySet().stream()
+                .filter(path -> FileNames.isSkillFile(path.substring(path.lastIndexOf('/') + 1)))
+                .collect(Collectors.toSet());
     }
 
     /**
@@ -79,14 +89,33 @@ final class CommitStore {
      */
     CacheFile.Content keep(Supplier<Set<String>> versions, Instant fetched) {
         if (served.size() > 1) {
-            Set<String> inUse = versions.get();
-            served.subList(0, served.size() - 1).removeIf(id -> !inUse.contains(id.name()));
+            forgetAllBut(versions.get());
         }
         try {
-            repository = repository.needsCompacting() ? repository.compact(served) : repository;
+            repository = repository.needsCompacting() ? repository.compact(served.keySet()) : repository;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new CacheFile.Content(repository.packs(), List.copyOf(served), fetched);
+        return new CacheFile.Content(repository.packs(), List.copyOf(served.keySet()), fetched);
+    }
+
+    /**
+     * The newest commit stays. So does one that deleted a skill which the next brings back, because a restart would
+     * otherwise take the deleted skill for the last good version of the new one.
+     */
+    private void forgetAllBut(Set<String> inUse) {
+        List<Map.Entry<ObjectId, Set<String>>> commits = List.copyOf(new LinkedHashMap<>(served).entrySet());
+        Set<String> before = Set.of();
+        for (int i = 0; i < commits.size() - 1; i++) {
+            ObjectId id = commits.get(i).getKey();
+            Set<String> own = commits.get(i).getValue();
+            Set<String> next = commits.get(i + 1).getValue();
+            if (inUse.contains(id.name())
+                    || before.stream().anyMatch(file -> !own.contains(file) && next.contains(file))) {
+                before = own;
+            } else {
+                served.remove(id);
+            }
+        }
     }
 }

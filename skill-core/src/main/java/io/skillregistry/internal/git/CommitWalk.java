@@ -1,8 +1,11 @@
 package io.skillregistry.internal.git;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
 import io.skillregistry.internal.git.Entry.Kind;
+import io.skillregistry.internal.source.FileNames;
 import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -25,6 +28,8 @@ final class CommitWalk {
     private static final int MAX_PATH_CHARS = 2048;
     private static final int MAX_DEPTH = 100;
     private static final int MAX_LINKS_IN_A_ROW = 40;
+
+    private static final Entry EMPTY_FILE = new Entry(Kind.FILE, ObjectId.zeroId(), 0, "empty");
 
     /** An entry at its real place in the repository. */
     private record Place(@Nullable Place parent, String name, Entry entry) {
@@ -91,6 +96,9 @@ final class CommitWalk {
         private final Place bounds;
         private final Map<String, Entry> own = new HashMap<>();
 
+        /** The folders of the skill that the walk is in: its own, then the one that its SKILL.md links into, if any. */
+        private List<Place> skill = List.of();
+
         Owner(String tenant, Place bounds) {
             this.tenant = tenant;
             this.bounds = bounds;
@@ -114,12 +122,20 @@ final class CommitWalk {
         }
 
         private void addFolder(String prefix, Place folder) throws IOException {
+            List<Place> outer = skill;
+            List<Place> inner = skillAt(folder);
+            if (!inner.isEmpty() && !outer.isEmpty() && outer.stream().noneMatch(folder::isIn)) {
+                leaveOut(prefix, "This is another skill, which a link leads to, and was left out. Mend the link.");
+                return;
+            }
+            skill = inner.isEmpty() ? outer : inner;
             entered.push(folder);
             for (Map.Entry<String, Entry> each :
                     folders.entries(folder.entry().id()).entrySet()) {
                 add(prefix + each.getKey(), new Place(folder, each.getKey(), each.getValue()));
             }
             entered.pop();
+            skill = outer;
             if (prefix.isEmpty()) {
                 files.put(tenant, own);
             }
@@ -134,15 +150,55 @@ final class CommitWalk {
                 if (entered.stream().anyMatch(folder -> folder.isIn(target))) {
                     throw new DeadEnd("leads to a folder that holds it");
                 }
+                if (!skill.isEmpty() && !FileNames.isSkillFile(link.name())) {
+                    checkOpenToSkill(target);
+                }
                 add(path, target);
             } catch (DeadEnd e) {
                 leaveOut(path, "The link " + e.getMessage() + ", and was left out. Mend it or remove it.");
             }
         }
 
+        /** The registry sees a link's target under the link's name, so it cannot refuse it as it would on disk. */
+        private void checkOpenToSkill(Place target) throws IOException, DeadEnd {
+            for (Place at = target; at != null && !skill.contains(at); at = at.parent()) {
+                boolean holdsSkill = skill.get(0).isIn(at);
+                if (!holdsSkill && FileNames.isHidden(at.name())) {
+                    throw new DeadEnd("leads to a hidden file or folder");
+                }
+                if ((!holdsSkill || entered.contains(at)) && !skillAt(at).isEmpty()) {
+                    throw new DeadEnd("leads into another skill");
+                }
+            }
+        }
+
         private void leaveOut(String path, String why) {
+            if (FileNames.isSkillFile(path.substring(path.lastIndexOf('/') + 1))) {
+                // Without the file the skill would count as deleted. With an empty one it keeps its last good version.
+                own.put(path, EMPTY_FILE);
+            }
             warn(tenant.equals(SHARED) ? path : tenant + "/" + path, why);
         }
+    }
+
+    /** Returns nothing unless the place is a skill, and else the place with the skill that its SKILL.md links to. */
+    private List<Place> skillAt(Place place) throws IOException {
+        Map<String, Entry> names = place.entry().kind() == Kind.FOLDER
+                ? folders.entries(place.entry().id())
+                : Map.of();
+        for (Map.Entry<String, Entry> each : names.entrySet()) {
+            if (FileNames.isSkillFile(each.getKey()) && each.getValue().kind() != Kind.FOLDER) {
+                try {
+                    Place file = resolve(place, List.of(each.getKey()));
+                    return FileNames.isSkillFile(file.name())
+                            ? List.of(place, requireNonNull(file.parent()))
+                            : List.of(place);
+                } catch (DeadEnd e) {
+                    return List.of(place);
+                }
+            }
+        }
+        return List.of();
     }
 
     /** A few folders or links that name each other many times can stand for more files than any memory holds. */

@@ -93,19 +93,34 @@ public final class Overlooked {
         }
         Node skill = requireNonNull(file.parent());
         Node folder = skill.equals(root) ? root : requireNonNull(skill.parent());
-        String setting = "skills.roots." + scope.name().toLowerCase(Locale.ROOT).replace('_', '-');
-        String place = Text.place(folder.location(), 0);
-        String advice = scope.isPlugin()
-                ? "No plugin that was found here lists it. Set " + setting + " to the folder of its plugin, or add "
-                        + place + " to skills.roots.project to load it without one."
-                : "The scan skips hidden folders, test data and installed packages. Set " + setting + " to " + place
-                        + ".";
+        String advice = (scope.isPlugin()
+                        ? "No plugin that was found here lists it. "
+                        : "The scan skips hidden folders, test data and installed packages. ")
+                + howToLoad(root, folder, scope);
         return Optional.of(Problem.of(
                 Problem.Severity.WARNING,
                 root.location(),
                 0,
                 "The root gives no skill, although it holds "
                         + Text.quote(String.join("/", SkillFolder.steps(root, file))) + ". " + advice));
+    }
+
+    /** Names the setting that would load a folder of skills below a root. */
+    private static String howToLoad(Node root, Node folder, SkillScope scope) {
+        if (root.location().toString().startsWith("git+")) {
+            if (scope.isPlugin()) {
+                return "Set the source's path to the folder of its plugin, or its scope to project to load it without one.";
+            }
+            return scope == SkillScope.TENANT
+                    ? "Move the skill to the top of the tenant's folder."
+                    : "Add " + Text.quote(String.join("/", SkillFolder.steps(root, folder))) + " to the source's path.";
+        }
+        String setting = "skills.roots." + scope.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        String place = Text.place(folder.location(), 0);
+        return scope.isPlugin()
+                ? "Set " + setting + " to the folder of its plugin, or add " + place
+                        + " to skills.roots.project to load it without one."
+                : "Set " + setting + " to " + place + ".";
     }
 
     /** Returns the SKILL.md nearest to the top that no scan has seen. It follows no link. */
