@@ -90,6 +90,42 @@ class PluginLayoutTest extends Fixture {
         assertThat(names(load(false).list())).containsExactly("p:a");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void entriesThatListOneFolderEachHaveItsSkill(boolean onDisk) {
+        json(MARKETPLACE, """
+                {'name': 'shop', 'plugins': [
+                {'name': 'first', 'source': './', 'skills': ['./skills/x']},
+                {'name': 'all', 'source': './', 'skills': ['./skills/y', './skills']},
+                {'name': 'last', 'source': './', 'skills': ['./skills/x']}]}""");
+        skills("skills/x", "skills/y");
+        Registry registry = load(onDisk);
+        assertThat(names(registry.list())).containsExactly("all:x", "all:y", "first:x", "last:x");
+        assertThat(registry.problems()).isEmpty();
+    }
+
+    @Test
+    void aRootWithoutAManifestKeepsItsSkillsBesideAFolderThatLooksLikeAPlugin() {
+        skills("skills/x", "examples/skills/y");
+        assertThat(names(load(true).list())).containsExactly("examples:y", "plugins:x");
+    }
+
+    @Test
+    void aPluginNamedSkillsThatIsOffDoesNotLoadAsTheRootsOwn() {
+        skills("skills/skills/x", "other/skills/y");
+        settings("project/.san/settings.json", "'skills': false");
+        assertThat(names(load(true).list())).containsExactly("other:y");
+    }
+
+    @Test
+    void aUsersRecordHoldsInEveryProject() {
+        skills("cache/shop/kit/1.0.0/skills/a");
+        json("installed_plugins.json", """
+                {'plugins': {'kit@shop': [
+                {'scope': 'user', 'projectPath': '/other', 'installPath': 'cache/shop/kit/1.0.0'}]}}""");
+        assertThat(names(load(true).list())).containsExactly("kit:a");
+    }
+
     @Test
     void anEntryThatIsALinkOutOfTheCheckoutIsNotFollowed() throws IOException {
         json(MARKETPLACE, "{'plugins': [{'name': 'p', 'source': './plugins/p'}]}");

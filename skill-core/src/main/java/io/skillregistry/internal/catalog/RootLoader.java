@@ -140,7 +140,7 @@ final class RootLoader {
         Origin own = new Origin(root.scope(), root.namespace(), root.namespace(), settings);
         List<Part> loaded = root.scope().isPlugin() && root.namespace().isEmpty()
                 ? plugins(tree, own, scanned)
-                : List.of(part(null, tree, own, parts, scanned));
+                : List.of(part(null, tree, own, parts, scanned, new HashSet<>()));
         boolean explained = problems.stream()
                 .anyMatch(problem ->
                         problem.severity() == Problem.Severity.ERROR || switches.isSetIn(problem.location()));
@@ -183,19 +183,27 @@ final class RootLoader {
                 }
             }
         }
+        Set<Node> ofEarlierRoots = new HashSet<>(hasPlugins ? scanned : Set.of());
+        Map<String, Set<Node>> ofPlugins = new HashMap<>();
         for (Plugin plugin : found.plugins().stream().filter(this::isOn).toList()) {
+            // Several entries of a marketplace may list one folder, and then each has its skills.
+            Set<Node> skipped = plugin.isListed() ? ofEarlierRoots : scanned;
+            Set<Node> taken = ofPlugins.computeIfAbsent(plugin.name(), name -> new HashSet<>());
+            skipped.addAll(taken);
             Origin origin = new Origin(plugin.scope(), plugin.name(), plugin.formerName(), settings);
             for (Tree folder : plugin.folders()) {
                 List<Part> known = before.getOrDefault(folder.location(), List.of());
                 try {
                     if (isThere(folder, false)) {
-                        loaded.add(part(plugin, folder, origin, known, scanned));
+                        loaded.add(part(plugin, folder, origin, known, skipped, taken));
                     }
                 } catch (IOException e) {
                     failed(folder.location(), e);
-                    loaded.addAll(known);
+                    known.stream().filter(part -> part.isBehind(plugin.route())).forEach(loaded::add);
                 }
             }
+            ofEarlierRoots.removeAll(taken);
+            scanned.addAll(taken);
         }
         if (!found.failures().isEmpty()) {
             // Last good skills keep their rank, and plugins that are not known may outrank all.
@@ -229,8 +237,13 @@ final class RootLoader {
         return false;
     }
 
-    /** Scans and reads one folder of skills. It starts again if a mount was swapped meanwhile, so versions never mix. */
-    private Part part(@Nullable Plugin plugin, Tree tree, Origin origin, List<Part> before, Set<Node> scanned)
+    /**
+     * Scans and reads one folder of skills. It starts again if a mount was swapped meanwhile, so versions never mix.
+     *
+     * @param scanned the real folders to skip. Those that it goes through are added to these and to {@code taken}.
+     */
+    private Part part(
+            @Nullable Plugin plugin, Tree tree, Origin origin, List<Part> before, Set<Node> scanned, Set<Node> taken)
             throws IOException {
         URI location = tree.location();
         Map<Object, LoadResult> known = new HashMap<>();
@@ -250,6 +263,7 @@ final class RootLoader {
                     .toList();
             if (version.equals(tree.mountedVersion())) {
                 scanned.addAll(scan.folders());
+                taken.addAll(scan.folders());
                 problems.addAll(scan.problems());
                 complete &= skills.stream().allMatch(LoadResult::settled);
                 return new Part(plugin, location, origin, skills, List.of());

@@ -45,8 +45,9 @@ record Installed(String name, String marketplace, String path, SkillScope scope)
             JsonNode records = plugin.getValue();
             (records.isArray() ? List.copyOf(records.values()) : List.of(records))
                     .stream()
-                            .filter(record ->
-                                    holdsIn(project, record.path("projectPath").asString("")))
+                            .filter(record -> JsonFile.string(record, "scope").equals("user")
+                                    || holdsIn(
+                                            project, record.path("projectPath").asString("")))
                             .map(record -> of(
                                     plugin.getKey(), record.path("installPath").asString(""), scopeOf(record, scope)))
                             .min(Comparator.comparing(record -> record.scope() != scope))

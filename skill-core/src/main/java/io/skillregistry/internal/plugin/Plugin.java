@@ -11,6 +11,13 @@ import java.util.List;
  * @param formerName its name when only folders and {@code .claude-plugin/plugin.json} gave names
  * @param switchKeys the keys of {@code enabledPlugins} that stand for it, the most exact first
  * @param folders the folders that hold its skills. They need not exist.
+ * @param isListed whether a marketplace lists it
  */
 public record Plugin(
-        String route, String name, String formerName, SkillScope scope, List<String> switchKeys, List<Tree> folders) {}
+        String route,
+        String name,
+        String formerName,
+        SkillScope scope,
+        List<String> switchKeys,
+        List<Tree> folders,
+        boolean isListed) {}

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds the plugins in one root: a folder of plugins, one plugin, a marketplace or an install cache. It fetches nothing. */
 public final class PluginFinder {
@@ -82,7 +83,12 @@ public final class PluginFinder {
         }
         if (!isMarketplace && !isPlugin) {
             group("", root, 0, root.name().equals("cache") ? 0 : -1);
-            if (result.plugins().isEmpty() && result.failures().isEmpty() && PluginFolder.isPlugin(root)) {
+            // The folder "skills" is the root's own, unless it holds plugins or the root holds installed ones.
+            boolean taken = Stream.concat(
+                            result.plugins().stream().map(Plugin::route),
+                            result.failures().stream().map(Failure::route))
+                    .anyMatch(route -> route.startsWith("@") || (route + "/").startsWith("/skills/"));
+            if (!taken && PluginFolder.isPlugin(root)) {
                 plain("/.", root);
             }
             return;
@@ -252,7 +258,8 @@ public final class PluginFinder {
                         hadName ? plugin.formerName() : name,
                         own,
                         keys,
-                        plugin.skillFolders(nested, result.problems()::add)));
+                        plugin.skillFolders(nested, result.problems()::add),
+                        plugin.entry() != null));
     }
 
     private List<Node> subfolders(Node folder) throws IOException {
