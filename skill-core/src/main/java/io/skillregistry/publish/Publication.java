@@ -68,7 +68,7 @@ final class Publication {
         int levels = settings.scanLimits().depth() - 2;
         List<SkillContent> skills = new ArrayList<>();
         for (UploadedSkills.Found skill : UploadedSkills.find(upload, loader)) {
-            rules.checkName(skill.content().name(), skill.commandName())
+            rules.checkName(skill.content().name())
                     .ifPresent(
                             why -> upload.problems().add(Problem.of(Problem.Severity.ERROR, skill.location(), 0, why)));
             skill.content().files().keySet().stream()

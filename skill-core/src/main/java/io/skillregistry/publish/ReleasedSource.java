@@ -10,6 +10,7 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
 import io.skillregistry.UpdatingSource;
+import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.catalog.OverridingSource;
 import io.skillregistry.internal.source.FileNames;
 import io.skillregistry.internal.text.Text;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The released versions as a source for the registry.
@@ -34,7 +36,7 @@ import java.util.Optional;
  */
 final class ReleasedSource implements UpdatingSource, OverridingSource {
 
-    static final URI LOCATION = URI.create("repository:/");
+    static final URI LOCATION = Definition.PUBLISHED;
 
     private final Serving serving;
     private final SkillScope scope;
@@ -130,13 +132,17 @@ final class ReleasedSource implements UpdatingSource, OverridingSource {
         private final Histories.Released released;
         private volatile Map<String, SkillVersion> byFolder = Map.of();
 
+        /** Why the listing could not fetch each SKILL.md, if so. */
+        private volatile @Nullable StateStoreException listingFailure;
+
         Fixed(Histories.Released released) {
             this.released = released;
         }
 
         @Override
         public Optional<String> changeToken() {
-            return Optional.of(released.token());
+            // A listing that failed in part must be made again, even if nothing was released since.
+            return Optional.of(released.token() + "/" + serving.failedListings());
         }
 
         @Override
@@ -152,8 +158,9 @@ final class ReleasedSource implements UpdatingSource, OverridingSource {
                 // The registry is about to open each of these, which would otherwise be one query for each.
                 serving.files().prefetch(skillFiles);
             } catch (StateStoreException e) {
-                serving.loadAgainLater();
-                throw new IOException(e.getMessage(), e);
+                // If the listing failed too, the registry would go on serving what has been withdrawn.
+                listingFailure = e;
+                serving.listAgainLater();
             }
             return hashes;
         }
@@ -177,6 +184,13 @@ final class ReleasedSource implements UpdatingSource, OverridingSource {
         @Override
         public InputStream open(String path) throws IOException {
             Located file = locate(path).orElseThrow(() -> new NoSuchFileException(path));
+            StateStoreException failure = listingFailure;
+            if (failure != null
+                    && file.path().equals(FileNames.SKILL_FILE)
+                    && !serving.files().hasCopy(file.version(), file.path())) {
+                // Asking the store again would make the load wait for one timeout for each skill.
+                throw new IOException(failure.getMessage(), failure);
+            }
             try {
                 return new ByteArrayInputStream(serving.files().read(file.version(), file.path()));
             } catch (StateStoreException | IllegalArgumentException e) {

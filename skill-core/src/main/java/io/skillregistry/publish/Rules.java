@@ -4,6 +4,7 @@ import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.registry.LiveRegistry;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.internal.upload.FileInfo;
@@ -22,7 +23,7 @@ record Rules(Options options, LiveRegistry registry, String tenant) {
     private static final int BYTES_PER_LISTED_FILE = 1024;
 
     /** Refuses a name that is protected, or that a deployed skill has as its name or its command. */
-    Optional<String> checkName(String name, String commandName) {
+    Optional<String> checkName(String name) {
         if (!tenant.isEmpty() && registry.settings().tenantRules().isProtected(name)) {
             return Optional.of(
                     "The name " + Text.quote(name) + " is protected by skills.tenants.protected. Choose another.");
@@ -31,7 +32,7 @@ record Rules(Options options, LiveRegistry registry, String tenant) {
             return Optional.empty();
         }
         SkillView view = view();
-        return Stream.of(view.get(name), commandName.isEmpty() ? Optional.<Skill>empty() : byCommand(view, commandName))
+        return Stream.of(view.get(name), byCommand(view, Definition.commandName(name)))
                 .flatMap(Optional::stream)
                 .filter(skill -> !ReleasedSource.LOCATION
                         .getScheme()

@@ -18,6 +18,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Ties a repository to the registry that serves it: it polls the log, has the registry load, and tells listeners. */
@@ -35,6 +36,8 @@ final class Serving {
 
     /** Whether the registry has yet to load something that has changed. */
     private final AtomicBoolean stale = new AtomicBoolean();
+
+    private final AtomicInteger failedListings = new AtomicInteger();
 
     /** Tells listeners of other replicas' steps, so that a slow listener cannot hold up a withdrawal. */
     private final ThreadPoolExecutor remoteEvents = new ThreadPoolExecutor(
@@ -145,6 +148,15 @@ final class Serving {
 
     void loadAgainLater() {
         stale.set(true);
+    }
+
+    void listAgainLater() {
+        failedListings.incrementAndGet();
+        loadAgainLater();
+    }
+
+    int failedListings() {
+        return failedListings.get();
     }
 
     Optional<String> failure() {

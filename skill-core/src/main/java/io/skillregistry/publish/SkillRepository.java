@@ -132,7 +132,7 @@ public final class SkillRepository {
     public SkillVersion release(String name, int number) {
         Rules rules = rules();
         String actor = actor();
-        Optional<String> taken = rules.checkName(name, "");
+        Optional<String> taken = rules.checkName(name);
         serving.files().verify(version(name, number));
         return change(name, number, true, histories -> {
             SkillVersion version = find(histories, name, number);

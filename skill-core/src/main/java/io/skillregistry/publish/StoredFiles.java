@@ -54,6 +54,12 @@ final class StoredFiles {
         return bytes;
     }
 
+    /** Returns whether one file of a version can be read without the store. */
+    boolean hasCopy(SkillVersion version, String path) {
+        FileInfo file = version.content().files().get(path);
+        return cache != null && file != null && cache.has(file.sha256());
+    }
+
     /** Copies from a database the files that this replica does not have yet. */
     void prefetch(Collection<FileInfo> files) {
         if (cache != null) {

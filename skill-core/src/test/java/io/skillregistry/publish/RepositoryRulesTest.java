@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
+import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.SkillState;
@@ -17,8 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
@@ -56,6 +59,91 @@ class RepositoryRulesTest extends RepositoryFixture {
         write("root/git/SKILL.md", text("git", "Deployed later"));
         registry.reload();
         assertThatThrownBy(() -> repository.release("git", 1)).hasMessageContaining("came with the deployment");
+    }
+
+    @Test
+    void aSkillThatIsDeployedLaterInAnyScopeKeepsItsNameAndItsCommand() throws IOException {
+        registrySettings.addRoot(SkillScope.BUNDLED, Files.createDirectories(dir.resolve("root")));
+        start();
+        repository.publish(skill("Deploy Now", "Mine"));
+        for (SkillRepository each : List.of(repository, repository.forTenant("acme"))) {
+            each.publish(skill("mail", "Mine"));
+            each.release("mail", 1);
+        }
+        write("root/mail/SKILL.md", text("mail", "Deployed"));
+        write("root/deploy-now/SKILL.md", text("deploy-now", "Deployed"));
+        registry.reload();
+        assertThat(registry.require("mail").instructions()).isEqualTo("Deployed");
+        assertThat(registry.forTenant("acme").require("mail").instructions()).isEqualTo("Mine");
+        assertThatThrownBy(() -> repository.release("Deploy Now", 1))
+                .hasMessageContaining("'deploy-now' came with the deployment");
+    }
+
+    @Test
+    void aWithdrawalTakesEffectWhileOtherSkillsCannotBeFetched() {
+        FailingFiles store = new FailingFiles(new FolderStore(dir.resolve("repository")));
+        settings.review(false);
+        SkillRepository other = settings.build();
+        settings.store(store);
+        start();
+        repository.publish(zip("bad/SKILL.md", text("bad", ""), "good/SKILL.md", text("good", "")));
+        try (Registry replica =
+                Registry.builder().inMemory().addSource(other.source()).build()) {
+            other.publish(zip("one/SKILL.md", text("one", ""), "two/SKILL.md", text("two", "")));
+            assertThat(replica.count()).isEqualTo(4);
+        }
+        store.down = true;
+
+        repository.withdraw("bad");
+
+        assertThat(registry.list()).extracting(Skill::name).containsExactly("good");
+        assertThat(store.refusals)
+                .as("the store is not asked once for each skill")
+                .isOne();
+        store.down = false;
+        registry.reload();
+        assertThat(registry.list()).extracting(Skill::name).containsExactly("good", "one", "two");
+        assertThat(registry.problems()).isEmpty();
+    }
+
+    /** A store whose log can be read while its files cannot. */
+    private static final class FailingFiles implements RepositoryStore {
+        private final RepositoryStore real;
+        boolean down;
+        int refusals;
+
+        FailingFiles(RepositoryStore real) {
+            this.real = real;
+        }
+
+        @Override
+        public Map<String, byte[]> readFiles(Collection<String> hashes) throws IOException {
+            if (down) {
+                refusals++;
+                throw new IOException("timed out");
+            }
+            return real.readFiles(hashes);
+        }
+
+        @Override
+        public Optional<List<byte[]>> entriesAfter(long number, String hash) throws IOException {
+            return real.entriesAfter(number, hash);
+        }
+
+        @Override
+        public boolean append(long number, String hash, byte[] entry) throws IOException {
+            return real.append(number, hash, entry);
+        }
+
+        @Override
+        public void writeFiles(Map<String, byte[]> files) throws IOException {
+            real.writeFiles(files);
+        }
+
+        @Override
+        public String description() {
+            return real.description();
+        }
     }
 
     @Test

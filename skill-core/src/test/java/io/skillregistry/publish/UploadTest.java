@@ -3,10 +3,14 @@ package io.skillregistry.publish;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
+import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.catalog.SkillPath;
+import io.skillregistry.internal.registry.ApiAccess;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -84,6 +88,41 @@ class UploadTest extends RepositoryFixture {
                 .isEqualTo(registry.require("pdf").digest());
         assertThat(repository.version("pdf", 1).problems()).isEmpty();
         assertThat(registry.problems()).isEmpty();
+    }
+
+    @Test
+    void whatASystemAddsToAZipIsLeftOut() {
+        SkillVersion version = repository
+                .publish(zip(
+                        "/", "",
+                        "pdf/SKILL.md", PDF,
+                        "pdf/Icon", "A file of the author's",
+                        "pdf/Icon\r", "",
+                        "pdf/Desktop.ini", "x",
+                        "pdf/thumbs.db", "x",
+                        "pdf/SKILL.md:Zone.Identifier", "x"))
+                .get(0);
+        assertThat(version.files()).containsExactlyInAnyOrder("SKILL.md", "Icon");
+        assertThat(version.problems()).isEmpty();
+    }
+
+    @Test
+    void aSkillReadsTheReleasedFilesOfASiblingThatMayBeRead() {
+        repository.publish(zip("a/SKILL.md", text("a", ""), "b/SKILL.md", text("b", ""), "b/x.md", "One"));
+        repository.publish(zip("b/SKILL.md", text("b", ""), "b/x.md", "Two"));
+        Definition a = ApiAccess.get().definition(registry.require("a"));
+        Definition b = ApiAccess.get().definition(registry.require("b"));
+
+        SkillPath found = SkillPath.resolve(a, "../b/x.md", () -> Stream.of(a, b));
+
+        assertThat(found.skill()).isEqualTo(b);
+        assertThat(found.open()).hasContent("Two");
+        assertThatThrownBy(() -> SkillPath.resolve(a, "../b/x.md", () -> Stream.of(a)))
+                .hasMessageContaining("Cannot open");
+        for (String path : List.of("../b/missing.md", "../b", "..", "../..")) {
+            assertThatThrownBy(() -> SkillPath.resolve(a, path, () -> Stream.of(a, b)))
+                    .hasMessageContaining("Cannot open");
+        }
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.skillregistry.internal.parse.Note;
 import io.skillregistry.internal.scan.SkillFolder;
 import io.skillregistry.internal.source.SourceNode;
 import io.skillregistry.internal.text.Text;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,9 @@ import java.util.Optional;
 
 /** One skill as a load found it: its names, its frontmatter and where its files are. It knows nothing of states. */
 public final class Definition {
+
+    /** Where the skills of a repository of uploads lie. */
+    public static final URI PUBLISHED = URI.create("repository:/");
 
     private static final int MAX_NAME = 64;
 
@@ -90,7 +94,7 @@ public final class Definition {
         return commandName(fullName);
     }
 
-    static String commandName(String fullName) {
+    public static String commandName(String fullName) {
         String lower = fullName.toLowerCase(Locale.ROOT);
         StringBuilder command = new StringBuilder(lower.length());
         boolean gap = false;
@@ -139,6 +143,10 @@ public final class Definition {
     /** Returns what its source calls this content, or {@code ""}. */
     public String version() {
         return folder.skillFile() instanceof SourceNode file ? file.version() : "";
+    }
+
+    boolean isPublished() {
+        return PUBLISHED.getScheme().equals(folder.tree().location().getScheme());
     }
 
     /** Returns the checksum that SKILL.md had when it was loaded. While it is equal, so is the text. */

@@ -64,12 +64,17 @@ public final class Loader {
         if (changed) {
             List<Part> parts = new ArrayList<>();
             Set<Problem> problems = new HashSet<>();
-            for (RootLoader loader : now.values()) {
-                loader.parts().forEach(part -> parts.add(tenant == null ? part : part.checkedBy(settings.tenants())));
+            List<Part> last = new ArrayList<>();
+            now.forEach((root, loader) -> {
+                List<Part> into = root.source() instanceof OverridingSource source && !source.overridesOtherRoots()
+                        ? last
+                        : parts;
+                loader.parts().forEach(part -> into.add(tenant == null ? part : part.checkedBy(settings.tenants())));
                 problems.addAll(loader.problems());
-            }
+            });
             // An install record may give a plugin another scope than its root's.
             parts.sort((a, b) -> b.origin().scope().compareTo(a.origin().scope()));
+            parts.addAll(last);
             catalog = new Catalog(parts, problems);
             changed = false;
             if (tenant == null) {

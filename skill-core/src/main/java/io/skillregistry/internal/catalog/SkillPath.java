@@ -1,5 +1,7 @@
 package io.skillregistry.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.SkillException;
 import io.skillregistry.internal.scan.SkillFolder;
 import io.skillregistry.internal.source.DiskNode;
@@ -57,6 +59,9 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
         if (own != null) {
             return own;
         }
+        if (from.isPublished()) {
+            return inPublishedSibling(from, file, readable);
+        }
         // Of skills that lie inside each other, the innermost has the longest path.
         Optional<Definition> owner = readable.get()
                 .filter(skill -> file.isWithin(skill.folder().node()))
@@ -68,6 +73,28 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
         }
         List<String> steps = SkillFolder.steps(from.folder().pluginOrOwnFolder(), file);
         return new SkillPath(from, PLUGIN_ROOT + "/" + String.join("/", steps), file, true);
+    }
+
+    /** Each published skill lies alone in a folder such as {@code v3-pdf}, so its siblings are found by name. */
+    private static @Nullable SkillPath inPublishedSibling(
+            Definition from, Node file, Supplier<Stream<Definition>> readable) throws IOException {
+        Node above = requireNonNull(from.folder().node().parent());
+        List<String> steps = file.isWithin(above) ? SkillFolder.steps(above, file) : List.of();
+        if (steps.size() < 2 || steps.get(0).equals(from.folder().name())) {
+            return null;
+        }
+        List<Definition> siblings = readable.get()
+                .filter(skill -> skill.folder().name().equals(steps.get(0))
+                        && skill.scope() == from.scope()
+                        && skill.isPublished())
+                .toList();
+        if (siblings.size() != 1) {
+            return null;
+        }
+        Definition sibling = siblings.get(0);
+        return within(
+                sibling,
+                sibling.folder().node().resolve(steps.subList(1, steps.size())).orElseThrow());
     }
 
     private static @Nullable SkillPath within(Definition skill, Node file) throws IOException {

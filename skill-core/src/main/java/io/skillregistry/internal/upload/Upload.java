@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +56,10 @@ public final class Upload implements AutoCloseable {
         }
     }
 
-    private static final Set<String> LITTER = Set.of("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini");
+    /** What macOS and Windows put beside a user's files. Windows shows a colon in a Linux name as U+F03A. */
+    private static final Pattern LITTER = Pattern.compile(
+            "(?is)__MACOSX|\\.DS_Store|\\._.*|Icon\\R|Thumbs\\.db|desktop\\.ini|.*[:\\x{F03A}]Zone\\.Identifier");
+
     private static final int MAX_STEP_BYTES = 255;
     private static final int MAX_PATH_LENGTH = 1024;
 
@@ -161,7 +165,7 @@ public final class Upload implements AutoCloseable {
     private boolean leavesOut(List<String> steps) {
         for (int i = 0; i < steps.size(); i++) {
             String step = steps.get(i);
-            if (LITTER.contains(step) || step.startsWith("._")) {
+            if (LITTER.matcher(step).matches()) {
                 return true;
             }
             if (FileNames.isHidden(step) || FileNames.isInstalled(step)) {

@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 /** Finds the skills of an upload by loading it as a source, so that the rules are those of any root. */
 public final class UploadedSkills {
 
-    /** One skill that was found, with the command that it would have. */
-    public record Found(SkillContent content, String commandName, URI location) {}
+    /** One skill that was found. */
+    public record Found(SkillContent content, URI location) {}
 
     private static final int MAX_PROBLEMS = 100;
 
@@ -74,7 +74,6 @@ public final class UploadedSkills {
                     .toList();
             found.add(new Found(
                     new SkillContent(skill.fullName(), skill.folder().name(), ownFiles.get(found.size()), own),
-                    skill.commandName(),
                     location));
         }
         return found;

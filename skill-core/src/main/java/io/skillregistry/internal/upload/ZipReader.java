@@ -85,7 +85,7 @@ final class ZipReader {
         String name = isUtf8 ? utf8.text() : listed.getName();
         boolean isFolder = name.endsWith("/") || name.endsWith("\\") || entry.type() == DIRECTORY;
         boolean plain = entry.type() == 0 || entry.type() == REGULAR_FILE || entry.type() == DIRECTORY;
-        if (isFolder && plain && FileNames.split(name).isPresent()) {
+        if (isFolder && plain && (name.equals("/") || FileNames.split(name).isPresent())) {
             return;
         }
         upload.add(name, plain, () -> {

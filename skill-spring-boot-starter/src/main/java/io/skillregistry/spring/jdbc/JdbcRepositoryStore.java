@@ -3,11 +3,14 @@ package io.skillregistry.spring.jdbc;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.publish.RepositoryStore;
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +29,9 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
 
     private static final int ATTEMPTS = 5;
 
+    @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
+    private record Row(long number, String hash, byte[] content) {}
+
     private final Database database;
     private final String id;
 
@@ -37,8 +43,8 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
     /** The known entry comes first and without its content, so an idle poll reads that one small row. */
     @Override
     public Optional<List<byte[]>> entriesAfter(long number, String hash) {
-        Function<Sql, Optional<List<byte[]>>> query = sql -> {
-            List<byte[]> entries = new ArrayList<>();
+        Function<Sql, Optional<List<Row>>> query = sql -> {
+            List<Row> entries = new ArrayList<>();
             List<Boolean> isKnown = sql.query(
                     "SELECT entry_number, entry_hash, CASE WHEN entry_number > ? THEN content END AS content"
                             + " FROM skill_repository_log WHERE registry_id = ? AND entry_number >= ? ORDER BY entry_number",
@@ -46,7 +52,8 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
                         if (row.getLong("entry_number") == number) {
                             return sql.text(row, "entry_hash").equals(hash);
                         }
-                        entries.add(row.getBytes("content"));
+                        entries.add(new Row(
+                                row.getLong("entry_number"), sql.text(row, "entry_hash"), row.getBytes("content")));
                         return false;
                     },
                     number,
@@ -54,7 +61,25 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
                     number);
             return number == 0 || isKnown.contains(true) ? Optional.of(entries) : Optional.empty();
         };
-        return number == 0 ? database.longRead(query) : database.read(query);
+        Optional<List<Row>> rows = number == 0 ? database.longRead(query) : database.read(query);
+        return rows.map(all -> all.stream().map(this::checked).toList());
+    }
+
+    /** The repository checks each entry against the next, which leaves the last one to be checked here. */
+    private byte[] checked(Row row) {
+        try {
+            if (HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(row.content))
+                    .equals(row.hash)) {
+                return row.content;
+            }
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+        throw new StateStoreException(
+                "Entry " + row.number + " of the skill repository's log in " + description()
+                        + " does not match its hash. Restore the log from a backup.",
+                null);
     }
 
     @Override

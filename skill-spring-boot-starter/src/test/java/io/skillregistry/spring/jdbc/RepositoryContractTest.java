@@ -301,6 +301,23 @@ class RepositoryContractTest {
     }
 
     @Test
+    void aLastEntryThatWasChangedInTheDatabaseIsNeverServed() {
+        assumeTrue(kind != Place.Kind.FOLDER, "A folder keeps no hash beside an entry");
+        Registry running = place.start("running").registry();
+        release("pdf", "One");
+        byte[] last = place.cluster.jdbc.queryForObject(
+                "SELECT content FROM skill_repository_log WHERE entry_number = 2", byte[].class);
+        place.cluster.jdbc.update("UPDATE skill_repository_log SET content = ? WHERE entry_number = 2", (Object)
+                new String(last, UTF_8).replace("ada", "eve").getBytes(UTF_8));
+        running.reload();
+        assertThat(running.list()).isEmpty();
+        assertThat(running.problems()).singleElement().asString().contains("ERROR", "Entry 2 of", "Restore the log");
+        assertThatThrownBy(() -> place.start("later"))
+                .isInstanceOf(StateStoreException.class)
+                .hasMessageContaining("does not match its hash");
+    }
+
+    @Test
     void aVersionThatWasUsedNeedsNoDatabaseAndAnIdlePollIsOneQuery() {
         assumeTrue(kind != Place.Kind.FOLDER, "A folder has no connections");
         for (int i = 0; i < 5; i++) {
