@@ -150,6 +150,7 @@ class DiscoveryTest extends Fixture {
         write(a.resolve(".env"), "secret");
         write(root().resolve(".hidden/x.txt"), "secret");
         write(root().resolve("shared/common.txt"), "common");
+        write(skill(root().resolve("shared/inner"), "inner", "D.").resolve("theirs.txt"), "inner's");
         Map<String, String> bad = Map.of(
                 "l1",
                 "../b/theirs.txt",

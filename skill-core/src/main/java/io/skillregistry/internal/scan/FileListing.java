@@ -96,7 +96,10 @@ public final class FileListing {
                 Node.Kind kind =
                         target == null ? Node.Kind.OTHER : target.attributes().kind();
                 if (target != null && kind == Node.Kind.FILE) {
-                    files.put(prefix + name, target);
+                    // A linked folder may hold another skill, whose files are that skill's own.
+                    if (linkedFolders.isEmpty() || bounds().allows(target.node().real())) {
+                        files.put(prefix + name, target);
+                    }
                 } else if (target != null
                         && kind == Node.Kind.FOLDER
                         && depth < skill.limits().depth()) {
