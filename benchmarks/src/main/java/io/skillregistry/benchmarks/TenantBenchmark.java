@@ -91,6 +91,8 @@ public class TenantBenchmark extends Cases {
     static void probeAddedHeap(Path tree) {
         try (Registry registry = open(tree, "", 256, SkillState.ACTIVE)) {
             int shared = registry.listActive().size();
+            // This waits for the shared index, which is no tenant's cost.
+            registry.search("", 1);
             long before = Probe.heap();
             for (int tenant = 0; tenant < 256; tenant++) {
                 SkillView view = registry.forTenant(id(tenant));
