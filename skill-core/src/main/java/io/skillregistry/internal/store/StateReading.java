@@ -5,10 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
+import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.text.Text;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,12 +32,7 @@ public record StateReading(
 
     /** The hash tells ids apart on any file system. The part before it is for people. */
     static String tenantFileName(String id) {
-        try {
-            byte[] hash = MessageDigest.getInstance("SHA-256").digest(id.getBytes(UTF_8));
-            return "t-" + Text.cut(id.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-"), 40) + "-"
-                    + HexFormat.of().formatHex(hash, 0, 16) + ".json";
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
+        return "t-" + Text.cut(id.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-"), 40) + "-"
+                + ContentDigest.sha256(id.getBytes(UTF_8)).substring(0, 32) + ".json";
     }
 }
