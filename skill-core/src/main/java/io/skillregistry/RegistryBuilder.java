@@ -16,6 +16,7 @@ import io.skillregistry.internal.scan.ScanLimits;
 import io.skillregistry.internal.search.Language;
 import io.skillregistry.internal.source.TenantFolder;
 import io.skillregistry.internal.state.Defaults;
+import io.skillregistry.internal.text.NamePattern;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -212,8 +213,7 @@ public final class RegistryBuilder {
     /** Keeps tenants' own skills from taking the full names that match, where {@code *} is any text and case is ignored. */
     public RegistryBuilder protectFromTenants(String... patterns) {
         for (String pattern : patterns) {
-            protectedNames.add(
-                    new Defaults.Rule(SkillState.DISABLE, pattern.strip().toLowerCase(Locale.ROOT))::matches);
+            protectedNames.add(new NamePattern(pattern.strip().toLowerCase(Locale.ROOT))::matches);
         }
         return this;
     }

@@ -4,9 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
-import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
-import io.skillregistry.internal.state.Defaults;
+import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +21,7 @@ record TiedTool(String pattern, Tool tool) {
     static boolean fits(String pattern, Skill skill) {
         return skill.scope() != SkillScope.TENANT
                 && Stream.concat(Stream.of(skill.fullName()), skill.formerNames().stream())
-                        .anyMatch(new Defaults.Rule(SkillState.ACTIVE, pattern)::matches);
+                        .anyMatch(new NamePattern(pattern)::matches);
     }
 
     static void check(List<TiedTool> all, SkillView skills) {

@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
-import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.registry.RepeatingTask;
-import io.skillregistry.internal.state.Defaults;
+import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -36,8 +35,8 @@ public final class SkillShell implements AutoCloseable {
     final WorkingFolders folders;
     final Semaphore running;
 
-    private final List<Defaults.Rule> skills;
-    private final List<Defaults.Rule> tenantSkills;
+    private final List<NamePattern> skills;
+    private final List<NamePattern> tenantSkills;
     private final List<ShellListener> listeners;
     private final RepeatingTask cleaner;
     private volatile boolean closed;
@@ -69,7 +68,7 @@ public final class SkillShell implements AutoCloseable {
         if (skills.isEmpty() && tenantSkills.isEmpty()) {
             Host.LOG.log(System.Logger.Level.WARNING, "No skill may run commands. Name some in skills.shell.skills.");
         }
-        for (Defaults.Rule rule : skills) {
+        for (NamePattern rule : skills) {
             if (view.list().stream().map(Skill::fullName).noneMatch(rule::matches)) {
                 Host.LOG.log(
                         System.Logger.Level.WARNING,
@@ -201,8 +200,8 @@ public final class SkillShell implements AutoCloseable {
         private static final long MB = 1 << 20;
 
         private final List<ShellListener> listeners = new ArrayList<>();
-        private List<Defaults.Rule> skills = List.of();
-        private List<Defaults.Rule> tenantSkills = List.of();
+        private List<NamePattern> skills = List.of();
+        private List<NamePattern> tenantSkills = List.of();
         private @Nullable Sandbox sandbox;
         private Duration timeout = Duration.ofSeconds(60);
         private boolean network;
@@ -372,10 +371,8 @@ public final class SkillShell implements AutoCloseable {
             }
         }
 
-        private static List<Defaults.Rule> rules(List<String> patterns) {
-            return patterns.stream()
-                    .map(pattern -> new Defaults.Rule(SkillState.ACTIVE, pattern))
-                    .toList();
+        private static List<NamePattern> rules(List<String> patterns) {
+            return patterns.stream().map(NamePattern::new).toList();
         }
 
         private static long atLeast(long least, long value, String property, String leastAsWritten) {

@@ -3,13 +3,12 @@ package io.skillregistry.internal.registry;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillMatch;
-import io.skillregistry.SkillState;
 import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.search.Indexer;
 import io.skillregistry.internal.search.Ranking;
 import io.skillregistry.internal.search.Search;
-import io.skillregistry.internal.state.Defaults;
+import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -30,7 +29,7 @@ final class Finder {
 
     private final int budget;
     private final int maxQueryLength;
-    private final List<Defaults.Rule> pinned;
+    private final List<NamePattern> pinned;
     private final Indexer indexer;
     private final @Nullable RankerCalls ranker;
     private final AtomicBoolean announced = new AtomicBoolean();
@@ -39,9 +38,7 @@ final class Finder {
         SearchSettings search = settings.search();
         budget = settings.budget() == 0 ? Integer.MAX_VALUE : settings.budget();
         maxQueryLength = settings.maxQueryLength();
-        pinned = search.pinned().stream()
-                .map(pattern -> new Defaults.Rule(SkillState.ACTIVE, pattern))
-                .toList();
+        pinned = search.pinned().stream().map(NamePattern::new).toList();
         indexer = new Indexer(search.languages(), threads("skills-index"), settings.clock());
         if (search.ranker() != null) {
             requireLucene();
@@ -63,7 +60,7 @@ final class Finder {
     }
 
     /** Returns the patterns of the skills that are always described. */
-    List<Defaults.Rule> pinned() {
+    List<NamePattern> pinned() {
         return pinned;
     }
 

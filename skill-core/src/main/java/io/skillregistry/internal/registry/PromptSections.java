@@ -7,7 +7,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.internal.catalog.Definition;
 import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.search.Search;
-import io.skillregistry.internal.state.Defaults;
+import io.skillregistry.internal.text.NamePattern;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -44,7 +44,7 @@ final class PromptSections {
         });
     }
 
-    private List<Definition> pinned(List<Definition> active, List<Defaults.Rule> patterns) {
+    private List<Definition> pinned(List<Definition> active, List<NamePattern> patterns) {
         return patterns.stream()
                 .flatMap(pattern -> active.stream().filter(skill -> pattern.matches(skill.fullName())))
                 .distinct()

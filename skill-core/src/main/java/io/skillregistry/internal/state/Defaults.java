@@ -2,6 +2,7 @@ package io.skillregistry.internal.state;
 
 import io.skillregistry.Problem;
 import io.skillregistry.SkillState;
+import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
 import java.net.URI;
 import java.util.ArrayList;
@@ -11,24 +12,15 @@ import org.jspecify.annotations.Nullable;
 /** The configured layers: name patterns, and the default state under them. */
 public record Defaults(SkillState state, List<Rule> rules) {
 
-    /** A pattern over full names, in which {@code *} stands for any text. */
-    public record Rule(SkillState state, String pattern, List<String> pieces) {
+    /** The state of the names that match a pattern, which is also kept as it was configured. */
+    public record Rule(SkillState state, String pattern, NamePattern names) {
 
         public Rule(SkillState state, String pattern) {
-            this(state, pattern, List.of(pattern.split("\\*", -1)));
+            this(state, pattern, new NamePattern(pattern));
         }
 
         public boolean matches(String name) {
-            if (pieces.size() == 1) {
-                return name.equals(pattern);
-            }
-            int at = name.startsWith(pieces.get(0)) ? pieces.get(0).length() : -1;
-            for (int i = 1; i < pieces.size() - 1 && at >= 0; i++) {
-                at = name.indexOf(pieces.get(i), at);
-                at += at < 0 ? 0 : pieces.get(i).length();
-            }
-            String last = pieces.get(pieces.size() - 1);
-            return at >= 0 && name.endsWith(last) && name.length() - last.length() >= at;
+            return names.matches(name);
         }
     }
 
@@ -49,7 +41,7 @@ public record Defaults(SkillState state, List<Rule> rules) {
                 state,
                 rules.stream()
                         .filter(rule -> names.stream().anyMatch(rule::matches))
-                        .map(rule -> new Rule(rule.state(), rule.pattern(), List.of("", "")))
+                        .map(rule -> new Rule(rule.state(), rule.pattern(), new NamePattern("*")))
                         .toList());
     }
 
