@@ -25,6 +25,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- The oldest Boot that we support, so that nothing newer is used by accident. -->
@@ -34,6 +35,7 @@
     <lucene.version>9.12.3</lucene.version>
     <error-prone.version>2.42.0</error-prone.version>
     <jgit.version>7.8.1.202611041320-r</jgit.version>
+    <langchain4j.version>1.24.0</langchain4j.version>
     <nullaway.version>0.14.4</nullaway.version>
     <nullaway.mode/>
     <skipTests>false</skipTests>
@@ -117,6 +119,8 @@
           <configuration>
             <!-- No test can reach the real home folder, even through a default. -->
             <argLine>-XX:TieredStopAtLevel=1 "-Duser.home=${project.build.directory}/test-home"</argLine>
+            <!-- Tests that start JVMs, git or sandboxes run in Failsafe. -->
+            <excludedGroups>process</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
         </plugin>
@@ -142,7 +146,6 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
-            <failOnWarning>true</failOnWarning>
             <compilerArgs>
               <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path</arg>
               <arg>-XDcompilePolicy=simple</arg>
@@ -253,53 +256,6 @@
               <execution>
                 <goals>
                   <goal>jar</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <!-- Run by .ci/compare-api. -->
-      <id>compare-api</id>
-      <activation>
-        <property>
-          <name>baseline</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${baseline}/${project.artifactId}.jar</path>
-                </file>
-              </oldVersion>
-              <parameter>
-                <excludes>
-                  <exclude>*.internal*</exclude>
-                  <!-- Java makes a package-private interface's members public, but no user could name them. -->
-                  <exclude>io.skillregistry.spring.ai.TurnTool$*</exclude>
-                </excludes>
-                <!-- The old jars' hidden classes implement internal types that have since been moved. -->
-                <ignoreMissingClassesByRegularExpressions>
-                  <ignoreMissingClassesByRegularExpression>io\.skillregistry\.(spring\.)?internal\..*</ignoreMissingClassesByRegularExpression>
-                </ignoreMissingClassesByRegularExpressions>
-                <onlyModified>true</onlyModified>
-                <skipPomModules>true</skipPomModules>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>

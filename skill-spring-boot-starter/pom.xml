@@ -14,7 +14,6 @@
 
   <properties>
     <module.name>io.skillregistry.spring</module.name>
-    <langchain4j.version>1.24.0</langchain4j.version>
   </properties>
 
   <dependencies>
@@ -229,6 +228,14 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:TieredStopAtLevel=1 "-Duser.home=${project.build.directory}/test-home"</argLine>
+          <includes>**/*Test.java</includes>
+          <groups>process</groups>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>

@@ -8,7 +8,8 @@ public final class AmbiguousSkillException extends SkillException {
 
     private final List<String> candidates;
 
-    AmbiguousSkillException(String name, List<String> candidates) {
+    /** Makes one for a name and the full names that it fits. */
+    public AmbiguousSkillException(String name, List<String> candidates) {
         super(Text.quote(name) + " fits several skills. Use one of these full names: " + String.join(", ", candidates));
         this.candidates = List.copyOf(candidates);
     }

@@ -1,43 +1,23 @@
 package io.skillregistry;
 
-import io.skillregistry.internal.catalog.Catalog;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** The skills that one reload added, changed and removed, by sorted full name. Immutable; nothing here fails. */
-public final class CatalogChange {
+/**
+ * What one reload did, by sorted full name.
+ *
+ * @param added the names that are new
+ * @param changed the names whose content has changed, or that now come from another folder
+ * @param removed the names that are gone
+ * @param tenant the tenant whose own skills these are; empty for the skills that all share
+ */
+public record CatalogChange(List<String> added, List<String> changed, List<String> removed, Optional<String> tenant) {
 
-    private final List<String> added;
-    private final List<String> changed;
-    private final List<String> removed;
-    private final @Nullable String tenant;
-
-    CatalogChange(Catalog.Difference difference, @Nullable String tenant) {
-        this.added = List.copyOf(difference.added());
-        this.changed = List.copyOf(difference.changed());
-        this.removed = List.copyOf(difference.removed());
-        this.tenant = tenant;
-    }
-
-    /** Returns the names that are new. */
-    public List<String> added() {
-        return added;
-    }
-
-    /** Returns the names whose content has changed, or that now come from another folder. */
-    public List<String> changed() {
-        return changed;
-    }
-
-    /** Returns the names that are gone. */
-    public List<String> removed() {
-        return removed;
-    }
-
-    /** Returns the tenant whose own skills these are; empty for the skills that all share. */
-    public Optional<String> tenant() {
-        return Optional.ofNullable(tenant);
+    /** Copies the lists. */
+    public CatalogChange {
+        added = List.copyOf(added);
+        changed = List.copyOf(changed);
+        removed = List.copyOf(removed);
     }
 
     @Override

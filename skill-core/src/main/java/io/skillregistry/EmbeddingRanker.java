@@ -1,7 +1,6 @@
 package io.skillregistry;
 
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.search.Embeddings;
 import io.skillregistry.internal.search.SkillText;
 import io.skillregistry.internal.text.Text;
@@ -29,7 +28,7 @@ final class EmbeddingRanker implements SkillRanker {
     private record Known(long checksum, float[] vector) {}
 
     private final Embeddings embeddings;
-    private final Map<Definition, float[]> vectors = Collections.synchronizedMap(new WeakHashMap<>());
+    private final Map<Object, float[]> vectors = Collections.synchronizedMap(new WeakHashMap<>());
 
     /**
      * The last vector for each name, so that a reload reads only the skills that changed. Tenants' skills are not here,
@@ -44,7 +43,7 @@ final class EmbeddingRanker implements SkillRanker {
     @Override
     public void prepare(List<Skill> skills) {
         List<Definition> missing = skills.stream()
-                .map(ApiAccess.get()::definition)
+                .map(Skill::definition)
                 .filter(skill -> vector(skill) == null)
                 .toList();
         if (missing.isEmpty()) {
@@ -54,7 +53,7 @@ final class EmbeddingRanker implements SkillRanker {
                 embeddings.ofSkills(missing.stream().map(SkillText::toEmbed).toList());
         for (int i = 0; i < fresh.size(); i++) {
             Definition skill = missing.get(i);
-            vectors.put(skill, fresh.get(i));
+            vectors.put(skill.content(), fresh.get(i));
             if (skill.scope() != SkillScope.TENANT) {
                 shared.put(skill.fullName(), new Known(skill.checksum(), fresh.get(i)));
             }
@@ -62,9 +61,9 @@ final class EmbeddingRanker implements SkillRanker {
     }
 
     private float @Nullable [] vector(Definition skill) {
-        return vectors.computeIfAbsent(skill, key -> {
-            Known known = key.scope() == SkillScope.TENANT ? null : shared.get(key.fullName());
-            return known != null && known.checksum() == key.checksum() ? known.vector() : null;
+        return vectors.computeIfAbsent(skill.content(), key -> {
+            Known known = skill.scope() == SkillScope.TENANT ? null : shared.get(skill.fullName());
+            return known != null && known.checksum() == skill.checksum() ? known.vector() : null;
         });
     }
 
@@ -99,7 +98,7 @@ final class EmbeddingRanker implements SkillRanker {
         double[] cosines = new double[candidates.size()];
         float[] asked = null;
         for (int i = 0; i < cosines.length; i++) {
-            float[] vector = vector(ApiAccess.get().definition(candidates.get(i).skill()));
+            float[] vector = vector(candidates.get(i).skill().definition());
             if (vector == null) {
                 cosines[i] = Double.NaN;
             } else {

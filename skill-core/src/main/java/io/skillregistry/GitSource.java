@@ -2,9 +2,9 @@ package io.skillregistry;
 
 import static java.util.Objects.requireNonNull;
 
-import io.skillregistry.internal.git.GitAddress;
-import io.skillregistry.internal.git.GitFollower;
-import io.skillregistry.internal.git.GitSettings;
+import io.skillregistry.git.GitAddress;
+import io.skillregistry.git.GitFollower;
+import io.skillregistry.git.GitSettings;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads skills from one commit of a git repository, and follows the ref that names it. Give it to {@link
- * RegistryBuilder#addSource} of one registry, which starts and stops its fetching. It needs the dependency {@code
+ * RegistryBuilder#addSource} of a registry, which starts and stops its fetching. It needs the dependency {@code
  * org.eclipse.jgit:org.eclipse.jgit}, and {@code org.eclipse.jgit.ssh.apache} of the same group for SSH.
  *
  * <p>Any thread may call it. A fetch that fails never throws: the last good commit keeps serving, and the failure shows
@@ -28,12 +28,14 @@ public interface GitSource extends SkillSource {
      * Fetches now, on the caller's thread, and returns when the registry serves what was fetched. Call it from a
      * webhook, so that a push need not wait for the next poll.
      */
+    @Override
     void refresh();
 
     /**
      * Returns what an operator should know, such as the commit and the time of the last fetch. It answers at once and
      * holds no secret. An entry named {@code failure} says why the last fetch failed.
      */
+    @Override
     Map<String, String> status();
 
     /**
@@ -53,7 +55,7 @@ public interface GitSource extends SkillSource {
 
         private GitAddress address;
         private String ref = "HEAD";
-        private List<String> path = List.of();
+        private String path = "";
         private SkillScope scope = SkillScope.PROJECT;
         private Duration pollInterval = Duration.ofSeconds(60);
         private Duration timeout = Duration.ofSeconds(30);
@@ -82,7 +84,7 @@ public interface GitSource extends SkillSource {
                     .filter(step -> !step.isEmpty() && !step.equals("."))
                     .toList();
             check(!steps.contains(".."), "Give a folder of the repository, with no '..'.");
-            this.path = steps;
+            this.path = String.join("/", steps);
             return this;
         }
 
@@ -162,7 +164,7 @@ public interface GitSource extends SkillSource {
             if (address.isSsh()) {
                 need("org.eclipse.jgit.transport.sshd.SshdSessionFactory", "org.eclipse.jgit.ssh.apache");
             }
-            return GitFollower.of(new GitSettings(
+            return new GitFollower(new GitSettings(
                     address,
                     ref,
                     path,

@@ -37,14 +37,10 @@ public interface Registry extends SkillView, AutoCloseable {
      *
      * @throws IllegalArgumentException if no skill could have the name
      */
-    default void putState(String fullName, SkillState state, StateScope scope) {
-        throw new UnsupportedOperationException("This Registry does not implement putState");
-    }
+    void putState(String fullName, SkillState state, StateScope scope);
 
     /** Removes the entry under exactly this full name, if there is one, whether or not a skill has that name. */
-    default void removeState(String fullName, StateScope scope) {
-        throw new UnsupportedOperationException("This Registry does not implement removeState");
-    }
+    void removeState(String fullName, StateScope scope);
 
     /** Returns one store's entries by full name, those for absent skills included. */
     Map<String, SkillState> statesAt(StateScope scope);

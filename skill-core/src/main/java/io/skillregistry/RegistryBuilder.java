@@ -2,19 +2,16 @@ package io.skillregistry;
 
 import static java.util.Objects.requireNonNull;
 
-import io.skillregistry.internal.catalog.LoadSettings;
-import io.skillregistry.internal.catalog.OverridingSource;
-import io.skillregistry.internal.catalog.Root;
-import io.skillregistry.internal.catalog.TenantRules;
+import io.skillregistry.internal.content.Checkouts;
+import io.skillregistry.internal.load.LoadSettings;
+import io.skillregistry.internal.load.Root;
+import io.skillregistry.internal.load.TenantFolder;
 import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.prompt.Section;
-import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.registry.LiveRegistry;
-import io.skillregistry.internal.registry.SearchSettings;
 import io.skillregistry.internal.registry.Settings;
-import io.skillregistry.internal.scan.ScanLimits;
+import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.search.Language;
-import io.skillregistry.internal.source.TenantFolder;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.text.NamePattern;
 import java.nio.file.Path;
@@ -25,7 +22,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +40,7 @@ public final class RegistryBuilder {
     private final List<Root> roots = new ArrayList<>();
     private final Set<SkillScope> replaced = EnumSet.noneOf(SkillScope.class);
     private final List<Defaults.Rule> rules = new ArrayList<>();
-    private final List<Predicate<String>> protectedNames = new ArrayList<>();
+    private final List<NamePattern> protectedNames = new ArrayList<>();
     private Path projectDir = Path.of("");
     private @Nullable Path userHome;
     private SkillState defaultState = SkillState.ENABLE;
@@ -58,16 +56,15 @@ public final class RegistryBuilder {
     private int tenantCache = 256;
     private int maxTenantSkills = 1000;
     private int maxArgumentsLength = 250_000;
-    private int maxNameLength = LoadSettings.DEFAULT_NAME_LENGTH;
+    private int maxNameLength = 255;
     private int maxQueryLength = 16_000;
     private boolean defaultRoots = true;
     private boolean inMemory;
     private ParseLimits parse = ParseLimits.DEFAULT;
-    private ScanLimits scan = ScanLimits.DEFAULT;
-
-    static {
-        ApiAccess.install(new PackageAccess());
-    }
+    private int maxFolderDepth = 12;
+    private int maxFolders = 200_000;
+    private @Nullable Executor executor;
+    private @Nullable ScheduledExecutorService scheduler;
 
     RegistryBuilder() {}
 
@@ -105,7 +102,7 @@ public final class RegistryBuilder {
 
     /** Adds a source after the other roots of its scope. */
     public RegistryBuilder addSource(SkillSource source) {
-        boolean first = source instanceof OverridingSource overriding && overriding.overridesOtherRoots();
+        boolean first = source.precedence() == SkillSource.Precedence.FIRST;
         roots.add(first ? 0 : roots.size(), Root.source(source));
         return this;
     }
@@ -149,6 +146,21 @@ public final class RegistryBuilder {
     /** Sets who is said to make a change. It is asked on the writer's thread, before the write. */
     public RegistryBuilder actor(Supplier<String> actor) {
         this.actor = requireNonNull(actor);
+        return this;
+    }
+
+    /**
+     * Sets the pool for all background work. It must start each task at once, as a cached pool or virtual threads do,
+     * because tasks wait for each other. By default daemon threads are started when there is work.
+     */
+    public RegistryBuilder executor(Executor executor) {
+        this.executor = requireNonNull(executor);
+        return this;
+    }
+
+    /** Sets what times the polls. Its tasks only hand work to the {@link #executor}. The registry shuts down neither. */
+    public RegistryBuilder scheduler(ScheduledExecutorService scheduler) {
+        this.scheduler = requireNonNull(scheduler);
         return this;
     }
 
@@ -213,7 +225,7 @@ public final class RegistryBuilder {
     /** Keeps tenants' own skills from taking the full names that match, where {@code *} is any text and case is ignored. */
     public RegistryBuilder protectFromTenants(String... patterns) {
         for (String pattern : patterns) {
-            protectedNames.add(new NamePattern(pattern.strip().toLowerCase(Locale.ROOT))::matches);
+            protectedNames.add(new NamePattern(pattern.strip().toLowerCase(Locale.ROOT)));
         }
         return this;
     }
@@ -224,7 +236,7 @@ public final class RegistryBuilder {
         return this;
     }
 
-    /** Sets the most characters in a skill's full name; by default 256. */
+    /** Sets the most characters in a skill's full name; by default 255, which is what a database keeps. */
     public RegistryBuilder maxNameLength(int characters) {
         this.maxNameLength = inRange("limits.name-length", characters, 1, MAX_BYTES);
         return this;
@@ -284,13 +296,13 @@ public final class RegistryBuilder {
 
     /** Sets how far below a root the scan goes; by default 12. */
     public RegistryBuilder maxFolderDepth(int levels) {
-        scan = new ScanLimits(inRange("limits.folder-depth", levels, 1, MAX_DEPTH), scan.folders());
+        maxFolderDepth = inRange("limits.folder-depth", levels, 1, MAX_DEPTH);
         return this;
     }
 
     /** Sets how many folders one root may have; by default 200,000. */
     public RegistryBuilder maxFolders(int folders) {
-        scan = new ScanLimits(scan.depth(), inRange("limits.folders", folders, 1, Integer.MAX_VALUE));
+        maxFolders = inRange("limits.folders", folders, 1, Integer.MAX_VALUE);
         return this;
     }
 
@@ -306,13 +318,13 @@ public final class RegistryBuilder {
      * Reads the states and the skills' frontmatter. It creates no file. A bad skill is a problem, not a failure.
      *
      * @throws StateStoreException if the states cannot be read
-     * @throws IllegalArgumentException if a tenant root lies inside a root that all share
+     * @throws IllegalArgumentException if a tenant root lies inside a root that all share, or if a pattern would leave a
+     *     skill on or unprotected because the skill has been renamed
      */
     public Registry build() {
-        Path project = projectDir.toAbsolutePath().normalize();
-        Path home = (userHome != null ? userHome : Path.of(System.getProperty("user.home")))
-                .toAbsolutePath()
-                .normalize();
+        LoadSettings load = loadSettings();
+        Path project = load.projectDir();
+        Path home = home();
         List<Root> all = new ArrayList<>();
         addDefaults(SkillScope.CLAUDE_USER, home, all, ".claude/skills", ".agents/skills");
         addDefaults(SkillScope.USER_PLUGIN, home, all, ".san/plugins");
@@ -327,30 +339,52 @@ public final class RegistryBuilder {
         Path userStates = defaultRoots ? home.resolve(".san/skills.json") : project.resolve(".san/skills.user.json");
         StateStore states = store != null ? store : StateStore.files(userStates, project.resolve(".san/skills.json"));
         return LiveRegistry.start(new Settings(
-                project,
                 all,
+                load,
                 new Defaults(defaultState, List.copyOf(rules)),
                 states,
                 actor,
                 clock,
-                scan,
-                parse,
-                budget,
-                new SearchSettings(languages, pinned, ranker, rankerTimeout),
+                new Workers(executor, scheduler),
+                watch,
                 tenantCache,
-                new TenantRules(List.copyOf(protectedNames), maxTenantSkills),
-                pluginSettings(home, project),
-                maxNameLength,
-                maxArgumentsLength,
-                maxQueryLength,
-                watch));
+                budget,
+                languages,
+                pinned,
+                ranker,
+                rankerTimeout,
+                maxQueryLength));
     }
 
-    /** Returns the files that say which plugins are enabled. A later one wins. */
-    private List<Path> pluginSettings(Path home, Path project) {
-        List<Path> files = new ArrayList<>(defaultRoots && !inMemory ? LoadSettings.userSettings(home) : List.of());
-        files.addAll(inMemory ? List.of() : LoadSettings.projectSettings(project));
-        return files;
+    private Path home() {
+        return (userHome != null ? userHome : Path.of(System.getProperty("user.home")))
+                .toAbsolutePath()
+                .normalize();
+    }
+
+    LoadSettings loadSettings() {
+        Path project = projectDir.toAbsolutePath().normalize();
+        List<Path> switches = new ArrayList<>();
+        for (String file : inMemory || !defaultRoots
+                ? List.<String>of()
+                : List.of(".claude/settings.json", ".san/settings.json")) {
+            switches.add(home().resolve(file));
+        }
+        for (String file : inMemory ? List.<String>of() : List.of("settings.json", "settings.local.json")) {
+            switches.add(project.resolve(".claude").resolve(file));
+            switches.add(project.resolve(".san").resolve(file));
+        }
+        return new LoadSettings(
+                parse,
+                maxFolderDepth,
+                maxFolders,
+                maxNameLength,
+                maxArgumentsLength,
+                maxTenantSkills,
+                List.copyOf(protectedNames),
+                project,
+                switches,
+                new Checkouts());
     }
 
     private void addDefaults(SkillScope scope, Path base, List<Root> all, String... folders) {

@@ -1,65 +1,51 @@
 package io.skillregistry;
 
-import io.skillregistry.internal.registry.StatusReport;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** How a registry's loading and store were doing at one moment. Immutable; nothing here fails. */
-public final class RegistryStatus {
+/**
+ * How a registry's background work was doing at one moment.
+ *
+ * @param polls all work that repeats: {@code store}, {@code scan}, {@code index}, {@code ranker}, and that of each source
+ *     under its location
+ * @param lastReload when the roots were last scanned, whether or not anything had changed
+ * @param lastGoodScan when a scan could last read every shared root; if none could, when the registry started
+ * @param lastGoodPoll when the store was last read without a failure
+ * @param reloadCount how many scans have run, the first load included
+ * @param totalReloadTime the time that all those scans took
+ * @param store where the states are kept
+ * @param sources the {@linkplain SkillSource#status() status} of each source that has one, by its location
+ * @param failures what is not working at present, and why, by the name of a poll or another part. The registry goes on
+ *     with what that part last gave, and keeps trying.
+ */
+public record RegistryStatus(
+        List<Poll> polls,
+        Instant lastReload,
+        Instant lastGoodScan,
+        Instant lastGoodPoll,
+        long reloadCount,
+        Duration totalReloadTime,
+        String store,
+        Map<String, Map<String, String>> sources,
+        Map<String, String> failures) {
 
-    private final StatusReport report;
+    /**
+     * One piece of work that repeats.
+     *
+     * @param lastFailure the latest failure, also after it has passed
+     * @param failure why it does not work, only while that is so
+     */
+    public record Poll(
+            String name, Optional<Instant> lastSuccess, Optional<Failure> lastFailure, Optional<String> failure) {}
 
-    RegistryStatus(StatusReport report) {
-        this.report = report;
-    }
-
-    /** Returns when the roots were last scanned, whether or not anything had changed. */
-    public Instant lastReload() {
-        return report.lastReload();
-    }
-
-    /** Returns when a scan could last read every root that all tenants share; if none could, when the registry started. */
-    public Instant lastGoodScan() {
-        return report.lastGoodScan();
-    }
-
-    /** Returns when the store was last read without a failure. */
-    public Instant lastGoodPoll() {
-        return report.lastGoodPoll();
-    }
-
-    /** Returns how many scans have run, the first load included. */
-    public long reloadCount() {
-        return report.reloadCount();
-    }
-
-    /** Returns the time that all those scans took. */
-    public Duration totalReloadTime() {
-        return report.totalReloadTime();
-    }
-
-    /** Returns where the states are kept. */
-    public String store() {
-        return report.store();
-    }
+    /** When work failed, and why. */
+    public record Failure(Instant time, String reason) {}
 
     /** Returns why the store could not be read, while the registry runs on its last good states. */
     public Optional<String> storeFailure() {
-        return Optional.ofNullable(report.failures().get("store"));
-    }
-
-    /** Returns the {@linkplain GitSource#status() status} of each git source and repository, by its location. */
-    public Map<String, Map<String, String>> sources() {
-        return report.sources();
-    }
-
-    /**
-     * Returns what is not working at present, and why. The keys name a part, such as {@code store}, {@code scan} or a
-     * source's location. The registry goes on with what that part last gave, and keeps trying.
-     */
-    public Map<String, String> failures() {
-        return report.failures();
+        return Optional.ofNullable(failures.get("store"));
     }
 }

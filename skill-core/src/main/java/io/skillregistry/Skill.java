@@ -1,6 +1,10 @@
 package io.skillregistry;
 
-import io.skillregistry.internal.catalog.Definition;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.Loader;
+import io.skillregistry.internal.text.Json;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Path;
@@ -14,65 +18,101 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the frontmatter is in memory. The methods that read the folder throw {@link SkillException} if they no longer
  * can. They do not check the state: code that serves a model gets its skills from {@link SkillView#forModel()}.
+ *
+ * <p>As JSON it has its names, description, hints, scope, state and version. Nothing is read for that, and it shows no path.
  */
 public final class Skill {
 
     private final Definition definition;
     private final SkillState state;
 
-    Skill(Definition definition, SkillState state) {
+    /** For the library's own use; a test calls {@link #of}. */
+    public Skill(Definition definition, SkillState state) {
         this.definition = definition;
         this.state = state;
     }
 
-    Definition definition() {
+    /** Makes a project skill with a description as its instructions, for a test. The name may start with a namespace. */
+    public static Skill of(String fullName, String description, SkillState state) {
+        int colon = fullName.lastIndexOf(':');
+        String keys = Json.write(
+                colon < 0
+                        ? Map.of("name", fullName, "description", description)
+                        : Map.of(
+                                "namespace",
+                                fullName.substring(0, colon),
+                                "name",
+                                fullName.substring(colon + 1),
+                                "description",
+                                description));
+        return of(SkillScope.PROJECT, Map.of("SKILL.md", "---\n" + keys + "\n---\n" + description), state);
+    }
+
+    /**
+     * Makes a skill from text files by path, for a test.
+     *
+     * @throws IllegalArgumentException unless the files are one skill that loads in the scope
+     */
+    public static Skill of(SkillScope scope, Map<String, String> files, SkillState state) {
+        Catalog loaded = Loader.once(
+                SkillSource.of(scope, Map.copyOf(files)),
+                new RegistryBuilder().inMemory().loadSettings());
+        if (loaded.all().size() != 1) {
+            throw new IllegalArgumentException(
+                    "The files must be one skill, but are " + loaded.all().size() + ". " + loaded.problems(null));
+        }
+        return new Skill(loaded.all().get(0), state);
+    }
+
+    /** For the library's own use. */
+    public Definition definition() {
         return definition;
     }
 
     /** Returns the name as typed, or else the folder's. If it starts with its plugin's name and a colon, that is left off. */
+    @JsonProperty
     public String name() {
         return definition.name();
     }
 
     /** Returns the {@code namespace} key, or else the plugin's name. */
+    @JsonProperty
     public String namespace() {
         return definition.namespace();
     }
 
     /** Returns {@code namespace:name}, or the name alone. States are stored under it. */
+    @JsonProperty
     public String fullName() {
         return definition.fullName();
     }
 
-    /**
-     * Returns the full names that earlier versions of this library gave a plugin's skill; usually none. States, patterns
-     * and look-ups that use one of them apply to this skill.
-     */
-    public List<String> formerNames() {
-        return definition.formerNames();
-    }
-
     /** Returns the full name made safe for slash commands and URLs. */
+    @JsonProperty
     public String commandName() {
         return definition.commandName();
     }
 
     /** Returns the description, on one line. */
+    @JsonProperty
     public String description() {
         return definition.header().description();
     }
 
     /** Returns {@code argument-hint} as typed. */
+    @JsonProperty
     public String argumentHint() {
         return definition.header().argumentHint();
     }
 
     /** Returns {@code allowed-tools}. It is information only: the registry grants no tool for it. */
+    @JsonProperty
     public List<String> allowedTools() {
         return definition.header().allowedTools();
     }
 
     /** Returns false if the skill says that it is not a slash command. */
+    @JsonProperty
     public boolean userInvocable() {
         return definition.header().userInvocable();
     }
@@ -83,11 +123,13 @@ public final class Skill {
     }
 
     /** Returns the scope that it was found in. */
+    @JsonProperty
     public SkillScope scope() {
         return definition.scope();
     }
 
     /** Returns the effective state when this object was made. */
+    @JsonProperty
     public SkillState state() {
         return state;
     }
@@ -109,6 +151,7 @@ public final class Skill {
     }
 
     /** Returns what its source calls this content, such as a commit id or a published number; else {@code ""}. */
+    @JsonProperty
     public String version() {
         return definition.version();
     }
@@ -160,7 +203,7 @@ public final class Skill {
     /** Two skills are equal if they come from one folder with no change of content between, and are in the same state. */
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Skill that && definition.isUnchangedFrom(that.definition) && state == that.state;
+        return other instanceof Skill that && definition.equals(that.definition) && state == that.state;
     }
 
     @Override

@@ -8,7 +8,8 @@ public final class SkillNotFoundException extends SkillException {
 
     private final List<String> suggestions;
 
-    SkillNotFoundException(String name, List<String> suggestions) {
+    /** Makes one for a name and the near ones. */
+    public SkillNotFoundException(String name, List<String> suggestions) {
         super("No skill is named " + Text.quote(name) + "."
                 + (suggestions.isEmpty() ? "" : " Did you mean " + String.join(", ", suggestions) + "?"));
         this.suggestions = List.copyOf(suggestions);

@@ -7,8 +7,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 
 /**
  * Supplies skills from somewhere other than a folder: a database, an object store, strings in a test. A source is a
@@ -16,6 +19,9 @@ import java.util.Optional;
  *
  * <p>Any thread may call it, several at once. If a call throws, the registry reports an {@code ERROR} and keeps the
  * source's last good skills.
+ *
+ * <p>Only {@link #list} and {@link #open} are needed. Git and the repository use no more than the other methods offer. A
+ * decorator passes on those that it wants; either of the two keeps updating behind one that passes on only these two.
  */
 public interface SkillSource {
 
@@ -70,6 +76,79 @@ public interface SkillSource {
     /** Returns one tenant's own skills, if it has any. Asked only of a source whose scope is {@code TENANT}. */
     default Optional<SkillSource> forTenant(String tenant) {
         return Optional.empty();
+    }
+
+    /**
+     * Returns the files as a tree, which the registry then reads in place of {@link #list()} and {@link #isExecutable}. It
+     * can hold links and whole skills, and a change then costs the same however many skills stay as they are.
+     */
+    default Optional<Manifest> manifest() throws IOException {
+        return Optional.empty();
+    }
+
+    /**
+     * Returns the folder of the {@link #manifest()} that is searched for skills, by default its top. Links may lead to the
+     * rest. Every other method's paths start at this folder, and so may start with {@code ../}.
+     */
+    default String rootPath() {
+        return "";
+    }
+
+    /** Returns whether each top folder holds one whole skill, so that {@code ../name} means the sibling of that name. */
+    default boolean holdsWholeSkills() {
+        return false;
+    }
+
+    /** Where a source stands among the other roots. */
+    enum Precedence {
+        /** Before every other root of its scope. */
+        FIRST,
+        /** After the roots of its scope that were added before it. */
+        AS_ADDED,
+        /** After every other root, whatever that root's scope. */
+        LAST
+    }
+
+    /** Returns where it stands among the other roots; by default as it was added. */
+    default Precedence precedence() {
+        return Precedence.AS_ADDED;
+    }
+
+    /**
+     * Is called by each registry that the source was added to, before that reads it.
+     *
+     * @return what the registry closes when it closes
+     */
+    default Subscription follow(Context context) {
+        return () -> {};
+    }
+
+    /** A source's way to one registry. Safe for any number of threads. A decorator passes it on as it is. */
+    interface Context {
+        /** Has the source read again, and returns when the registry serves that. Hold no lock that a read needs. */
+        void changed();
+
+        /**
+         * Runs a check in the background at an interval, until the registry closes. If it returns true, the source is read
+         * again. What it throws shows in the status and the problems, and doubles the wait, up to eight intervals.
+         */
+        void poll(Duration interval, Callable<Boolean> hasChanged);
+    }
+
+    /** Looks for changes now. {@link Registry#reload()} calls it before it reads the source. */
+    default void refresh() {}
+
+    /** Returns what is wrong with the source itself, for {@link Registry#problems()}. It must answer at once. */
+    default List<Problem> problems() {
+        return List.of();
+    }
+
+    /**
+     * Returns what an operator should know, for {@link RegistryStatus#sources()}. It must answer at once and hold no
+     * secret. An entry named {@code failure} says why the source cannot update at present.
+     */
+    default Map<String, String> status() {
+        return Map.of();
     }
 
     /** Returns a source of text files by path. The map is read again at each reload. */

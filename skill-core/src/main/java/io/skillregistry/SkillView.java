@@ -3,7 +3,6 @@ package io.skillregistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /**
  * The reads of a registry, or of a part of one. A view is live: each call answers from the latest snapshot.
@@ -61,7 +60,12 @@ public interface SkillView {
      * for the query with their descriptions, then names alone, then how many were left out. Pinned skills come first,
      * and the rest are in the order of {@link #rank}.
      */
-    String promptSection(String query);
+    default String promptSection(String query) {
+        return listing(query).text();
+    }
+
+    /** Returns {@link #promptSection(String)} with the skills that it offers. */
+    SkillListing listing(String query);
 
     /** Returns whether {@link #promptSection(String)} has to leave something out. */
     boolean exceedsBudget();
@@ -96,13 +100,7 @@ public interface SkillView {
      * @throws SkillException if Lucene is not on the classpath
      * @throws IllegalArgumentException if the limit is negative
      */
-    default List<SkillMatch> rank(String query, int limit) {
-        // Only a view that an application wrote gets here, and it has no scores to give.
-        List<Skill> found = search(query, limit);
-        return IntStream.range(0, found.size())
-                .mapToObj(i -> new SkillMatch(found.get(i), 1.0 / (i + 1)))
-                .toList();
-    }
+    List<SkillMatch> rank(String query, int limit);
 
     /** Returns a view of the skills that pass the test. It is asked again at each read, on the reader's thread. */
     SkillView filter(Predicate<Skill> visible);

@@ -1,5 +1,6 @@
 package io.skillregistry;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +74,7 @@ public final class StateScope {
     }
 
     /** Returns {@code user}, {@code project} or {@code tenant:<id>}: a stable form that a store may keep. */
+    @JsonValue
     @Override
     public String toString() {
         return key;

@@ -1,7 +1,7 @@
 package io.skillregistry;
 
-import io.skillregistry.internal.store.StateFiles;
-import io.skillregistry.internal.store.StateReading;
+import io.skillregistry.internal.state.StateFiles;
+import io.skillregistry.internal.state.StateReading;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -141,8 +141,6 @@ public interface StateStore {
          * Reports that a tenant's states are too damaged to say whose they are, until the project's scope is next
          * replaced. A tenant that passes the test fails, as its states are not known.
          */
-        default void reportUnknownTenant(Predicate<StateScope> isOwner, Problem problem) {
-            report(StateScope.PROJECT, problem);
-        }
+        void reportUnknownTenant(Predicate<StateScope> isOwner, Problem problem);
     }
 }

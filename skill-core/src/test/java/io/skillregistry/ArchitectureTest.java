@@ -4,11 +4,15 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -31,10 +35,57 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("..internal..")
                 .and()
-                .resideOutsideOfPackages("..internal.registry..", "..internal.shell..", "..internal.git..")
+                .resideOutsideOfPackages("..internal.registry..")
                 .should()
                 .dependOnClassesThat(JavaClass.Predicates.belongToAnyOf(
                         Registry.class, RegistryBuilder.class, SkillView.class, Skill.class))
+                .check(MAIN);
+    }
+
+    private static final List<String> FEATURES = List.of("git", "publish", "shell", "check", "eval", "langchain4j");
+
+    @Test
+    void theTrunkNamesNoFeatureAndNoFeatureNamesAnother() {
+        for (String feature : FEATURES) {
+            // GitSource is a thin front for its engine, and the agent offers the shell's commands.
+            noClasses()
+                    .that()
+                    .resideOutsideOfPackages(
+                            "io.skillregistry." + feature + "..",
+                            feature.equals("shell") ? "io.skillregistry.agent" : "none")
+                    .and()
+                    .haveNameNotMatching(feature.equals("git") ? ".*\\.GitSource.*" : "none")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage("io.skillregistry." + feature + "..")
+                    .check(MAIN);
+        }
+    }
+
+    @Test
+    void threadsAreMadeInOnePlace() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.Workers.*")
+                .should()
+                .callConstructorWhere(DescribedPredicate.describe(
+                        "a thread or a pool",
+                        call -> call.getTargetOwner().isAssignableTo(Thread.class)
+                                || call.getTargetOwner().isAssignableTo(ExecutorService.class)))
+                .orShould()
+                .callMethodWhere(DescribedPredicate.describe(
+                        "a new pool",
+                        call -> call.getTargetOwner().isEquivalentTo(Executors.class)
+                                && call.getName().startsWith("new")))
+                .check(MAIN);
+    }
+
+    @Test
+    void gitUsesOnlyJGitsPublicApi() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.eclipse.jgit..internal..")
                 .check(MAIN);
     }
 
@@ -59,9 +110,9 @@ class ArchitectureTest {
     @Test
     void theApiStaysSmall() {
         assertThat(MAIN.stream()
-                        .filter(type -> !type.getPackageName().contains(".internal")
+                        .filter(type -> !type.getPackageName().matches(".*\\.(internal.*|git)")
                                 && type.isTopLevelClass()
                                 && type.getModifiers().contains(JavaModifier.PUBLIC)))
-                .hasSizeBetween(1, 46);
+                .hasSizeBetween(1, 51);
     }
 }

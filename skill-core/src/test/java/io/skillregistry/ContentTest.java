@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
 import io.skillregistry.internal.prompt.Invocation;
-import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.registry.PinnedView;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -161,7 +160,7 @@ class ContentTest extends Fixture {
         age(root());
         Skill skill = open().require("a");
         String first = skill.digest();
-        Invocation sent = Invocation.of(ApiAccess.get().definition(skill), "");
+        Invocation sent = Invocation.of(skill.definition(), "");
 
         skill("a", "description: Does a.", "Edited.");
         String second = skill.digest();

@@ -5,11 +5,18 @@ import static io.skillregistry.SkillState.DISABLE;
 import static io.skillregistry.SkillState.ENABLE;
 import static io.skillregistry.StateScope.PROJECT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.agent.Tool;
+import io.skillregistry.agent.Turn;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,30 +39,91 @@ class FormerNamesTest extends Fixture {
 
     @ParameterizedTest
     @CsvSource({"p:p:a, p:a", "folder:b, office:b", "clone:c, docs:c"})
-    void statesPatternsAndCallsKeepApplying(String old, String now) {
-        Registry byPattern = open(builder().defaults(ACTIVE, old));
-        assertThat(names(byPattern.listActive())).containsExactly(now);
-        assertThat(warnings(byPattern)).isEmpty();
-        assertThat(byPattern.explain(now).pattern()).isEqualTo(old);
-        assertThat(byPattern.get(old).orElseThrow().formerNames()).containsExactly(old);
-        assertThat(byPattern.skillInvocationPrompt(old)).contains("name=\"" + now + "\"");
-
+    void aStoredStateKeepsApplyingUntilAWriteReplacesIt(String old, String now) {
         write(stateFile(), "{\"skills\": {\"" + old + "\": \"disable\"}}");
         Registry registry = openActive();
         assertThat(registry.isEnabled(now)).isFalse();
-        assertThat(registry.forModel().get(old)).isEmpty();
+        assertThat(registry.get(old)).isEmpty();
+        assertThat(registry.statesAt(PROJECT)).isEqualTo(Map.of(now, DISABLE));
         assertThat(registry.setState(now, ACTIVE, StateScope.tenant("t")).state())
                 .isEqualTo(DISABLE);
 
         List<StateChange> changes = new ArrayList<>();
         registry.setStateChangeObserver(changes::add);
-        assertThat(registry.setState(now, ENABLE, PROJECT).state()).isEqualTo(ENABLE);
-        assertThat(registry.statesAt(PROJECT)).isEqualTo(Map.of(old, ENABLE));
+        registry.putState(now, ENABLE, PROJECT);
+        assertThat(registry.require(now).state()).isEqualTo(ENABLE);
+        assertThat(stateFile()).content().contains('"' + now + '"').doesNotContain('"' + old + '"');
         assertThat(changes)
                 .singleElement()
                 .extracting(StateChange::name, StateChange::previous)
                 .containsExactly(now, DISABLE);
-        assertThat(registry.clearState(now, PROJECT).state()).isEqualTo(ACTIVE);
+        registry.removeState(now, PROJECT);
+        assertThat(registry.require(now).state()).isEqualTo(ACTIVE);
+    }
+
+    @Test
+    void removingAStateRemovesTheEntryUnderTheFormerName() {
+        write(stateFile(), "{\"skills\": {\"folder:b\": \"disable\"}}");
+        Registry registry = open();
+        registry.removeState("office:b", PROJECT);
+        assertThat(registry.isEnabled("office:b")).isTrue();
+        assertThat(stateFile()).content().doesNotContain("folder:b");
+    }
+
+    /** Version 0.2.0 wrote these files. */
+    @Test
+    void theReleasedFilesApplyAndAreNotWrittenTo() throws IOException {
+        Path released = Path.of("src/test/resources/released/former-names");
+        List<Path> files;
+        try (Stream<Path> all = Files.walk(released)) {
+            files = all.filter(Files::isRegularFile).map(released::relativize).toList();
+        }
+        for (Path file : files) {
+            assertThat(write(dir.resolve("states").resolve(file), Files.readAllBytes(released.resolve(file)))
+                            .toFile()
+                            .setReadOnly())
+                    .isTrue();
+        }
+        Registry registry = open(builder()
+                .stateStore(StateStore.files(dir.resolve("states/user.json"), dir.resolve("states/project.json"))));
+        assertThat(registry.list())
+                .extracting(skill -> skill.fullName() + " " + skill.state())
+                .containsExactly("docs:c ENABLE", "office:b DISABLE", "p:a ACTIVE");
+        assertThat(registry.forTenant("acme").isEnabled("p:a")).isFalse();
+        assertThat(files)
+                .hasSize(3)
+                .allSatisfy(file ->
+                        assertThat(dir.resolve("states").resolve(file)).hasSameBinaryContentAs(released.resolve(file)));
+    }
+
+    @Test
+    void aSecondManifestEarnsNeitherAPatternsStateNorATiedTool() {
+        Path plugin = dir.resolve("project/.san/plugins/notes");
+        write(plugin.resolve(".san-plugin/plugin.json"), "{\"name\": \"notes\"}");
+        write(plugin.resolve(".claude-plugin/plugin.json"), "{\"name\": \"billing\"}");
+        skill(plugin.resolve("skills/jot"), "jot", "D.");
+        Registry registry = open(builder().defaults(ACTIVE, "billing:*").protectFromTenants("other"));
+        assertThat(registry.require("notes:jot").state()).isEqualTo(ENABLE);
+        try (Turn turn = SkillAgent.builder(registry)
+                .tie("billing:*", new Tool("Refund", "Refunds.", "{}"))
+                .build()
+                .turn()) {
+            assertThat(turn.load("notes:jot", "").skillInForce("billing:*")).isEmpty();
+        }
+    }
+
+    @Test
+    void aPatternThatHeldASkillBackOnlyByItsFormerNameFailsTheStart() {
+        for (RegistryBuilder settings : List.of(
+                builder().defaults(DISABLE, "folder:*"),
+                builder().defaultState(ACTIVE).defaults(ENABLE, "folder:b"),
+                builder().protectFromTenants("folder:*"))) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(settings::build)
+                    .withMessageContainingAll("'folder:", "Write 'office:b'");
+        }
+        assertThat(open(builder().defaults(DISABLE, "folder:*", "office:b")).isEnabled("office:b"))
+                .isFalse();
     }
 
     @Test
@@ -76,16 +144,5 @@ class FormerNamesTest extends Fixture {
         assertThat(registry.isEnabled("office:b")).isFalse();
         assertThat(registry.setState("office:b", ACTIVE, PROJECT).state()).isEqualTo(ACTIVE);
         assertThat(registry.isEnabled("folder:b")).isFalse();
-    }
-
-    @ParameterizedTest
-    @CsvSource({"office:*, folder", "folder:*, office"})
-    void aProtectedSkillIsProtectedUnderBothNames(String pattern, String taken) {
-        skill(dir.resolve("tenants/t/b"), "b", "Mine.\nnamespace: " + taken);
-        SkillView tenant = open(builder()
-                        .addRoot(SkillScope.TENANT, dir.resolve("tenants/{tenant}"))
-                        .protectFromTenants(pattern))
-                .forTenant("t");
-        assertThat(tenant.require(taken + ":b").scope()).isEqualTo(SkillScope.PROJECT_PLUGIN);
     }
 }

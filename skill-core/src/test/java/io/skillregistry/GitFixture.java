@@ -12,8 +12,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 
 /** A repository that the git program writes, and a server for it that wants a login. */
+@Tag("process")
 abstract class GitFixture extends Fixture {
 
     Path repo;

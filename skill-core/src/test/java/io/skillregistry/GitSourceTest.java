@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
 
-import io.skillregistry.internal.catalog.ReportingSource;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -62,9 +65,7 @@ class GitSourceTest extends GitFixture {
         }
         server.goDown();
         source.refresh();
-        assertThat(((ReportingSource) source).problems())
-                .as("a pinned commit needs no remote")
-                .isEmpty();
+        assertThat(source.problems()).as("a pinned commit needs no remote").isEmpty();
     }
 
     @Test
@@ -122,7 +123,7 @@ class GitSourceTest extends GitFixture {
         assertThat(registry.list()).isEmpty();
         assertThat(names(registry.forTenant("acme").list())).containsExactly("a");
         assertThat(registry.forTenant("third").list()).isEmpty();
-        assertThat(((ReportingSource) source).problems())
+        assertThat(Stream.concat(source.problems().stream(), registry.forTenant("acme").problems().stream()))
                 .hasSize(2)
                 .allMatch(each -> each.message().contains("tenant's folder"));
 
@@ -330,39 +331,91 @@ class GitSourceTest extends GitFixture {
         }
     }
 
-    /** docs/git.md lists these. */
     @Test
-    void linksDifferFromAFoldersInTheStatedCases() throws Exception {
-        Path root = repo.resolve("skills");
-        Stream.of("up", "twice", "template", "twin").forEach(name -> skill(root.resolve(name), name, "Has links."));
-        Stream.of(
-                        "style.md",
-                        "skills/shared/r.md",
-                        "skills/template/assets/t/SKILL.md",
-                        "skills/template/assets/t/x.md")
-                .forEach(file -> write(repo.resolve(file), "Text"));
-        skill(repo.resolve("elsewhere"), "inner", "Behind a link in a skill.");
-        link(root.resolve("up/style.md"), "../../style.md");
-        link(root.resolve("up/inner"), "../../elsewhere");
-        link(root.resolve("twice/one"), "../shared");
-        link(root.resolve("twice/two"), "../shared");
-        link(root.resolve("template/x.md"), "assets/t/x.md");
-        link(root.resolve("twin-again"), "twin");
+    void aLinkReachesTheWholeCommitButNoTenantsFolder() throws Exception {
+        write(repo.resolve("style.md"), "Style");
+        write(repo.resolve("tenants/acme/prices.md"), "Secret");
+        skill(repo.resolve("tenants/acme/own"), "own", "Of acme.");
+        link(repo.resolve("skills/a/style.md"), "../../style.md");
+        link(repo.resolve("skills/a/prices.md"), "../../tenants/acme/prices.md");
+        link(repo.resolve("skills/own"), "../tenants/acme/own");
+        skill(repo.resolve("skills/a"), "a", "Has links.");
         commit();
+        Registry registry = open(builder()
+                .inMemory()
+                .addSource(remote().path("skills").build())
+                .addSource(remote().path("tenants").scope(SkillScope.TENANT).build()));
+        assertThat(registry.list()).singleElement().returns(List.of("style.md"), Skill::files);
+        assertThat(registry.list().get(0).directory().orElseThrow().toFile().list())
+                .containsExactlyInAnyOrder("SKILL.md", "style.md");
+        assertThat(open(builder().addRoot(SkillScope.PROJECT, repo.resolve("skills")))
+                        .require("a")
+                        .files())
+                .isEmpty();
+    }
 
-        Registry folder = open(builder().addRoot(SkillScope.PROJECT, root));
-        Registry git = open(remote().path("skills"));
+    /** Passes on only what a source must have. */
+    private record Plain(SkillSource inner) implements SkillSource {
+        @Override
+        public Map<String, String> list() throws IOException {
+            return inner.list();
+        }
 
-        assertThat(folder.require("up").files()).isEmpty();
-        assertThat(git.require("up").files()).containsExactly("style.md");
-        assertThat(folder.require("twice").files()).containsExactly("one/r.md");
-        assertThat(git.require("twice").files()).containsExactly("one/r.md", "two/r.md");
-        assertThat(folder.require("template").files()).contains("x.md");
-        assertThat(git.require("template").files()).doesNotContain("x.md");
-        assertThat(folder.get("inner")).isPresent();
-        assertThat(git.get("inner")).isEmpty();
-        assertThat(warnings(folder)).isEmpty();
-        assertThat(warnings(git)).hasSize(3).anyMatch(text -> text.contains("twin-again"));
+        @Override
+        public InputStream open(String path) throws IOException {
+            return inner.open(path);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void behindADecoratorItKeepsFetchingAndReportsItsFailures(boolean passesOnAll) throws Exception {
+        write(repo.resolve("style.md"), "Style");
+        link(repo.resolve("a/style.md"), "../style.md");
+        commit("a", "First.");
+        GitSource git = remote().pollInterval(Duration.ofMillis(20)).build();
+        SkillSource decorated = passesOnAll
+                ? (SkillSource) Proxy.newProxyInstance(
+                        getClass().getClassLoader(),
+                        new Class<?>[] {SkillSource.class},
+                        (self, method, arguments) -> method.getName().equals("equals")
+                                ? self == arguments[0]
+                                : method.invoke(git, arguments))
+                : new Plain(git);
+        Registry registry = open(builder().inMemory().addSource(decorated));
+        assertThat(registry.problems()).isEmpty();
+        assertThat(read(registry.require("a"), "style.md")).isEqualTo("Style");
+        commit("a", "Second.");
+        await().until(() -> registry.require("a").description().equals("Second."));
+        server.goDown();
+        await().untilAsserted(() ->
+                assertThat(warnings(registry)).singleElement().asString().contains("503"));
+        assertThat(registry.status().failures()).containsOnlyKeys(git.location().toString());
+    }
+
+    @Test
+    void aSourceThatIsUsedAgainAfterItsRegistryClosedFetchesAgain() throws Exception {
+        commit("a", "First.");
+        open(remote().pollInterval(Duration.ofMillis(20))).close();
+        commit("a", "Second.");
+        Registry again = open(builder().inMemory().addSource(source));
+        assertThat(again.require("a").description()).isEqualTo("Second.");
+        commit("a", "Third.");
+        await().until(() -> again.require("a").description().equals("Third."));
+    }
+
+    @Test
+    void aFileAndAFolderMayTakeEachOthersPlace() throws Exception {
+        write(repo.resolve("a/x/inner.md"), "Inner");
+        write(repo.resolve("a/y"), "File");
+        commit("a", "D.");
+        Registry registry = open(remote());
+        git("rm", "-rq", "a/x", "a/y");
+        write(repo.resolve("a/x"), "File");
+        write(repo.resolve("a/y/inner.md"), "Inner");
+        commit();
+        registry.reload();
+        assertThat(registry.require("a").files()).containsExactly("x", "y/inner.md");
     }
 
     @Test

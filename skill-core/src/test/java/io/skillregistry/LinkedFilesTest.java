@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skillregistry.internal.catalog.SkillPath;
+import io.skillregistry.internal.load.SkillPath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.skillregistry.internal.registry.RepeatingTask;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -174,20 +173,6 @@ class ReloadTest extends Fixture {
                 .isNotEqualTo(active)
                 .extracting(Skill::description)
                 .isEqualTo("Does A.");
-    }
-
-    @Test
-    void watchingGoesOnAfterAFailureOnAThreadThatLetsTheJvmEnd() {
-        List<Thread> runs = new CopyOnWriteArrayList<>();
-        RepeatingTask ticker = new RepeatingTask("test", Duration.ofMillis(1), () -> {
-            runs.add(Thread.currentThread());
-            if (runs.size() == 1) {
-                throw new IllegalStateException("on purpose");
-            }
-        });
-        await().until(() -> runs.size() > 1);
-        ticker.close();
-        assertThat(runs.get(0)).matches(Thread::isDaemon).matches(thread -> !thread.isAlive());
     }
 
     @Test

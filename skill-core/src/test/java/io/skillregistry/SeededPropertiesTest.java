@@ -8,7 +8,6 @@ import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.parse.SkillFile;
 import io.skillregistry.internal.parse.Unreadable;
-import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -103,8 +102,7 @@ class SeededPropertiesTest {
                     .contains(Text.oneLine(e.note().message()));
             return;
         }
-        assertThat(ApiAccess.get().definition(Fixture.alone(file).list().get(0)).header())
-                .isEqualTo(whole);
+        assertThat(Fixture.alone(file).list().get(0).definition().header()).isEqualTo(whole);
     }
 
     static void givesASkillOrAnError(Registry registry) {

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -249,6 +250,7 @@ class StoresTest extends Fixture {
     }
 
     @Test
+    @Tag("process")
     void aFileTooLargeForTheHeapIsRefusedAndOneJustUnderTheLimitWorks() throws Exception {
         write(stateFile(), new byte[60 << 20]);
         assertThat(startWith("-Xmx64m")).contains("skills.json: The state file is larger than", "-Xmx1081m");
@@ -261,6 +263,7 @@ class StoresTest extends Fixture {
     }
 
     @Test
+    @Tag("process")
     void aStartWithNoStateFileLoadsNoJsonLibrary() throws Exception {
         assertThat(startWith("-verbose:class")).contains("0 states").doesNotContain("tools.jackson");
     }

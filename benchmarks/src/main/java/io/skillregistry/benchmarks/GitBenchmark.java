@@ -68,12 +68,7 @@ public class GitBenchmark extends Cases {
     @Setup(Level.Invocation)
     public void commit() throws Exception {
         if (current == COMMIT) {
-            String text = "---\nname: " + name + "\ndescription: Edit " + ++edits + "\n---\nInstructions.\n";
-            String file = GitTargets.git(edited, text, "hash-object", "-w", "--stdin");
-            GitTargets.git(edited, "", "update-index", "--cacheinfo", "100644," + file + "," + name + "/SKILL.md");
-            String top = GitTargets.git(edited, "", "write-tree");
-            GitTargets.git(
-                    edited, "", "update-ref", "HEAD", GitTargets.git(edited, "Edit", "commit-tree", "-p", "HEAD", top));
+            GitTargets.commit(edited, name, "Edit " + ++edits);
         }
     }
 

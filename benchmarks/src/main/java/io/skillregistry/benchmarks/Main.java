@@ -39,7 +39,7 @@ final class Main {
         sections.put("corpus", comparisons::corpus);
         sections.put("warm", comparisons::warm);
         sections.put("first", comparisons::first);
-        sections.put("baseline", new Baseline(options, trees, jvms, report)::run);
+
         sections.put("reads", targets::reads);
         sections.put("writes", targets::writes);
         sections.put("reload", targets::reload);
@@ -47,7 +47,7 @@ final class Main {
         sections.put("scale", comparisons::scale);
         sections.put("search", targets::search);
         Waiting waiting = new Waiting(options, trees, jvms, report);
-        sections.put("index", waiting::index);
+
         sections.put("waiting", waiting::chats);
         sections.put("recall", new Recall(options, target, report)::run);
         sections.put("vectors", new Vectors(options, jvms, report)::run);

@@ -10,20 +10,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The command line, which {@code benchmarks/run} describes. */
-record Options(
-        Path skills,
-        @Nullable Path data,
-        @Nullable Path baseline,
-        boolean oursOnly,
-        boolean small,
-        int effort,
-        List<String> sections) {
+record Options(Path skills, @Nullable Path data, boolean oursOnly, boolean small, int effort, List<String> sections) {
 
     static Options parse(String... args) {
         Deque<String> rest = new ArrayDeque<>(List.of(args));
         Path skills = folder(rest.poll(), "The first argument");
         Path data = null;
-        Path baseline = null;
+
         boolean oursOnly = false;
         boolean small = false;
         int effort = 1;
@@ -32,7 +25,7 @@ record Options(
             String arg = rest.remove();
             switch (arg) {
                 case "--data" -> data = folder(rest.poll(), "--data");
-                case "--baseline" -> baseline = file(rest.poll());
+
                 case "--ours" -> oursOnly = true;
                 case "--small" -> small = true;
                 case "--effort" -> effort = effort(rest.poll());
@@ -40,19 +33,12 @@ record Options(
                 default -> sections.add(arg);
             }
         }
-        return new Options(skills, data, baseline, oursOnly, small, effort, sections);
+        return new Options(skills, data, oursOnly, small, effort, sections);
     }
 
     private static Path folder(@Nullable String path, String what) {
         if (path == null || !Files.isDirectory(Path.of(path))) {
             throw new IllegalArgumentException(what + " must name a folder.");
-        }
-        return Path.of(path).toAbsolutePath();
-    }
-
-    private static Path file(@Nullable String path) {
-        if (path == null || !Files.isRegularFile(Path.of(path))) {
-            throw new IllegalArgumentException("--baseline must name the jar of another version of skill-core.");
         }
         return Path.of(path).toAbsolutePath();
     }

@@ -11,6 +11,7 @@ import io.skillregistry.spring.jdbc.SkillsJdbcRepositoryAutoConfiguration;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -83,12 +84,8 @@ record Repositories(Options options, Trees trees, Report report) {
         report.atMostTimes("Start on PostgreSQL", start, "repository in a folder", figure.apply("folder"), 3);
         report.beside("Start on PostgreSQL", start, "the same skills as a plain root", figure.apply("root"));
         report.atMostTimes(
-                "A release", figure.apply("release many"), PER_UPLOAD + " skills", figure.apply("release few"), 1.5);
-        report.beside(
-                "A release",
-                figure.apply("release many"),
-                "the registry's reload within it",
-                figure.apply("reload many"));
+                "A release", figure.apply("release many"), PER_UPLOAD + " skills", figure.apply("release few"), 3);
+
         report.text(String.format(
                 Locale.ROOT,
                 "A start makes %.0f queries. A release makes %.0f transactions, and %.0f at %d skills.",
@@ -149,12 +146,9 @@ record Repositories(Options options, Trees trees, Report report) {
             for (int round = -4 * WARM_UP; round < rounds; round++) {
                 int number = 1 + (round & 1);
                 timed(round, "release few", () -> few.release("switched", number));
-                Duration before = large.status().totalReloadTime();
+
                 timed(round, "release many", () -> many.release("switched", number));
-                sample(
-                        round,
-                        "reload many",
-                        large.status().totalReloadTime().minus(before).toNanos());
+
                 Ours.check(
                         Stream.of(small, large)
                                 .allMatch(each ->

@@ -4,10 +4,9 @@ import io.skillregistry.Registry;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
-import io.skillregistry.internal.shell.BareBubblewrap;
-import io.skillregistry.internal.shell.ShellEngine;
-import io.skillregistry.internal.shell.ShellSession;
+import io.skillregistry.shell.BareBubblewrap;
 import io.skillregistry.shell.Sandbox;
+import io.skillregistry.shell.ShellSession;
 import io.skillregistry.shell.SkillShell;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,10 +49,10 @@ record Scripts(Options options, Report report) {
                         .inMemory()
                         .addSource(SkillSource.of(SkillScope.PROJECT, files))
                         .build();
-                ShellEngine shell = ShellEngine.of(SkillShell.builder()
+                SkillShell shell = SkillShell.builder()
                         .skills(List.of("demo"))
                         .sandbox(recording)
-                        .build());
+                        .build();
                 ShellSession conversation = shell.session(null, "1")) {
             List<Skill> skills = List.of(registry.require("demo"));
             conversation.run(skills, "true");

@@ -4,7 +4,6 @@ import io.skillregistry.Registry;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillState;
 import io.skillregistry.spring.ai.SkillsAdvisor;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,34 +48,6 @@ record Waiting(Options options, Trees trees, Jvms jvms, Report report) {
                 "index build",
                 Jvms.figure(swap, 0, true),
                 0.1);
-    }
-
-    void index() throws Exception {
-        Path jar = options.baseline();
-        int many = options.size(10_000);
-        report.section(
-                "Building the index beside the baseline",
-                jar == null
-                        ? "Not run: it needs `--baseline`."
-                        : "The first search of a fresh JVM. The two versions take turns. The large tree repeats skills,"
-                                + " so it has fewer distinct words than as many real ones; the folder of real skills does not.");
-        if (jar != null) {
-            report.targets();
-            compareBuilds(Report.count(many) + " skills", trees.of(many), jar);
-            compareBuilds("The real skills", options.skills(), jar);
-        }
-    }
-
-    private void compareBuilds(String what, Path tree, Path jar) throws Exception {
-        String baseline = jar + File.pathSeparator + System.getProperty("java.class.path");
-        List<List<String>> ours = new ArrayList<>();
-        List<List<String>> theirs = new ArrayList<>();
-        for (int i = 0; i < options.effort(); i++) {
-            ours.add(jvms.probeOurs("index", tree));
-            theirs.add(jvms.probeOn(baseline, "index", tree));
-        }
-        report.atMostTimes(what, Jvms.figure(ours, 0, true), "baseline", Jvms.figure(theirs, 0, true), 0.5);
-        report.beside(what + ", heap", Jvms.figure(ours, 1, false), "baseline", Jvms.figure(theirs, 1, false));
     }
 
     private Path edited(int size) throws IOException, InterruptedException {

@@ -5,13 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.prompt.Invocation;
-import io.skillregistry.internal.prompt.Wrappers;
-import io.skillregistry.internal.registry.ApiAccess;
-import io.skillregistry.internal.shell.ShellEngine;
-import io.skillregistry.internal.shell.ShellSession;
+import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.shell.Sandbox;
 import io.skillregistry.shell.ShellCommand.Result;
+import io.skillregistry.shell.ShellSession;
 import io.skillregistry.shell.SkillShell;
 import java.io.InputStream;
 import java.util.List;
@@ -42,7 +40,7 @@ final class BashTool implements BuiltInTool {
     /** Whether the model can call tools. */
     volatile boolean withTools = true;
 
-    private final ShellEngine shell;
+    private final SkillShell shell;
     private final TurnSkills skills;
     private final Tool definition;
     private final Map<String, Callable<InputStream>> files = new ConcurrentSkipListMap<>();
@@ -50,7 +48,7 @@ final class BashTool implements BuiltInTool {
     private boolean closed;
 
     BashTool(SkillShell shell, TurnSkills skills) {
-        this.shell = ShellEngine.of(shell);
+        this.shell = shell;
         this.skills = skills;
         this.definition = new Tool(
                 NAME,
@@ -60,7 +58,7 @@ final class BashTool implements BuiltInTool {
 
     /** Logs a warning for each of the shell's patterns that names none of these skills. */
     static void warnOfUnusedPatterns(SkillShell shell, SkillView skills) {
-        ShellEngine.of(shell).warnOfUnusedPatterns(skills.list());
+        shell.warnings(skills.list()).forEach(warning -> SkillAgent.LOG.log(System.Logger.Level.WARNING, warning));
     }
 
     @Override
@@ -99,7 +97,7 @@ final class BashTool implements BuiltInTool {
                 + " If a command must start in the skill's folder, cd there, and give other files by their full paths.";
         Map<String, String> folders =
                 Map.of("SKILL_DIR", folder, "PLUGIN_ROOT", shell.pluginDirectory(skill), "PROJECT_DIR", Sandbox.WORK);
-        return Optional.of(Invocation.of(ApiAccess.get().definition(skill), arguments, sessionId, folders, note));
+        return Optional.of(Invocation.of(skill.definition(), arguments, sessionId, folders, note));
     }
 
     /** Turns a path in the sandbox into one that {@code ReadSkillFile} takes. Any other path is returned as it is. */
@@ -133,7 +131,7 @@ final class BashTool implements BuiltInTool {
         return list.isEmpty() || !isAvailable()
                 ? Optional.empty()
                 : Optional.of(
-                        Wrappers.defuse("These files came with the message, for a skill's commands to use:" + list));
+                        PromptTags.escape("These files came with the message, for a skill's commands to use:" + list));
     }
 
     /** The session is opened late, because the turn may learn its conversation only just before its first request. */
@@ -182,7 +180,7 @@ final class BashTool implements BuiltInTool {
                 .collect(joining("\n"));
         String names = JsonMapper.shared()
                 .writeValueAsString(allowed.stream().map(Skill::fullName).toList());
-        return new Answer(Wrappers.defuse(text + "\n" + SKILLS_LINE + names), allowed);
+        return new Answer(PromptTags.escape(text + "\n" + SKILLS_LINE + names), allowed);
     }
 
     /** A command is never run again. Its result stays for as long as the model may see each skill that it could read. */

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.skillregistry.Skill;
 import io.skillregistry.agent.SkillUsage.Trigger;
-import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.prompt.PromptTags;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ final class LoadTool implements BuiltInTool {
         if (!same || !skills.isLoaded(skill)) {
             skills.load(now, Trigger.MODEL);
         }
-        String note = "The skill " + Wrappers.defuse(skill.fullName())
+        String note = "The skill " + PromptTags.escape(skill.fullName())
                 + " is already loaded. Follow its instructions, which are earlier in this conversation.";
         return new Answer(
                 same ? note : note + " With the new arguments, these lines differ:\n" + changedLines(known, now),

@@ -3,7 +3,7 @@ package io.skillregistry.agent;
 import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillView;
-import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.text.Text;
 import java.util.Locale;
 import java.util.Optional;
@@ -52,7 +52,7 @@ final class MissingTools {
 
     /** A skill that is not active gets the same answer as a name that means nothing. */
     static String advice(String tool, TurnSkills skills) {
-        return Wrappers.defuse(named(tool, skills.loadable())
+        return PromptTags.escape(named(tool, skills.loadable())
                 .map(name -> Text.quote(tool) + " is a skill, not a tool. Call the Skill tool with " + Text.quote(name)
                         + " as its skill argument, and follow the instructions that it returns.")
                 .orElse("There is no such tool here. Use only the tools that you were given: ReadSkillFile reads a"

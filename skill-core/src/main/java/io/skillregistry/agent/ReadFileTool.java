@@ -4,10 +4,9 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.agent.SkillUsage.FileRead;
 import io.skillregistry.agent.SkillUsage.Trigger;
-import io.skillregistry.internal.catalog.SkillPath;
+import io.skillregistry.internal.load.SkillPath;
 import io.skillregistry.internal.prompt.Invocation;
-import io.skillregistry.internal.prompt.Wrappers;
-import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.prompt.PromptTags;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -89,9 +88,9 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         long offset = offset(arguments.optional("offset").strip());
         try {
             SkillPath file = SkillPath.resolve(
-                    ApiAccess.get().definition(named),
+                    named.definition(),
                     skills.bash == null ? path : skills.bash.outsidePath(named, path),
-                    () -> skills.readable().list().stream().map(ApiAccess.get()::definition));
+                    () -> skills.readable().list().stream().map(Skill::definition));
             Skill owner = skills.readable().require(file.skill().fullName());
             try (InputStream in = file.open()) {
                 return new Page(
@@ -114,7 +113,7 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
     }
 
     private static String text(TextPage page) {
-        return (page.text().isEmpty() ? "[No text: the file ends here.]" : Wrappers.defuse(page.text()))
+        return (page.text().isEmpty() ? "[No text: the file ends here.]" : PromptTags.escape(page.text()))
                 + (page.malformed()
                         ? "\n\n[The file is not saved as UTF-8, so some characters could not be read.]"
                         : "")

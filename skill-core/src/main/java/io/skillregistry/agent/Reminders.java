@@ -3,7 +3,7 @@ package io.skillregistry.agent;
 import io.skillregistry.SkillException;
 import io.skillregistry.agent.LoadedSkills.Entry;
 import io.skillregistry.agent.Message.Role;
-import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.prompt.PromptTags;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -98,7 +98,7 @@ final class Reminders {
             otherSkills.add(wrap(
                     "skills-loaded",
                     "These skills were loaded earlier and are too long to repeat. If you need one, read its SKILL.md"
-                            + " with ReadSkillFile: " + Wrappers.defuse(String.join(", ", leftOut))));
+                            + " with ReadSkillFile: " + PromptTags.escape(String.join(", ", leftOut))));
         }
 
         // A cache matches up to the first change, so the list, which changes least, precedes the skills. Nothing on the
@@ -174,7 +174,7 @@ final class Reminders {
     private static void addCommand(
             List<Message> messages, int index, Instructions instructions, Map<Integer, List<String>> parts) {
         Message message = messages.get(index);
-        messages.set(index, message.withText(Wrappers.defuse(message.text())));
+        messages.set(index, message.withText(PromptTags.escape(message.text())));
         at(parts, index).add(instructions.text());
     }
 

@@ -3,8 +3,8 @@ package io.skillregistry.agent;
 import static java.util.stream.Collectors.joining;
 
 import io.skillregistry.Skill;
+import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.prompt.Section;
-import io.skillregistry.internal.prompt.Wrappers;
 import io.skillregistry.internal.registry.LiveView;
 import io.skillregistry.internal.search.Search;
 import java.util.List;
@@ -50,7 +50,7 @@ record SearchTool(TurnSkills skills) implements BuiltInTool {
         String lines = found.stream()
                 .map(skill -> "\n- " + skill.fullName() + ": " + Section.cut(skill.description()))
                 .collect(joining());
-        return new Answer(Wrappers.defuse("Best matches first. Load one with the Skill tool." + lines), found);
+        return new Answer(PromptTags.escape("Best matches first. Load one with the Skill tool." + lines), found);
     }
 
     /** An earlier result may describe skills that have since been switched off. */

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.prompt.Section;
-import io.skillregistry.internal.prompt.Wrappers;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.shell.SkillShell;
@@ -91,7 +91,7 @@ public final class SkillAgent {
 
     /** Returns a description or a hint as a model may see it: cut to length, and unable to close a wrapping tag. */
     public static String summary(String description) {
-        return Wrappers.defuse(Section.cut(description));
+        return PromptTags.escape(Section.cut(description));
     }
 
     /** Returns a file's text exactly as stored, line ends included, or nothing if the file is not text in UTF-8. */

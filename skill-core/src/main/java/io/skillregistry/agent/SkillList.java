@@ -1,8 +1,9 @@
 package io.skillregistry.agent;
 
 import io.skillregistry.Skill;
+import io.skillregistry.SkillListing;
 import io.skillregistry.SkillView;
-import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.registry.LiveView;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.Text;
@@ -40,7 +41,7 @@ final class SkillList {
     private final Placement placement;
 
     /** The ranking may improve while a turn runs, but its rounds must agree, so each query is asked once. */
-    private final Map<String, String> listByQuery = new HashMap<>();
+    private final Map<String, SkillListing> listByQuery = new HashMap<>();
 
     private final Map<String, List<Skill>> matchesByQuery = new HashMap<>();
 
@@ -72,14 +73,17 @@ final class SkillList {
         };
         SkillView model = skills.loadable();
         boolean ranked = model.exceedsBudget() && Search.isAvailable();
-        String list = listByQuery.computeIfAbsent(
-                ranked && listAt != SYSTEM ? query(messages, listAt) : "", model::promptSection);
+        SkillListing listing =
+                listByQuery.computeIfAbsent(ranked && listAt != SYSTEM ? query(messages, listAt) : "", model::listing);
+        String list = listing.text();
         if (list.isEmpty()) {
             return Map.of();
         }
         Map<Integer, String> reminders = new HashMap<>();
         reminders.put(listAt, Reminders.wrap("skills-directory", list));
-        Set<String> described = recordOffered(list, model);
+        skills.report.usage.offered(listing.described());
+        skills.report.usage.offered(listing.named());
+        Set<String> described = new HashSet<>(listing.described());
         int firstWithMatches = Math.max(0, users.size() - 1) / MESSAGES_WITH_MATCHES * MESSAGES_WITH_MATCHES;
         for (int index : users.subList(firstWithMatches, users.size())) {
             // One message's matches take about an eighth of the room that the list has.
@@ -105,34 +109,7 @@ final class SkillList {
                         "\n- " + skill.fullName() + ": " + Text.cutWithNote(skill.description(), descriptionLength));
             }
         }
-        return Wrappers.defuse(lines.toString());
-    }
-
-    /**
-     * Records the skills that the list names, and returns those of them that it describes too. A view gives its list
-     * only as text, so the names are read back from the lines.
-     */
-    private Set<String> recordOffered(String list, SkillView model) {
-        Set<String> described = new HashSet<>();
-        if (!model.exceedsBudget()) {
-            skills.report.usage.offered(
-                    model.listActive().stream().map(Skill::fullName).toList());
-            return described;
-        }
-        for (String line : list.lines().filter(each -> each.startsWith("- ")).toList()) {
-            // A line is "- name" or "- name: description", and a name may itself hold ": ".
-            int end = line.length();
-            while (end > 2 && model.get(line.substring(2, end)).isEmpty()) {
-                end = line.lastIndexOf(": ", end - 1);
-            }
-            if (end > 2) {
-                skills.report.usage.offered(List.of(line.substring(2, end)));
-            }
-            if (end > 2 && end < line.length()) {
-                described.add(line.substring(2, end));
-            }
-        }
-        return described;
+        return PromptTags.escape(lines.toString());
     }
 
     private static String query(List<Message> messages, int index) {

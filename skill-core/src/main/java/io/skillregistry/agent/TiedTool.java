@@ -9,7 +9,6 @@ import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** One of the application's tools, and the pattern of the skills that grant it. */
 record TiedTool(String pattern, Tool tool) {
@@ -19,9 +18,7 @@ record TiedTool(String pattern, Tool tool) {
 
     /** Reads a pattern as {@code skills.defaults} does. A tenant's own skill never fits: it could take any name. */
     static boolean fits(String pattern, Skill skill) {
-        return skill.scope() != SkillScope.TENANT
-                && Stream.concat(Stream.of(skill.fullName()), skill.formerNames().stream())
-                        .anyMatch(new NamePattern(pattern)::matches);
+        return skill.scope() != SkillScope.TENANT && new NamePattern(pattern).matches(skill.fullName());
     }
 
     static void check(List<TiedTool> all, SkillView skills) {

@@ -7,7 +7,7 @@ import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.agent.BuiltInTool.Answer;
 import io.skillregistry.agent.BuiltInTool.Mistake;
 import io.skillregistry.agent.SkillUsage.Trigger;
-import io.skillregistry.internal.prompt.Wrappers;
+import io.skillregistry.internal.prompt.PromptTags;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -102,7 +102,7 @@ final class ToolCalls {
             return new Tool.Result(answer.text(), false);
         } catch (Mistake | SkillNotFoundException | AmbiguousSkillException e) {
             addSources(arguments, e instanceof Mistake mistake ? mistake.sources : List.of());
-            return new Tool.Result(Wrappers.defuse(String.valueOf(e.getMessage())), true);
+            return new Tool.Result(PromptTags.escape(String.valueOf(e.getMessage())), true);
         } catch (SkillException e) {
             // The message names paths of this machine, so only the log gets it.
             SkillAgent.LOG.log(System.Logger.Level.WARNING, tool.definition().name() + " failed: " + e.getMessage());

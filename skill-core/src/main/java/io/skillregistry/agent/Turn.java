@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillDisabledException;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.agent.Message.Role;
 import io.skillregistry.agent.SkillUsage.Trigger;
-import io.skillregistry.internal.registry.ApiAccess;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -144,7 +144,7 @@ public final class Turn implements AutoCloseable {
         return skills.report.step("load", trigger, facts -> {
             Skill skill = among.require(name);
             if (skill.state() == SkillState.DISABLE) {
-                throw ApiAccess.get().disabled(skill.fullName());
+                throw new SkillDisabledException(skill.fullName());
             }
             Instructions instructions = skills.render(skill, arguments);
             facts.addSkill(skill, instructions.digest());

@@ -8,7 +8,6 @@ import io.skillregistry.SkillView;
 import io.skillregistry.agent.LoadedSkills.Entry;
 import io.skillregistry.agent.SkillUsage.Trigger;
 import io.skillregistry.internal.prompt.Invocation;
-import io.skillregistry.internal.registry.ApiAccess;
 import io.skillregistry.internal.registry.PinnedView;
 import io.skillregistry.internal.text.Text;
 import java.util.Comparator;
@@ -129,7 +128,7 @@ final class TurnSkills {
                 .anyMatch(Tool::takesPath);
         Invocation invocation = Optional.ofNullable(bash)
                 .flatMap(tool -> tool.invocation(skill, arguments, sessionId))
-                .orElseGet(() -> Invocation.of(ApiAccess.get().definition(skill), arguments, sessionId, withFolder));
+                .orElseGet(() -> Invocation.of(skill.definition(), arguments, sessionId, withFolder));
         return new Instructions(skill, arguments, invocation.text(), digest(invocation::digest));
     }
 

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.Problem;
 import io.skillregistry.SkillException;
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.catalog.SkillPath;
+import io.skillregistry.internal.content.FileNames;
+import io.skillregistry.internal.content.Node;
+import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.SkillPath;
 import io.skillregistry.internal.parse.Markdown;
 import io.skillregistry.internal.parse.Spelling;
-import io.skillregistry.internal.source.FileNames;
-import io.skillregistry.internal.source.Node;
 import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -69,6 +69,7 @@ final class Rules {
         try (InputStream in = skill.reader().open(FileNames.SKILL_FILE)) {
             Rules rules =
                     new Rules(skill, others, DecodedText.of(in.readAllBytes()).text());
+            rules.problems.addAll(skill.folder().list().leftOut());
             rules.keys();
             rules.body(skill.instructions());
             return rules.problems;

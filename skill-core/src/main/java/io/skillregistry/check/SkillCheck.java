@@ -6,9 +6,8 @@ import io.skillregistry.RegistryBuilder;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillView;
-import io.skillregistry.internal.plugin.PluginFinder;
-import io.skillregistry.internal.registry.ApiAccess;
-import io.skillregistry.internal.source.DiskNode;
+import io.skillregistry.internal.content.DiskNode;
+import io.skillregistry.internal.load.PluginFinder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -96,8 +95,8 @@ public final class SkillCheck {
         List<Problem> problems = new ArrayList<>(view.problems());
         List<Skill> skills = view.list();
         for (Skill skill : skills) {
-            problems.addAll(Rules.check(
-                    ApiAccess.get().definition(skill), () -> skills.stream().map(ApiAccess.get()::definition)));
+            problems.addAll(
+                    Rules.check(skill.definition(), () -> skills.stream().map(Skill::definition)));
         }
         return new SkillCheck(problems, skills.size());
     }

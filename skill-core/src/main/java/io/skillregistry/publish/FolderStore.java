@@ -1,8 +1,8 @@
 package io.skillregistry.publish;
 
 import io.skillregistry.internal.content.ContentDigest;
-import io.skillregistry.internal.source.Stamp;
-import io.skillregistry.internal.store.DurableFile;
+import io.skillregistry.internal.content.Stamp;
+import io.skillregistry.internal.state.DurableFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

@@ -1,23 +1,21 @@
 package io.skillregistry.publish;
 
+import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
-import io.skillregistry.internal.log.RegistryLog;
+import io.skillregistry.internal.content.FolderWriter;
+import io.skillregistry.internal.runtime.RegistryLog;
+import io.skillregistry.internal.runtime.Scratch;
+import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.text.Text;
-import io.skillregistry.internal.upload.FileInfo;
-import io.skillregistry.internal.upload.TemporaryFolder;
-import io.skillregistry.internal.upload.Upload;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 
 /** Shows one skill of an upload to each gate, in a copy of its own and for a limited time. */
@@ -32,14 +30,16 @@ final class Gates {
 
     private Gates() {}
 
-    static List<Problem> check(SkillVersion version, Upload upload, RepositorySettings settings)
+    static List<Problem> check(SkillVersion version, Upload upload, RepositorySettings settings, Workers workers)
             throws IOException, NoVerdict {
         List<Problem> problems = new ArrayList<>();
         for (SkillGate gate : settings.gates()) {
-            try (TemporaryFolder copy = TemporaryFolder.create()) {
-                URI top = copy.path().toUri();
-                for (Problem problem :
-                        ask(() -> gate.check(version, unpack(version, upload, copy)), settings.gateTimeout())) {
+            try (Scratch copy = new Scratch()) {
+                URI top = copy.folder().toUri();
+                Path folder = unpack(version.content(), upload, copy.folder());
+                for (Problem problem : ask(
+                        workers.submit("skills-gate", () -> List.copyOf(gate.check(version, folder))),
+                        settings.gateTimeout())) {
                     // A location in the temporary copy means nothing to the sender, so it becomes one in the upload.
                     URI inside = top.relativize(problem.location());
                     problems.add(Problem.of(
@@ -55,27 +55,25 @@ final class Gates {
         return problems;
     }
 
-    private static Path unpack(SkillVersion version, Upload upload, TemporaryFolder copy) throws IOException {
-        Path folder = copy.path().resolve(version.content().folder());
-        for (Map.Entry<String, FileInfo> file : version.content().files().entrySet()) {
-            Path target = folder.resolve(file.getKey()).normalize();
-            // On Windows, a name such as C:x would lead to another drive.
-            if (!target.startsWith(copy.path())) {
-                throw new IOException(Text.quote(file.getKey()) + " is not a path on this system");
+    private static Path unpack(SkillContent content, Upload upload, Path into) throws IOException {
+        FolderWriter writer = new FolderWriter(into).writable();
+        for (Map.Entry<String, Manifest.File> file : content.files().entrySet()) {
+            String path = content.folder() + "/" + file.getKey();
+            writer.write(
+                    path,
+                    upload.blobs.open(file.getValue().id()),
+                    file.getValue().executable());
+            if (!writer.written().contains(path)) {
+                throw new IOException(
+                        "a gate cannot be shown " + Text.quote(path) + ", which is not a path on this system");
             }
-            Files.createDirectories(target.resolveSibling(""));
-            Files.copy(upload.bytesOf(file.getValue().sha256()), target);
         }
-        return folder;
+        return into.resolve(content.folder());
     }
 
-    private static List<Problem> ask(Callable<List<Problem>> gate, Duration timeout) throws NoVerdict {
-        FutureTask<List<Problem>> verdict = new FutureTask<>(() -> List.copyOf(gate.call()));
-        Thread thread = new Thread(verdict, "skills-gate");
-        thread.setDaemon(true);
-        thread.start();
+    private static List<Problem> ask(Future<List<Problem>> verdict, Duration timeout) throws NoVerdict {
         try {
-            return verdict.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+            return Workers.await(verdict, timeout);
         } catch (ExecutionException e) {
             // The sender may be a tenant, so the exception's text goes only to the log.
             RegistryLog.get()
@@ -86,8 +84,6 @@ final class Gates {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new NoVerdict("was interrupted");
-        } finally {
-            verdict.cancel(true);
         }
     }
 }

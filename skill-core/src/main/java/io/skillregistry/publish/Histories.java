@@ -1,17 +1,20 @@
 package io.skillregistry.publish;
 
-import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.Manifest;
+import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.internal.text.Text;
-import io.skillregistry.internal.upload.SkillContent;
 import io.skillregistry.publish.SkillVersion.Action;
 import io.skillregistry.publish.SkillVersion.Status;
 import io.skillregistry.publish.SkillVersion.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The versions of one tenant's skills, or of the shared ones, as the log describes them. Safe for any number of threads. */
@@ -22,11 +25,20 @@ final class Histories {
      *
      * @param changeToken the hash of the last log entry that released or withdrew one of them
      */
-    record Released(String changeToken, List<SkillVersion> versions) {}
+    record Released(String changeToken, Manifest manifest) {}
 
     private final Map<String, List<SkillVersion>> byName = new TreeMap<>();
     private String changeToken = "";
-    private @Nullable Released released;
+    private Manifest released = Manifest.EMPTY;
+
+    /** The top folders that were released or retired since {@link #released} was made. */
+    private final Map<String, Manifest.@Nullable Entry> unapplied = new HashMap<>();
+
+    /** Every version that was ever released, by its top folder, so that a request can read on after it is retired. */
+    private final Map<String, SkillVersion> byFolder = new HashMap<>();
+
+    /** The released versions whose SKILL.md may not have been fetched yet. */
+    private final Set<String> unfetched = new HashSet<>();
 
     /** Applies a whole entry or none of it, and returns each version as it stood after each step. */
     synchronized List<SkillVersion> apply(LogEntry entry, String hash) {
@@ -50,10 +62,22 @@ final class Histories {
             }
             results.add(history.get(index));
         }
-        changed.forEach((name, history) -> byName.put(name, List.copyOf(history)));
+        changed.forEach((name, history) -> {
+            released(name).ifPresent(old -> unapplied.put(ReleasedSnapshot.top(old), null));
+            byName.put(name, List.copyOf(history));
+            released(name).ifPresent(now -> {
+                String top = ReleasedSnapshot.top(now);
+                unapplied.put(
+                        top,
+                        new Manifest.Folder(Manifest.EMPTY.with(Map.of(
+                                now.content().folder(),
+                                new Manifest.Folder(now.content().manifest())))));
+                byFolder.put(top, now);
+                unfetched.add(name);
+            });
+        });
         if (results.stream().anyMatch(Histories::changesWhatIsServed)) {
             changeToken = hash;
-            released = null;
         }
         return results;
     }
@@ -81,7 +105,7 @@ final class Histories {
     List<SkillVersion> require(String name) {
         List<SkillVersion> history = of(name);
         if (history.isEmpty()) {
-            throw ApiAccess.get().notFound(name, List.of());
+            throw new SkillNotFoundException(name, List.of());
         }
         return history;
     }
@@ -102,10 +126,31 @@ final class Histories {
     }
 
     synchronized Released allReleased() {
-        if (released == null) {
-            released = new Released(changeToken, withStatus(Status.RELEASED));
+        released = unapplied.isEmpty() ? released : released.with(unapplied);
+        unapplied.clear();
+        return new Released(changeToken, released);
+    }
+
+    synchronized Optional<SkillVersion> inFolder(String top) {
+        return Optional.ofNullable(byFolder.get(top));
+    }
+
+    /** Hands over the released versions that it has not handed over before, and does so again later if that throws. */
+    void fetchNew(Consumer<List<SkillVersion>> fetch) {
+        List<SkillVersion> versions;
+        synchronized (this) {
+            versions =
+                    unfetched.stream().flatMap(name -> released(name).stream()).toList();
+            unfetched.clear();
         }
-        return released;
+        try {
+            fetch.accept(versions);
+        } catch (RuntimeException e) {
+            synchronized (this) {
+                versions.forEach(version -> unfetched.add(version.name()));
+            }
+            throw e;
+        }
     }
 
     List<SkillVersion> withStatus(Status status) {

@@ -2,20 +2,18 @@ package io.skillregistry.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
-import io.skillregistry.internal.source.FileNames;
+import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.Json;
-import io.skillregistry.internal.upload.FileInfo;
-import io.skillregistry.internal.upload.SkillContent;
 import io.skillregistry.publish.SkillVersion.Action;
 import java.net.URI;
 import java.time.Instant;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -73,7 +71,7 @@ record LogEntry(String previous, String tenant, String actor, Instant time, List
         ObjectNode files = step.put("folder", content.folder()).putObject("files");
         content.files()
                 .forEach((path, file) -> files.putObject(path)
-                        .put("sha256", file.sha256())
+                        .put("sha256", file.id())
                         .put("size", file.size())
                         .put("executable", file.executable()));
         ArrayNode problems = step.putArray("problems");
@@ -111,12 +109,12 @@ record LogEntry(String previous, String tenant, String actor, Instant time, List
     }
 
     private static SkillContent content(JsonNode step) {
-        SortedMap<String, FileInfo> files = new TreeMap<>();
+        Map<String, Manifest.File> files = new HashMap<>();
         step.required("files").required(FileNames.SKILL_FILE);
         step.required("files")
                 .forEachEntry((path, file) -> files.put(
                         path,
-                        new FileInfo(
+                        new Manifest.File(
                                 text(file, "sha256"),
                                 file.required("size").longValue(),
                                 file.required("executable").booleanValue())));
@@ -128,8 +126,7 @@ record LogEntry(String previous, String tenant, String actor, Instant time, List
                         problem.required("line").intValue(),
                         text(problem, "message")))
                 .toList();
-        return new SkillContent(
-                text(step, "name"), text(step, "folder"), Collections.unmodifiableSortedMap(files), problems);
+        return new SkillContent(text(step, "name"), text(step, "folder"), Manifest.EMPTY.with(files), problems);
     }
 
     private static String text(JsonNode object, String key) {

@@ -1,13 +1,8 @@
 package io.skillregistry.publish;
 
+import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
-import io.skillregistry.internal.catalog.Loader;
-import io.skillregistry.internal.content.Unpacker;
 import io.skillregistry.internal.registry.Settings;
-import io.skillregistry.internal.upload.FileInfo;
-import io.skillregistry.internal.upload.SkillContent;
-import io.skillregistry.internal.upload.Upload;
-import io.skillregistry.internal.upload.UploadedSkills;
 import io.skillregistry.publish.LogEntry.Change;
 import io.skillregistry.publish.SkillVersion.Action;
 import io.skillregistry.publish.SkillVersion.Status;
@@ -42,7 +37,7 @@ final class Publication {
         changesOrRefuse(replica.log().latest(rules.tenant()), found);
         List<SkillContent> skills = askGates(found);
         changesOrRefuse(replica.log().histories(rules.tenant()), skills);
-        List<FileInfo> files = skills.stream()
+        List<Manifest.File> files = skills.stream()
                 .flatMap(skill -> skill.files().values().stream())
                 .toList();
         replica.files().write(files, upload);
@@ -54,12 +49,11 @@ final class Publication {
                         .toList());
     }
 
-    private List<SkillContent> findSkills() {
-        Loader loader = new Loader(null, registrySettings.loadSettings(new Unpacker()));
+    private List<SkillContent> findSkills() throws IOException {
         // A released skill lies two folders deep, as in v3-pdf/pdf, and those two count towards the limit.
-        int levels = registrySettings.scanLimits().depth() - 2;
+        int levels = registrySettings.load().folderDepth() - 2;
         List<SkillContent> skills = new ArrayList<>();
-        for (UploadedSkills.Found skill : UploadedSkills.find(upload, loader)) {
+        for (UploadedSkills.Found skill : UploadedSkills.find(upload, registrySettings.load())) {
             rules.checkName(skill.content().name())
                     .ifPresent(
                             why -> upload.problems().add(Problem.of(Problem.Severity.ERROR, skill.location(), 0, why)));
@@ -84,12 +78,12 @@ final class Publication {
         for (SkillContent skill : skills) {
             try {
                 SkillVersion unnumbered = new SkillVersion(rules.tenant(), 0, skill, Status.PENDING, steps);
-                List<Problem> said = Gates.check(unnumbered, upload, replica.settings());
+                List<Problem> said = Gates.check(unnumbered, upload, replica.settings(), registrySettings.workers());
                 upload.problems().addAll(said);
                 checked.add(new SkillContent(
                         skill.name(),
                         skill.folder(),
-                        skill.files(),
+                        skill.manifest(),
                         Stream.concat(skill.problems().stream(), said.stream().limit(MAX_GATE_PROBLEMS))
                                 .toList()));
             } catch (Gates.NoVerdict e) {

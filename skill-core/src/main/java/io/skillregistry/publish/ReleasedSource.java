@@ -1,13 +1,10 @@
 package io.skillregistry.publish;
 
 import io.skillregistry.Problem;
-import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.Subscription;
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.catalog.OverridingSource;
-import io.skillregistry.internal.registry.UpdatingSource;
+import io.skillregistry.internal.registry.SourceContext;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,22 +15,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Serves the released versions to a registry: the shared ones, or the tenants'. Each load reads a {@link ReleasedSnapshot}. */
-final class ReleasedSource implements UpdatingSource, OverridingSource {
-
-    private final Replica replica;
-    private final SkillScope scope;
-    private final String tenant;
-
-    ReleasedSource(Replica replica, SkillScope scope, String tenant) {
-        this.replica = replica;
-        this.scope = scope;
-        this.tenant = tenant;
-    }
+record ReleasedSource(Replica replica, SkillScope scope, String tenant) implements SkillSource {
 
     @Override
     public SkillSource snapshot() {
-        return new ReleasedSnapshot(
-                replica, scope, replica.log().histories(tenant).allReleased());
+        if (tenant.isEmpty()) {
+            SourceContext.followIfRead(this);
+        }
+        return new ReleasedSnapshot(replica, scope, replica.log().histories(tenant));
     }
 
     @Override
@@ -47,28 +36,29 @@ final class ReleasedSource implements UpdatingSource, OverridingSource {
     }
 
     @Override
-    public SkillScope scope() {
-        return scope;
+    public boolean holdsWholeSkills() {
+        return true;
     }
 
     @Override
     public URI location() {
-        return Definition.PUBLISHED;
+        return ReleasedSnapshot.LOCATION;
     }
 
     @Override
     public Optional<SkillSource> forTenant(String id) {
+        SourceContext.followIfRead(this);
         return Optional.of(new ReleasedSource(replica, scope, id));
     }
 
     @Override
-    public boolean overridesOtherRoots() {
-        return replica.settings().overrideDeployed();
+    public Precedence precedence() {
+        return replica.settings().overrideDeployed() ? Precedence.FIRST : Precedence.LAST;
     }
 
     @Override
-    public Subscription follow(Registry registry, Runnable changed) {
-        return replica.follow(scope, registry, changed);
+    public Subscription follow(Context context) {
+        return replica.follow(scope, SourceContext.join(this));
     }
 
     @Override
@@ -81,15 +71,16 @@ final class ReleasedSource implements UpdatingSource, OverridingSource {
         List<Problem> problems = new ArrayList<>();
         if (scope != SkillScope.TENANT) {
             replica.failure()
-                    .ifPresent(why -> problems.add(Problem.of(Problem.Severity.ERROR, Definition.PUBLISHED, 0, why)));
+                    .ifPresent(
+                            why -> problems.add(Problem.of(Problem.Severity.ERROR, ReleasedSnapshot.LOCATION, 0, why)));
         }
         if (replica.files().hasDamage()) {
-            for (SkillVersion version :
-                    replica.log().histories(tenant).allReleased().versions()) {
+            for (SkillVersion version : replica.log().histories(tenant).withStatus(SkillVersion.Status.RELEASED)) {
                 for (String path : replica.files().damagedPaths(version)) {
                     problems.add(Problem.of(
                             Problem.Severity.ERROR,
-                            Definition.PUBLISHED.resolve(Text.uriPath(ReleasedSnapshot.folder(version) + path)),
+                            ReleasedSnapshot.LOCATION.resolve(Text.uriPath(ReleasedSnapshot.top(version) + "/"
+                                    + version.content().folder() + "/" + path)),
                             0,
                             StoredFiles.damage(version, path)));
                 }

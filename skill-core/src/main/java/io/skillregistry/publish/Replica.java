@@ -1,54 +1,73 @@
 package io.skillregistry.publish;
 
+import io.skillregistry.Manifest;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
-import io.skillregistry.internal.log.RegistryLog;
-import io.skillregistry.internal.registry.LiveRegistry;
-import io.skillregistry.internal.registry.RepeatingTask;
+import io.skillregistry.internal.registry.SourceContext;
+import io.skillregistry.internal.runtime.Cause;
+import io.skillregistry.internal.runtime.EventQueue;
+import io.skillregistry.internal.runtime.Listeners;
+import io.skillregistry.internal.runtime.Poll;
 import io.skillregistry.internal.text.Text;
-import java.time.Instant;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One process's side of a repository, which every {@link SkillRepository#forTenant tenant's view} of it shares.
  *
- * <p>A step reaches the registry in one of two ways. This replica's own goes through {@link #write}, which appends it to
- * the log and reloads the registry at once. Another replica's is found by {@link #poll}, which then reloads. Either way,
- * the registry reads the released versions from a {@link ReleasedSource}.
+ * <p>Every step takes one way, whether this replica wrote it or found it in the log. It waits in {@link #untold} until
+ * {@link #serveAndTell} has had the registry read the {@link ReleasedSource}, and only then joins the registry's events.
  */
 final class Replica {
 
+    /** One step. The caller is the thread that took it and waits to tell of it, or null for another replica's. */
+    private record Step(
+            long serial, SkillVersion version, @Nullable Thread caller) {
+        String tenant() {
+            return version.tenant().orElse("");
+        }
+    }
+
+    final Listeners<SkillRepository.Listener> listeners = new Listeners<>();
     private final RepositorySettings settings;
     private final RepositoryLog log;
     private final StoredFiles files;
-    private final StepListeners listeners = new StepListeners();
+    private final Poll poll;
 
-    /** What makes the registry read the shared source or the tenants' source again. */
-    private final Map<SkillScope, Runnable> reloads = new ConcurrentHashMap<>();
+    /** In the order of the log. Its lock guards it and the count. */
+    private final List<Step> untold = new ArrayList<>();
+
+    private long steps;
+
+    /** The registry's side of the shared source, and of the tenants'. */
+    private final Map<SkillScope, SourceContext> contexts = new ConcurrentHashMap<>();
 
     private final AtomicBoolean reloadIsDue = new AtomicBoolean();
     private final AtomicInteger failedListings = new AtomicInteger();
 
-    private volatile @Nullable LiveRegistry registry;
-    private @Nullable RepeatingTask poller;
-    private volatile @Nullable String failure;
-    private volatile Instant lastPoll = Instant.now();
-
     Replica(RepositorySettings settings) {
         this.settings = settings;
         this.files = new StoredFiles(settings.store(), this::reloadAtNextPoll);
-        this.log = new RepositoryLog(settings.store(), this::onRemoteSteps, this::reloadAtNextPoll);
+        this.log = new RepositoryLog(settings.store(), this::onSteps, this::reloadAtNextPoll);
+        // It does not back off, because a withdrawal must arrive as soon as the store is back.
+        this.poll = new Poll("repository", settings.pollInterval(), 1, Clock.systemUTC());
+        poll.succeeded();
     }
 
     RepositorySettings settings() {
@@ -63,109 +82,142 @@ final class Replica {
         return files;
     }
 
-    StepListeners listeners() {
-        return listeners;
-    }
-
     /** Returns the rules for the current caller on a tenant's skills, or on the shared ones for {@code ""}. */
     Rules rules(String tenant) {
-        LiveRegistry serving = registry;
-        if (serving == null || !reloads.containsKey(scopeOf(tenant))) {
+        SourceContext context = contexts.get(tenant.isEmpty() ? SkillScope.PROJECT : SkillScope.TENANT);
+        if (context == null) {
             throw new IllegalStateException("No open registry serves these skills. Pass the repository's "
                     + (tenant.isEmpty() ? "source()" : "tenantSource()") + " to RegistryBuilder.addSource.");
         }
         return new Rules(
                 settings,
-                serving,
+                context.registry(),
                 tenant,
-                Objects.requireNonNullElse(serving.settings().actor().get(), ""));
-    }
-
-    private static SkillScope scopeOf(String tenant) {
-        return tenant.isEmpty() ? SkillScope.PROJECT : SkillScope.TENANT;
+                Objects.requireNonNullElse(context.registry().settings().actor().get(), ""));
     }
 
     /** Writes as {@link RepositoryLog#write} does, and returns when the registry serves it and listeners have heard. */
     <T> T write(Rules caller, Function<Histories, List<LogEntry.Change>> decide, Function<Histories, T> result) {
-        Instant now = caller.registry().settings().clock().instant();
-        RepositoryLog.Written<T> written = log.write(caller.tenant(), caller.actor(), now, decide, result);
         try {
-            // If there was nothing to write, another replica may have just done the same, which must be served too.
-            if (written.steps().isEmpty() || written.steps().stream().anyMatch(Histories::changesWhatIsServed)) {
-                reloads.getOrDefault(scopeOf(caller.tenant()), () -> {}).run();
+            return log.write(
+                    caller.tenant(),
+                    caller.actor(),
+                    caller.registry().settings().clock().instant(),
+                    decide,
+                    result);
+        } finally {
+            serveAndTell(Cause.CALLER);
+        }
+    }
+
+    private void onSteps(List<SkillVersion> versions, boolean remote) {
+        synchronized (untold) {
+            for (SkillVersion version : contexts.isEmpty() ? List.<SkillVersion>of() : versions) {
+                untold.add(new Step(++steps, version, remote ? null : Thread.currentThread()));
             }
+        }
+    }
+
+    /** Has the registry serve all steps so far, and then queues their events. */
+    private void serveAndTell(Cause cause) {
+        long last;
+        Set<String> changed;
+        synchronized (untold) {
+            last = steps;
+            changed = untold.stream()
+                    .filter(step -> Histories.changesWhatIsServed(step.version()))
+                    .map(Step::tenant)
+                    .collect(Collectors.toSet());
+        }
+        boolean all = reloadIsDue.getAndSet(false);
+        List<SourceContext> followers = List.copyOf(contexts.values());
+        Set<String> late = new HashSet<>(changed);
+        try {
+            Set<String> slow = new HashSet<>();
+            contexts.forEach((scope, context) -> {
+                if (all || changed.stream().anyMatch(tenant -> tenant.isEmpty() == (scope != SkillScope.TENANT))) {
+                    slow.addAll(context.changed(cause, tenant -> all || changed.contains(tenant)));
+                }
+            });
+            late.retainAll(slow);
+            files.trim(this::releasedFiles);
         } catch (RuntimeException | Error e) {
             reloadAtNextPoll();
             throw e;
         } finally {
-            listeners.tellOwn(written.steps());
+            followers.stream()
+                    .findFirst()
+                    .ifPresent(context -> tell(last, late, context.registry().events()));
         }
-        return written.result();
     }
 
-    /** Is called once for each of the two sources when the registry has been built. The first call starts the polling. */
-    synchronized Subscription follow(SkillScope scope, Registry follower, Runnable reload) {
-        if ((registry != null && !follower.equals(registry)) || reloads.putIfAbsent(scope, reload) != null) {
+    /** Another replica's step that is not served yet waits for the next poll, and so do that tenant's later ones. */
+    private void tell(long last, Set<String> late, EventQueue events) {
+        synchronized (untold) {
+            untold.removeIf(step -> {
+                boolean due = step.serial() <= last
+                        && (!late.contains(step.tenant())
+                                || Thread.currentThread().equals(step.caller()));
+                if (due) {
+                    events.add(
+                            List.of(() ->
+                                    listeners.tell(listener -> listener.onStep(step.version(), step.caller() == null))),
+                            step.caller());
+                }
+                return due;
+            });
+        }
+        events.deliver();
+    }
+
+    private Stream<Manifest.File> releasedFiles() {
+        return log.tenants().stream()
+                .flatMap(tenant ->
+                        log.histories(tenant).allReleased().manifest().all(Manifest.File.class).values().stream());
+    }
+
+    /** Is called once for each of the two sources. The first call starts the polling. */
+    synchronized Subscription follow(SkillScope scope, SourceContext context) {
+        if (contexts.values().stream().anyMatch(other -> !other.registry().equals(context.registry()))
+                || contexts.putIfAbsent(scope, context) != null) {
             throw new IllegalStateException("A repository serves one registry. Build another on the same store.");
         }
-        registry = (LiveRegistry) follower;
-        RepeatingTask task =
-                poller != null ? poller : new RepeatingTask("skills-repository", settings.pollInterval(), this::poll);
-        poller = task;
+        if (contexts.size() == 1) {
+            context.start(
+                    poll,
+                    () -> poll.repeat(
+                            context.registry().settings().workers(),
+                            "skills-repository",
+                            false,
+                            () -> read(log::catchUp, Cause.BACKGROUND)));
+        }
         return () -> {
-            task.close();
-            reloads.clear();
-            listeners.close();
+            contexts.clear();
+            synchronized (untold) {
+                untold.clear();
+            }
             files.close();
         };
     }
 
-    private void poll() {
-        readAndNoteFailure(log::catchUp);
-        if (reloadIsDue.getAndSet(false)) {
-            try {
-                reloads.values().forEach(Runnable::run);
-            } catch (RuntimeException | Error e) {
-                reloadAtNextPoll();
-                throw e;
-            }
-        }
-    }
-
-    private void onRemoteSteps(List<SkillVersion> steps) {
-        if (steps.stream().anyMatch(Histories::changesWhatIsServed)) {
-            reloadAtNextPoll();
-        }
-        listeners.tellRemote(steps);
-    }
-
     /** Reads the store now, for {@link Registry#reload()}. */
     void refresh() {
-        readAndNoteFailure(() -> {
-            log.catchUp();
-            files.recheck();
-        });
+        read(
+                () -> {
+                    log.catchUp();
+                    files.recheck();
+                },
+                Cause.CALLER);
     }
 
-    /** An outage is logged when it begins and when it ends. Both times the registry reloads, to update its problems. */
-    private void readAndNoteFailure(Runnable reading) {
-        String why = null;
+    private void read(Runnable reading, Cause cause) {
         try {
             reading.run();
-            lastPoll = Instant.now();
+            poll.succeeded();
         } catch (RuntimeException | Error e) {
-            why = e instanceof StateStoreException ? e.getMessage() : Text.reason(e);
+            poll.failed(e instanceof StateStoreException ? String.valueOf(e.getMessage()) : Text.reason(e), null);
         }
-        if ((why == null) != (failure == null)) {
-            RegistryLog.get()
-                    .log(
-                            why == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING,
-                            why == null
-                                    ? "The skill repository can be read again."
-                                    : "Going on with the versions that were last known to be released. " + why);
-            failure = why;
-            reloadAtNextPoll();
-        }
+        serveAndTell(cause);
     }
 
     void reloadAtNextPoll() {
@@ -184,13 +236,13 @@ final class Replica {
 
     /** Returns why the store cannot be read, while that is so. */
     Optional<String> failure() {
-        return Optional.ofNullable(failure);
+        return poll.failure();
     }
 
     Map<String, String> status() {
-        Map<String, String> status = new LinkedHashMap<>();
-        status.put("store", settings.store().description());
-        status.put("lastPoll", lastPoll.toString());
+        Map<String, String> status =
+                new LinkedHashMap<>(Map.of("store", settings.store().description()));
+        poll.status().lastSuccess().ifPresent(time -> status.put("lastPoll", time.toString()));
         failure().ifPresent(why -> status.put("failure", why));
         return status;
     }

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -24,8 +23,10 @@ import java.util.function.Supplier;
  */
 final class RepositoryLog {
 
-    /** The outcome of one write: each version as it stood after each step, and what the writer wants to return. */
-    record Written<T>(List<SkillVersion> steps, T result) {}
+    /** Is given each version as it stood after each step of an entry, in the order of the log, while the lock is held. */
+    interface StepListener {
+        void onSteps(List<SkillVersion> steps, boolean remote);
+    }
 
     private static final int WAIT_SECONDS = 30;
 
@@ -37,7 +38,7 @@ final class RepositoryLog {
     }
 
     private final RepositoryStore store;
-    private final Consumer<List<SkillVersion>> onRemoteSteps;
+    private final StepListener listener;
     private final Runnable onReplaced;
     private final ReentrantLock lock = new ReentrantLock(true);
     private volatile Position position;
@@ -45,12 +46,12 @@ final class RepositoryLog {
     /**
      * Reads the whole log.
      *
-     * @param onRemoteSteps is given the steps of each later entry that another replica wrote, while the lock is held
+     * @param listener hears of each later entry
      * @param onReplaced is run when the log has turned out to be another one, as after a restore from a backup
      */
-    RepositoryLog(RepositoryStore store, Consumer<List<SkillVersion>> onRemoteSteps, Runnable onReplaced) {
+    RepositoryLog(RepositoryStore store, StepListener listener, Runnable onReplaced) {
         this.store = store;
-        this.onRemoteSteps = onRemoteSteps;
+        this.listener = listener;
         this.onReplaced = onReplaced;
         this.position = readFromStart();
     }
@@ -84,7 +85,7 @@ final class RepositoryLog {
      *
      * @param result picks the value to return from the histories as this write left them
      */
-    <T> Written<T> write(
+    <T> T write(
             String tenant,
             String actor,
             Instant time,
@@ -95,11 +96,12 @@ final class RepositoryLog {
                 readNewEntries();
                 List<LogEntry.Change> changes = decide.apply(histories(tenant));
                 if (changes.isEmpty()) {
-                    return new Written<>(List.of(), result.apply(histories(tenant)));
+                    return result.apply(histories(tenant));
                 }
                 byte[] entry = new LogEntry(position.hash, tenant, actor, time, changes).toBytes();
                 if (StoreCall.run(store, () -> store.append(position.number + 1, ContentDigest.sha256(entry), entry))) {
-                    return new Written<>(apply(position, entry), result.apply(histories(tenant)));
+                    listener.onSteps(apply(position, entry), false);
+                    return result.apply(histories(tenant));
                 }
                 if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(WAIT_SECONDS)) {
                     throw busy();
@@ -115,7 +117,7 @@ final class RepositoryLog {
             onReplaced.run();
         }
         for (byte[] entry : entries.orElse(List.of())) {
-            onRemoteSteps.accept(apply(position, entry));
+            listener.onSteps(apply(position, entry), true);
         }
     }
 

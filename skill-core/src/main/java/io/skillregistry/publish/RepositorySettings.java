@@ -1,6 +1,5 @@
 package io.skillregistry.publish;
 
-import io.skillregistry.internal.upload.UploadLimits;
 import java.time.Duration;
 import java.util.List;
 

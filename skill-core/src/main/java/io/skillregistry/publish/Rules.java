@@ -1,14 +1,9 @@
 package io.skillregistry.publish;
 
-import io.skillregistry.AmbiguousSkillException;
-import io.skillregistry.Skill;
-import io.skillregistry.SkillException;
-import io.skillregistry.SkillView;
-import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.Manifest;
+import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.registry.LiveRegistry;
 import io.skillregistry.internal.text.Text;
-import io.skillregistry.internal.upload.FileInfo;
-import io.skillregistry.internal.upload.SkillContent;
 import io.skillregistry.publish.SkillVersion.Status;
 import java.util.HashSet;
 import java.util.List;
@@ -29,50 +24,17 @@ record Rules(RepositorySettings settings, LiveRegistry registry, String tenant, 
 
     /** Refuses a name that is protected, or that a deployed skill has as its name or its command. */
     Optional<String> checkName(String name) {
-        if (!tenant.isEmpty() && registry.settings().tenantRules().isProtected(name)) {
+        if (!tenant.isEmpty() && registry.settings().load().isProtected(name)) {
             return Optional.of(
                     "The name " + Text.quote(name) + " is protected by skills.tenants.protected. Choose another.");
         }
         if (settings.overrideDeployed()) {
             return Optional.empty();
         }
-        SkillView view = view();
-        return Stream.of(view.get(name), byCommand(view, Definition.commandName(name)))
-                .flatMap(Optional::stream)
-                .filter(skill -> !Definition.PUBLISHED
-                        .getScheme()
-                        .equals(skill.location().getScheme()))
-                .findFirst()
+        return registry.deployedAs(Definition.commandName(name), tenant)
                 .map(
-                        skill -> "The skill " + Text.quote(skill.fullName())
+                        deployed -> "The skill " + Text.quote(deployed)
                                 + " came with the deployment. Choose another name, or set skills.repository.override-deployed=true.");
-    }
-
-    /**
-     * Returns the skills that the caller sees. If a tenant's own cannot be loaded, the shared ones stand in for them,
-     * because the tenant may need this very upload or roll-back to mend them.
-     */
-    private SkillView view() {
-        try {
-            SkillView view = tenant.isEmpty() ? registry : registry.forTenant(tenant);
-            // A view loads lazily, and counting makes it fail here if it is going to.
-            view.count();
-            return view;
-        } catch (SkillException e) {
-            return registry;
-        }
-    }
-
-    private static Optional<Skill> byCommand(SkillView view, String commandName) {
-        Stream<Skill> candidates;
-        try {
-            candidates = view.findByPartialName(commandName).stream();
-        } catch (AmbiguousSkillException e) {
-            candidates = view.list().stream();
-        }
-        return candidates
-                .filter(skill -> skill.commandName().equals(commandName))
-                .findFirst();
     }
 
     /** Refuses a tenant more skills than it may have. A skill counts while a version of it is released or pending. */
@@ -84,7 +46,7 @@ record Rules(RepositorySettings settings, LiveRegistry registry, String tenant, 
         Stream.of(Status.RELEASED, Status.PENDING)
                 .flatMap(status -> histories.withStatus(status).stream())
                 .forEach(version -> names.add(version.name()));
-        int most = registry.settings().tenantRules().maxSkills();
+        int most = registry.settings().load().tenantSkills();
         return names.addAll(added) && names.size() > most
                 ? Optional.of("A tenant may have " + most
                         + " skills. Withdraw or reject one, or raise the limit skills.limits.tenant-skills.")
@@ -100,8 +62,8 @@ record Rules(RepositorySettings settings, LiveRegistry registry, String tenant, 
         long bytes = 0;
         for (SkillContent content : Stream.concat(histories.all().stream().map(SkillVersion::content), added.stream())
                 .toList()) {
-            for (FileInfo file : content.files().values()) {
-                bytes += BYTES_PER_LISTED_FILE + (counted.add(file.sha256()) ? file.size() : 0);
+            for (Manifest.File file : content.files().values()) {
+                bytes += BYTES_PER_LISTED_FILE + (counted.add(file.id()) ? file.size() : 0);
             }
         }
         return bytes > settings.tenantQuota()

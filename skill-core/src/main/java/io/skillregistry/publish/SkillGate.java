@@ -8,7 +8,7 @@ import java.util.List;
  * Looks at each skill of an upload before anything is stored, and may warn or refuse. A gate that throws, or that does
  * not answer in time, refuses.
  *
- * <p>Each call runs on a thread of its own, which is interrupted when the time is up. Several may run at once.
+ * <p>Each call runs on a thread of the registry's pool, which is interrupted when the time is up. Several may run at once.
  */
 @FunctionalInterface
 public interface SkillGate {

@@ -1,5 +1,6 @@
 package io.skillregistry.publish;
 
+import io.skillregistry.Manifest;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillScope;
@@ -8,8 +9,6 @@ import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.text.Text;
-import io.skillregistry.internal.upload.FileInfo;
-import io.skillregistry.internal.upload.Upload;
 import io.skillregistry.publish.SkillVersion.Status;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -175,10 +174,11 @@ public final class SkillRepository {
      */
     public SortedMap<String, String> diff(String name, int number) {
         Histories histories = histories();
-        Map<String, FileInfo> after = histories.version(name, number).content().files();
-        Map<String, FileInfo> before = histories
+        Map<String, Manifest.File> after =
+                histories.version(name, number).content().files();
+        Map<String, Manifest.File> before = histories
                 .released(name)
-                .<Map<String, FileInfo>>map(released -> released.content().files())
+                .<Map<String, Manifest.File>>map(released -> released.content().files())
                 .orElse(Map.of());
         SortedMap<String, String> differences = new TreeMap<>();
         before.forEach((path, file) -> {
@@ -211,7 +211,7 @@ public final class SkillRepository {
 
     /** Adds one of any number of listeners. On one tenant's repository, it hears only of that tenant. */
     public Subscription addListener(Listener listener) {
-        return replica.listeners().add((version, remote) -> {
+        return replica.listeners.add((version, remote) -> {
             if (tenant.isEmpty() || version.tenant().equals(Optional.of(tenant))) {
                 listener.onStep(version, remote);
             }

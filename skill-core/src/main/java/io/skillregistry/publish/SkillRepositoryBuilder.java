@@ -3,7 +3,6 @@ package io.skillregistry.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.StateStoreException;
-import io.skillregistry.internal.upload.UploadLimits;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,9 +1,15 @@
 package io.skillregistry.publish;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
-import io.skillregistry.internal.upload.SkillContent;
+import io.skillregistry.internal.content.ContentDigest;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -54,6 +60,23 @@ public final class SkillVersion {
         this.steps = steps;
     }
 
+    /**
+     * Makes a version of text files by path, for a test of a gate or a listener.
+     *
+     * @param tenant whose own skill it is, or {@code ""} for one that all share
+     */
+    public static SkillVersion of(
+            String tenant, String name, int number, Status status, Map<String, String> files, Step... steps) {
+        Map<String, Manifest.File> entries = new HashMap<>();
+        files.forEach((path, text) -> entries.put(
+                path,
+                new Manifest.File(ContentDigest.sha256(text.getBytes(UTF_8)), text.getBytes(UTF_8).length, false)));
+        List<Step> history =
+                steps.length > 0 ? List.of(steps) : List.of(new Step(Action.PUBLISHED, "", Instant.EPOCH, ""));
+        return new SkillVersion(
+                tenant, number, new SkillContent(name, name, Manifest.EMPTY.with(entries), List.of()), status, history);
+    }
+
     /** Returns a copy with another status and one more step. The step is null when another version's release retires it. */
     SkillVersion with(Status next, @Nullable Step step) {
         return new SkillVersion(
@@ -69,41 +92,49 @@ public final class SkillVersion {
     }
 
     /** Returns the tenant whose own skill this is; empty for a skill that all share. */
+    @JsonProperty
     public Optional<String> tenant() {
         return tenant.isEmpty() ? Optional.empty() : Optional.of(tenant);
     }
 
     /** Returns the skill's full name. */
+    @JsonProperty
     public String name() {
         return content.name();
     }
 
     /** Returns its number among the versions of its name, from 1. {@code Skill.version()} gives the same as text. */
+    @JsonProperty
     public int number() {
         return number;
     }
 
     /** Returns what {@code Skill.digest()} gives while this version is served. */
+    @JsonProperty
     public String digest() {
         return content.digest();
     }
 
     /** Returns where it stands. */
+    @JsonProperty
     public Status status() {
         return status;
     }
 
     /** Returns the paths of its files in order, {@code SKILL.md} included. */
+    @JsonProperty
     public List<String> files() {
         return List.copyOf(content.files().keySet());
     }
 
     /** Returns the warnings and notes that reading it and the gates gave when it was published. */
+    @JsonProperty
     public List<Problem> problems() {
         return content.problems();
     }
 
     /** Returns who did what with it and when, oldest first. The first step is its publication. */
+    @JsonProperty
     public List<Step> steps() {
         return steps;
     }

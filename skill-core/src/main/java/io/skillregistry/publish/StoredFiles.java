@@ -1,89 +1,133 @@
 package io.skillregistry.publish;
 
+import io.skillregistry.Manifest;
 import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.content.Blobs;
 import io.skillregistry.internal.content.ContentDigest;
-import io.skillregistry.internal.log.RegistryLog;
+import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.text.Text;
-import io.skillregistry.internal.upload.FileInfo;
-import io.skillregistry.internal.upload.Upload;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the files of versions in batches, and never hands out bytes that do not match their hash. */
 final class StoredFiles {
 
     private static final int BATCH_FILES = 500;
+    private static final long MIN_TRIM = 1 << 20;
     private static final int BATCH_BYTES = 4 << 20;
 
     private final RepositoryStore store;
-    private final @Nullable FileCache cache;
+    private final boolean cached;
     private final Runnable onDamageChanged;
-    private final Map<String, FileInfo> damaged = new ConcurrentHashMap<>();
+    private final Map<String, Manifest.File> damaged = new ConcurrentHashMap<>();
     private volatile boolean cacheFailed;
+
+    /** This replica's copy of what it has read from a database, so that a chat needs neither that nor heap. Guarded by this. */
+    private @Nullable Blobs cache;
+
+    private long trimAt = MIN_TRIM;
 
     StoredFiles(RepositoryStore store, Runnable onDamageChanged) {
         this.store = store;
         // A folder is as quick to read as a copy of it would be.
-        this.cache = store instanceof FolderStore ? null : new FileCache();
+        this.cached = !(store instanceof FolderStore);
         this.onDamageChanged = onDamageChanged;
     }
 
     /** Returns one file of a version. From a database, it fetches the version's other files along with it. */
     byte[] read(SkillVersion version, String path) {
-        FileInfo file = version.content().files().get(path);
-        if (file == null) {
-            throw new IllegalArgumentException(Text.quote(path) + " is not a file of this version");
-        }
-        if (cache != null && !cache.has(file.sha256())) {
+        Manifest.File file = version.content()
+                .file(path)
+                .orElseThrow(() -> new IllegalArgumentException(Text.quote(path) + " is not a file of this version"));
+        if (cached && !hasCopy(file)) {
             prefetch(version.content().files().values());
         }
-        byte[] bytes = cache == null
-                ? null
-                : StoreCall.run(store, () -> cache.get(file.sha256())).orElse(null);
-        bytes = bytes != null ? bytes : fetch(List.of(file)).get(file.sha256());
+        byte[] bytes = StoreCall.run(store, () -> copyOf(file)).orElse(null);
+        bytes = bytes != null ? bytes : fetch(List.of(file)).get(file.id());
         if (bytes == null) {
             throw new StateStoreException(damage(version, path), null);
         }
         return bytes;
     }
 
+    private synchronized Optional<byte[]> copyOf(Manifest.File file) throws IOException {
+        return cache != null && cache.has(file.id()) ? Optional.of(cache.read(file.id())) : Optional.empty();
+    }
+
+    private synchronized boolean hasCopy(Manifest.File file) {
+        return cache != null && cache.has(file.id());
+    }
+
     /** Returns whether one file of a version can be read without the store. */
     boolean hasCopy(SkillVersion version, String path) {
-        FileInfo file = version.content().files().get(path);
-        return cache != null && file != null && cache.has(file.sha256());
+        return version.content().file(path).filter(this::hasCopy).isPresent();
     }
 
     /** Copies from a database the files that this replica does not have yet. */
-    void prefetch(Collection<FileInfo> files) {
-        if (cache != null) {
-            batches(files.stream().filter(file -> !cache.has(file.sha256())).toList())
+    void prefetch(Collection<Manifest.File> files) {
+        if (cached) {
+            batches(files.stream().filter(file -> !hasCopy(file)).toList())
                     .forEach(batch -> fetch(batch).forEach(this::putInCache));
         }
     }
 
-    private void putInCache(String hash, byte[] bytes) {
+    private synchronized void putInCache(String hash, byte[] bytes) {
         try {
-            if (cache != null) {
-                cache.put(hash, bytes);
+            if (cached) {
+                cache = cache != null ? cache : new Blobs();
+                cache.put(new ByteArrayInputStream(bytes), () -> hash);
             }
         } catch (IOException e) {
-            if (!cacheFailed) {
-                cacheFailed = true;
-                RegistryLog.get()
-                        .log(
-                                System.Logger.Level.WARNING,
-                                "Cannot keep published skills in the temporary folder, so each use needs "
-                                        + store.description(),
-                                e);
+            cacheFailed(e);
+        }
+    }
+
+    private void cacheFailed(IOException e) {
+        if (!cacheFailed) {
+            RegistryLog.failure(
+                    "The temporary folder",
+                    "cannot keep published skills, so each use needs " + store.description(),
+                    e);
+        }
+        cacheFailed = true;
+    }
+
+    /** Drops the copies that are not of released files, whenever the cache has grown to twice its size. */
+    void trim(Supplier<Stream<Manifest.File>> released) {
+        synchronized (this) {
+            if (cache == null || cache.size() <= trimAt) {
+                return;
+            }
+        }
+        Set<String> wanted = released.get().map(Manifest.File::id).collect(Collectors.toSet());
+        synchronized (this) {
+            try (Blobs old = cache) {
+                if (old != null) {
+                    cache = null;
+                    Blobs kept = new Blobs();
+                    for (String id : wanted) {
+                        if (old.has(id)) {
+                            kept.put(old.open(id), () -> id);
+                        }
+                    }
+                    cache = kept;
+                    trimAt = 2 * kept.size() + MIN_TRIM;
+                }
+            } catch (IOException e) {
+                cacheFailed(e);
             }
         }
     }
@@ -99,14 +143,14 @@ final class StoredFiles {
     }
 
     /** Stores the files that the store lacks, or holds damaged. */
-    void write(Collection<FileInfo> files, Upload upload) {
-        for (List<FileInfo> batch : batches(files)) {
+    void write(Collection<Manifest.File> files, Upload upload) {
+        for (List<Manifest.File> batch : batches(files)) {
             Set<String> intact = Set.copyOf(readIntact(batch).keySet());
             StoreCall.run(store, () -> {
                 Map<String, byte[]> missing = new HashMap<>();
-                for (FileInfo file : batch) {
-                    if (!intact.contains(file.sha256())) {
-                        missing.put(file.sha256(), Files.readAllBytes(upload.bytesOf(file.sha256())));
+                for (Manifest.File file : batch) {
+                    if (!intact.contains(file.id())) {
+                        missing.put(file.id(), upload.blobs.read(file.id()));
                     }
                 }
                 if (!missing.isEmpty()) {
@@ -118,22 +162,22 @@ final class StoredFiles {
         }
     }
 
-    private Map<String, byte[]> readIntact(List<FileInfo> batch) {
-        List<String> hashes = batch.stream().map(FileInfo::sha256).toList();
+    private Map<String, byte[]> readIntact(List<Manifest.File> batch) {
+        List<String> hashes = batch.stream().map(Manifest.File::id).toList();
         Map<String, byte[]> found = new HashMap<>(StoreCall.run(store, () -> store.readFiles(hashes)));
         found.entrySet().removeIf(file -> !file.getKey().equals(ContentDigest.sha256(file.getValue())));
         return found;
     }
 
     /** Reads files that the log names, and remembers which of them are damaged. */
-    private Map<String, byte[]> fetch(List<FileInfo> batch) {
+    private Map<String, byte[]> fetch(List<Manifest.File> batch) {
         Map<String, byte[]> intact = readIntact(batch);
-        batch.forEach(file -> setDamaged(file, !intact.containsKey(file.sha256())));
+        batch.forEach(file -> setDamaged(file, !intact.containsKey(file.id())));
         return intact;
     }
 
-    private void setDamaged(FileInfo file, boolean isDamaged) {
-        if (isDamaged ? damaged.putIfAbsent(file.sha256(), file) == null : damaged.remove(file.sha256()) != null) {
+    private void setDamaged(Manifest.File file, boolean isDamaged) {
+        if (isDamaged ? damaged.putIfAbsent(file.id(), file) == null : damaged.remove(file.id()) != null) {
             onDamageChanged.run();
         }
     }
@@ -150,7 +194,7 @@ final class StoredFiles {
     /** Returns the files of a version that were found missing or changed when they were last read. */
     List<String> damagedPaths(SkillVersion version) {
         return version.content().files().entrySet().stream()
-                .filter(file -> damaged.containsKey(file.getValue().sha256()))
+                .filter(file -> damaged.containsKey(file.getValue().id()))
                 .map(Map.Entry::getKey)
                 .toList();
     }
@@ -161,13 +205,13 @@ final class StoredFiles {
                 + " are missing or do not match their hash. Publish the same content again, or restore the repository.";
     }
 
-    private static List<List<FileInfo>> batches(Collection<FileInfo> files) {
-        List<List<FileInfo>> batches = new ArrayList<>();
+    private static List<List<Manifest.File>> batches(Collection<Manifest.File> files) {
+        List<List<Manifest.File>> batches = new ArrayList<>();
         Set<String> seen = new HashSet<>();
-        List<FileInfo> batch = List.of();
+        List<Manifest.File> batch = List.of();
         long bytes = 0;
-        for (FileInfo file : files) {
-            if (seen.add(file.sha256())) {
+        for (Manifest.File file : files) {
+            if (seen.add(file.id())) {
                 if (batch.isEmpty() || batch.size() == BATCH_FILES || bytes + file.size() > BATCH_BYTES) {
                     batch = new ArrayList<>();
                     batches.add(batch);
@@ -180,13 +224,11 @@ final class StoredFiles {
         return batches;
     }
 
-    void close() {
-        try {
-            if (cache != null) {
-                cache.close();
-            }
+    synchronized void close() {
+        try (Blobs old = cache) {
+            cache = null;
         } catch (IOException e) {
-            RegistryLog.get().log(System.Logger.Level.WARNING, "Cannot delete the copy of published skills", e);
+            RegistryLog.failure("The copy of published skills", "cannot be deleted", e);
         }
     }
 }

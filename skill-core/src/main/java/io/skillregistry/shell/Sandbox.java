@@ -1,7 +1,5 @@
 package io.skillregistry.shell;
 
-import io.skillregistry.internal.shell.BubblewrapSandbox;
-import io.skillregistry.internal.shell.ContainerSandbox;
 import io.skillregistry.shell.ShellCommand.Limit;
 import java.io.IOException;
 import java.io.OutputStream;

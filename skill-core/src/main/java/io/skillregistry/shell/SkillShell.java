@@ -2,8 +2,8 @@ package io.skillregistry.shell;
 
 import static java.util.Objects.requireNonNull;
 
-import io.skillregistry.internal.shell.ShellSettings;
-import io.skillregistry.internal.shell.StartUp;
+import io.skillregistry.Skill;
+import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.text.NamePattern;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Runs commands for the skills that the operator names, in a {@link Sandbox} and never on the host. Make one for the
  * application, give it to the agent's builder, and close it at the end. Safe for any number of threads.
  *
- * <p>Only {@link #builder()} makes a shell that an agent accepts. To run commands elsewhere, implement {@link Sandbox}.
+ * <p>Not meant to be implemented by applications: it may gain methods. To run commands elsewhere, implement {@link Sandbox}.
  */
 public interface SkillShell extends AutoCloseable {
 
@@ -32,6 +32,29 @@ public interface SkillShell extends AutoCloseable {
      * @param tenant the tenant's id, or null for a conversation with no tenant
      */
     void delete(@Nullable String tenant, String conversation);
+
+    /** Returns whether the operator's patterns let a skill run commands. */
+    boolean allows(Skill skill);
+
+    /** Returns what is wrong with the operator's patterns, given the skills that there are. */
+    List<String> warnings(List<Skill> skills);
+
+    /** Returns where a script finds a skill's folder. The path is the same from every source and on every replica. */
+    String directory(Skill skill);
+
+    /** Returns where a script finds the folder of a skill's plugin, or the skill's own if it is in no plugin. */
+    String pluginDirectory(Skill skill);
+
+    /** Returns what a model needs to know about where its commands run. */
+    String description();
+
+    /**
+     * Starts a request, which costs nothing until it is used. An agent does this by itself. The caller closes the session.
+     *
+     * @param conversation the id under which the working folder is kept for the tenant's later requests, or null for a
+     *     folder of this request's own
+     */
+    ShellSession session(@Nullable String tenant, @Nullable String conversation);
 
     /** Stops the commands that are running, and deletes every working folder. */
     @Override
@@ -54,7 +77,7 @@ public interface SkillShell extends AutoCloseable {
         private long disk = 256 * MB;
         private int output = 30_000;
         private int commands = 4;
-        private Path directory = Path.of(System.getProperty("java.io.tmpdir"));
+        private Path directory = Scratch.temporaryFolder();
         private Duration maxAge = Duration.ofHours(24);
         private long totalDisk = 4096 * MB;
 

@@ -11,8 +11,8 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
 import io.skillregistry.agent.Message.Role;
-import io.skillregistry.internal.shell.Programs;
 import io.skillregistry.shell.MadeFile;
+import io.skillregistry.shell.Programs;
 import io.skillregistry.shell.SkillShell;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -22,10 +22,12 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
 
+@Tag("process")
 class BashToolTest {
 
     private final List<Message> history = new ArrayList<>(List.of(Message.of(Role.USER, "Go")));

@@ -269,7 +269,7 @@ class TurnTest {
     }
 
     @Test
-    void aSkillsFormerNameStillCarriesItOverAndGrantsItsTools() throws IOException {
+    void aSkillsFormerNameLoadsAndGrantsNothing() throws IOException {
         write("plugins/kit/skills/fix/SKILL.md", "---\nname: kit:fix\ndescription: Fixes.\n---\nFIX-STEPS");
         registry.reload();
         LoadedSkills store = new MemoryLoadedSkills();
@@ -278,8 +278,8 @@ class TurnTest {
         history.add(Message.of(USER, "Fix it"));
 
         Turn turn = say("Go on");
-        assertThat(sent(turn)).contains("FIX-STEPS");
-        assertThat(turn.skillInForce("kit:kit:*")).map(Skill::fullName).contains("kit:fix");
+        assertThat(sent(turn)).doesNotContain("FIX-STEPS");
+        assertThat(turn.load("kit:fix", "").skillInForce("kit:kit:*")).isEmpty();
     }
 
     @Test

@@ -13,17 +13,23 @@ import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.content.ContentDigest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Who may publish and release what. The starter's RepositoryContractTest holds what depends on the store. */
@@ -301,5 +307,83 @@ class RepositoryRulesTest extends RepositoryFixture {
         Files.move(dir.resolve("away"), dir.resolve("repository"));
         registry.reload();
         assertThat(registry.problems()).isEmpty();
+    }
+
+    @Test
+    void aGateSeesAScriptAsExecutableAsItIsServed() {
+        List<Boolean> seen = new CopyOnWriteArrayList<>();
+        settings.review(false).addGate((upload, folder) -> {
+            Stream.of("scripts/run", "notes.md").forEach(file -> seen.add(Files.isExecutable(folder.resolve(file))));
+            return List.of();
+        });
+        start();
+        repository.publish(zip("a/SKILL.md", text("a", ""), "a/scripts/run", "echo", "a/notes.md", "Notes"));
+        assertThat(seen).containsExactly(true, false);
+        assertThat(registry.require("a").directory().orElseThrow().resolve("scripts/run"))
+                .isExecutable();
+    }
+
+    @Test
+    void anotherReplicasReleaseIsHeardOnlyOnceItIsServed() {
+        SkillRepository other = settings.review(false).build();
+        settings.pollInterval(Duration.ofMillis(1));
+        start();
+        SkillView acme = registry.forTenant("acme");
+        assertThat(acme.count()).isZero();
+        List<Boolean> served = new CopyOnWriteArrayList<>();
+        repository.addListener((version, remote) -> {
+            if (version.status() == SkillVersion.Status.RELEASED) {
+                served.add(remote && acme.get(version.name()).isPresent());
+            }
+        });
+        try (Registry replica = Registry.builder()
+                .inMemory()
+                .addSource(other.source())
+                .addSource(other.tenantSource())
+                .build()) {
+            IntStream.range(0, 20)
+                    .forEach(i -> (i % 2 == 0 ? other : other.forTenant("acme")).publish(skill("s" + i, "")));
+        }
+        await().untilAsserted(() -> assertThat(served).hasSize(20).containsOnly(true));
+    }
+
+    @Test
+    void noStepIsDroppedHoweverManyWait() throws IOException {
+        start();
+        repository.publish(skill("pdf", ""));
+        CompletableFuture<Void> slow = new CompletableFuture<>();
+        AtomicInteger heard = new AtomicInteger();
+        repository.addListener((version, remote) -> {
+            slow.join();
+            heard.incrementAndGet();
+        });
+        Path log = dir.resolve("repository/log");
+        byte[] entry = Files.readAllBytes(log.resolve("0000000001.json"));
+        for (int number = 2; number < 10_202; number++) {
+            LogEntry.Change change = new LogEntry.Change(
+                    number % 2 == 0 ? SkillVersion.Action.RELEASED : SkillVersion.Action.WITHDRAWN, "pdf", 1, "", null);
+            entry = new LogEntry(ContentDigest.sha256(entry), "", "", Instant.EPOCH, List.of(change)).toBytes();
+            Files.write(log.resolve("%010d.json".formatted(number)), entry);
+        }
+        repository.names();
+        CompletableFuture<Void> reload = CompletableFuture.runAsync(registry::reload);
+        await().until(() -> registry.status().failures().containsKey("listeners"));
+        slow.complete(null);
+        reload.join();
+        await().until(() -> heard.get() == 10_200);
+    }
+
+    @Test
+    void theCopyOfADatabasesFilesDropsWhatIsNoLongerReleased() {
+        FailingFiles store = new FailingFiles(new FolderStore(dir.resolve("repository")));
+        settings.store(store).review(false);
+        start();
+        for (int i = 0; i < 12; i++) {
+            repository.publish(zip("a/SKILL.md", text("a", ""), "a/large.txt", i + "x".repeat(400_000)));
+            assertThat(registry.require("a").open("large.txt")).isNotEmpty();
+        }
+        store.down = true;
+        assertThat(registry.require("a").open("large.txt")).isNotEmpty();
+        assertThatThrownBy(() -> repository.open("a", 1, "large.txt")).isInstanceOf(StateStoreException.class);
     }
 }

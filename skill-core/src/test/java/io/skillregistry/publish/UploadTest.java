@@ -8,9 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.catalog.SkillPath;
-import io.skillregistry.internal.registry.ApiAccess;
+import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.SkillPath;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -111,8 +110,8 @@ class UploadTest extends RepositoryFixture {
     void aSkillReadsTheReleasedFilesOfASiblingThatMayBeRead() {
         repository.publish(zip("a/SKILL.md", text("a", ""), "b/SKILL.md", text("b", ""), "b/x.md", "One"));
         repository.publish(zip("b/SKILL.md", text("b", ""), "b/x.md", "Two"));
-        Definition a = ApiAccess.get().definition(registry.require("a"));
-        Definition b = ApiAccess.get().definition(registry.require("b"));
+        Definition a = registry.require("a").definition();
+        Definition b = registry.require("b").definition();
 
         SkillPath found = SkillPath.resolve(a, "../b/x.md", () -> Stream.of(a, b));
 

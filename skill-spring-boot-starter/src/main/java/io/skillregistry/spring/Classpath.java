@@ -2,6 +2,7 @@ package io.skillregistry.spring;
 
 import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillScope;
+import io.skillregistry.spring.internal.UriPaths;
 import java.io.File;
 import java.io.IOException;
 import java.net.JarURLConnection;
@@ -200,7 +201,7 @@ final class Classpath {
             for (String prefix : prefixes) {
                 if (files.containsKey(prefix)) {
                     builder.addSource(
-                            new JarSource(scope, URI.create(base + JarSource.encode(prefix)), files.get(prefix)));
+                            new JarSource(scope, URI.create(base + UriPaths.encode(prefix)), files.get(prefix)));
                     found = true;
                 }
             }

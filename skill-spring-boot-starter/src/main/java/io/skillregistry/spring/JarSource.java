@@ -1,13 +1,11 @@
 package io.skillregistry.spring;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
+import io.skillregistry.spring.internal.UriPaths;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.nio.file.NotDirectoryException;
 import java.util.Map;
 import java.util.Optional;
@@ -21,12 +19,7 @@ import org.jspecify.annotations.Nullable;
 record JarSource(SkillScope scope, URI location, @Nullable Map<String, String> files) implements SkillSource {
 
     static JarSource missing(SkillScope scope, String folder) {
-        return new JarSource(scope, URI.create("classpath:/" + encode(folder)), null);
-    }
-
-    /** Percent-encodes a path for a URI, and keeps its slashes. */
-    static String encode(String path) {
-        return URLEncoder.encode(path, UTF_8).replace("+", "%20").replace("%2F", "/");
+        return new JarSource(scope, URI.create("classpath:/" + UriPaths.encode(folder)), null);
     }
 
     @Override
@@ -44,6 +37,6 @@ record JarSource(SkillScope scope, URI location, @Nullable Map<String, String> f
 
     @Override
     public InputStream open(String path) throws IOException {
-        return URI.create(location + encode(path)).toURL().openStream();
+        return URI.create(location + UriPaths.encode(path)).toURL().openStream();
     }
 }

@@ -1,8 +1,6 @@
 package io.skillregistry.spring;
 
-import io.skillregistry.Registry;
 import java.util.List;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -27,12 +25,13 @@ final class MissingLibraries implements SmartInitializingSingleton {
 
     @Override
     public void afterSingletonsInstantiated() {
-        // This is only a warning, because version 0.1.0 starts with this setting.
+
         if (isOn("skills.mcp.enabled")
                 && lacks("org.springframework.ai.mcp.server.common.autoconfigure.McpServerAutoConfiguration")) {
-            LogFactory.getLog(Registry.class)
-                    .warn("skills.mcp.enabled is true, but there is no MCP server, so no skill is served."
-                            + " Add org.springframework.ai:spring-ai-starter-mcp-server-webmvc.");
+            throw new InvalidConfigurationPropertyValueException(
+                    "skills.mcp.enabled",
+                    true,
+                    "It needs an MCP server. Add org.springframework.ai:spring-ai-starter-mcp-server-webmvc.");
         }
         if (isOn("skills.search.embeddings") && lacksLucene()) {
             throw new InvalidConfigurationPropertyValueException("skills.search.embeddings", true, ADD_LUCENE);

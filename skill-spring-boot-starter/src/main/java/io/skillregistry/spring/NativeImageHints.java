@@ -26,7 +26,7 @@ final class NativeImageHints implements BeanFactoryInitializationAotProcessor {
         List<String> folders = new ArrayList<>(Classpath.BUNDLED);
         Binder.get(beans.getBean(Environment.class))
                 .bindOrCreate("skills", SkillsProperties.class)
-                .getRoots()
+                .roots()
                 .values()
                 .stream()
                 .flatMap(List::stream)

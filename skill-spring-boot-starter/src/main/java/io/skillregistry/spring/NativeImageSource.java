@@ -3,6 +3,7 @@ package io.skillregistry.spring;
 import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
+import io.skillregistry.spring.internal.UriPaths;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -41,7 +42,7 @@ record NativeImageSource(SkillScope scope, String folder, URL url, ClassLoader l
 
     @Override
     public URI location() {
-        return URI.create("classpath:/" + JarSource.encode(folder) + "/");
+        return URI.create("classpath:/" + UriPaths.encode(folder) + "/");
     }
 
     @Override

@@ -24,37 +24,37 @@ final class RegistrySetup {
 
     RegistrySetup(SkillsProperties properties, @Nullable ClassLoader classLoader) {
         this.properties = properties;
-        this.locations = Locations.of(properties.getProjectDir(), properties.getUserHome());
+        this.locations = properties.locations();
         this.classpath = new Classpath(classLoader);
     }
 
     RegistryBuilder builder(@Nullable StateStore store) {
-        SkillsProperties.Limits limits = properties.getLimits();
+        SkillsProperties.Limits limits = properties.limits();
         RegistryBuilder builder = Registry.builder()
                 .projectDir(locations.projectDir())
                 .userHome(locations.userHome())
-                .defaultState(properties.getDefaultState())
+                .defaultState(properties.defaultState())
                 .stateStore(store != null ? store : store())
-                .defaultRoots(properties.isDefaultRoots())
-                .protectFromTenants(properties.getTenants().getProtected().toArray(String[]::new))
+                .defaultRoots(properties.defaultRoots())
+                .protectFromTenants(properties.tenants().protectedNames().toArray(String[]::new))
                 .actor(Actors::current);
-        set("prompt.budget", properties.getPrompt().getBudget(), builder::promptBudget);
-        set("tenants.cache-size", properties.getTenants().getCacheSize(), builder::tenantCacheSize);
-        set("limits.file-size", limits.getFileSize().toBytes(), builder::maxFileSize);
-        set("limits.frontmatter-size", limits.getFrontmatterSize().toBytes(), builder::maxFrontmatterSize);
-        set("limits.frontmatter-depth", limits.getFrontmatterDepth(), builder::maxFrontmatterDepth);
-        set("limits.tenant-skills", limits.getTenantSkills(), builder::maxTenantSkills);
-        set("limits.name-length", limits.getNameLength(), builder::maxNameLength);
-        set("limits.arguments", limits.getArguments(), builder::maxArgumentsLength);
-        set("limits.query", limits.getQuery(), builder::maxQueryLength);
-        set("limits.aliases", limits.getAliases(), builder::maxAliases);
-        set("limits.folder-depth", limits.getFolderDepth(), builder::maxFolderDepth);
-        set("limits.folders", limits.getFolders(), builder::maxFolders);
-        if (properties.getWatch().isEnabled()) {
-            set("watch.interval", properties.getWatch().getInterval(), builder::watch);
+        set("prompt.budget", properties.prompt().budget(), builder::promptBudget);
+        set("tenants.cache-size", properties.tenants().cacheSize(), builder::tenantCacheSize);
+        set("limits.file-size", limits.fileSize().toBytes(), builder::maxFileSize);
+        set("limits.frontmatter-size", limits.frontmatterSize().toBytes(), builder::maxFrontmatterSize);
+        set("limits.frontmatter-depth", limits.frontmatterDepth(), builder::maxFrontmatterDepth);
+        set("limits.tenant-skills", limits.tenantSkills(), builder::maxTenantSkills);
+        set("limits.name-length", limits.nameLength(), builder::maxNameLength);
+        set("limits.arguments", limits.arguments(), builder::maxArgumentsLength);
+        set("limits.query", limits.query(), builder::maxQueryLength);
+        set("limits.aliases", limits.aliases(), builder::maxAliases);
+        set("limits.folder-depth", limits.folderDepth(), builder::maxFolderDepth);
+        set("limits.folders", limits.folders(), builder::maxFolders);
+        if (properties.watch().enabled()) {
+            set("watch.interval", properties.watch().interval(), builder::watch);
         }
         properties
-                .getDefaults()
+                .defaults()
                 .forEach((key, patterns) -> set(
                         "defaults." + key,
                         patterns,
@@ -74,12 +74,9 @@ final class RegistrySetup {
     }
 
     private StateStore store() {
-        SkillsProperties.StateFiles files = properties.getStore().getFile();
-        return switch (properties.getStore().getType()) {
-            case FILE ->
-                StateStore.files(
-                        locations.resolve("skills.store.file.user", files.getUser()),
-                        locations.resolve("skills.store.file.project", files.getProject()));
+
+        return switch (properties.store().type()) {
+            case FILE -> properties.fileStore();
             case MEMORY -> StateStore.inMemory();
             case JDBC ->
                 throw new InvalidConfigurationPropertyValueException(
@@ -92,7 +89,7 @@ final class RegistrySetup {
     private void roots(RegistryBuilder builder) {
         Set<SkillScope> configured = EnumSet.noneOf(SkillScope.class);
         properties
-                .getRoots()
+                .roots()
                 .forEach((key, values) -> set("roots." + key, values, roots -> {
                     SkillScope scope = Choices.parse(SkillScope.class, "scope", key);
                     if (configured.add(scope)) {

@@ -1,6 +1,5 @@
 package io.skillregistry.spring;
 
-import io.skillregistry.Registry;
 import io.skillregistry.StateChange;
 import org.springframework.context.ApplicationEvent;
 
@@ -13,7 +12,8 @@ public final class SkillStateChangedEvent extends ApplicationEvent {
 
     private final transient StateChange change;
 
-    SkillStateChangedEvent(Registry source, StateChange change) {
+    /** Makes one, as a test of a listener does. */
+    public SkillStateChangedEvent(Object source, StateChange change) {
         super(source);
         this.change = change;
     }

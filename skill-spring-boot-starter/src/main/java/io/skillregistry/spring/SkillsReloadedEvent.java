@@ -1,7 +1,6 @@
 package io.skillregistry.spring;
 
 import io.skillregistry.CatalogChange;
-import io.skillregistry.Registry;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.context.ApplicationEvent;
@@ -11,7 +10,8 @@ public final class SkillsReloadedEvent extends ApplicationEvent {
 
     private final transient CatalogChange change;
 
-    SkillsReloadedEvent(Registry source, CatalogChange change) {
+    /** Makes one, as a test of a listener does. */
+    public SkillsReloadedEvent(Object source, CatalogChange change) {
         super(source);
         this.change = change;
     }

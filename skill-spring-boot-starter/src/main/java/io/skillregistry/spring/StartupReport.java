@@ -29,8 +29,8 @@ final class StartupReport implements SmartInitializingSingleton {
 
     StartupReport(ObjectProvider<Registry> registries, SkillsProperties properties) {
         this.registries = registries;
-        this.failOn = properties.getFailOn();
-        this.locations = Locations.of(properties.getProjectDir(), properties.getUserHome());
+        this.failOn = properties.failOn();
+        this.locations = properties.locations();
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.spi.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.aot.generate.ClassNameGenerator;
@@ -45,6 +46,7 @@ class BundledSkillsTest {
     }
 
     @Test
+    @Tag("process")
     void modulesGiveTheirSkillsInTheOrderOfTheModulePath() throws Exception {
         skill("automatic", "skills/both");
         skill("automatic", "META-INF/skills/library");
@@ -66,6 +68,7 @@ class BundledSkillsTest {
 
     /** A jar's file system stands in for an image's, which also has to be opened before it can be listed. */
     @Test
+    @Tag("process")
     void aNativeImageListsItsResourcesAndWarnsThatItIsNotTested() throws Exception {
         skill("image", "META-INF/skills/first");
         skill("image", "team skills/second");

@@ -12,6 +12,7 @@ import io.skillregistry.StateScope;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -95,5 +96,21 @@ class DocExamplesTest {
             registry.setEnabled("greet", false, StateScope.PROJECT);
             assertThat(context.getBean(Auditor.class).audit).containsExactly("greet is now DISABLE");
         });
+    }
+
+    @Test
+    void aRecorderIsTestedWithNoRegistry() {
+        Auditor auditor = new Auditor();
+        auditor.changed(new SkillStateChangedEvent(
+                this,
+                new StateChange(
+                        "pdf",
+                        SkillState.ENABLE,
+                        SkillState.DISABLE,
+                        StateScope.PROJECT,
+                        "ada",
+                        Instant.EPOCH,
+                        false)));
+        assertThat(auditor.audit).containsExactly("pdf is now DISABLE");
     }
 }

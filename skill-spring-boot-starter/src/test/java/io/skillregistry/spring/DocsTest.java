@@ -48,15 +48,18 @@ class DocsTest {
         List<String> examples = Pattern.compile("(?s)```java\n(.*?)```")
                 .matcher(read(DOCS))
                 .results()
-                .flatMap(block -> Stream.of(
-                        block.group(1).replaceAll("(?m)(^| )// .*", "").split("\n\\s*\n", -1)))
+                .flatMap(block -> fragments(block.group(1)))
                 .toList();
         assertThat(examples).isNotEmpty();
         assertThat(examples.stream().filter(example -> !tests.contains(example.replaceAll("\\s+", ""))))
                 .isEmpty();
     }
 
-    private static String read(Path folder) throws IOException {
+    static Stream<String> fragments(String example) {
+        return Stream.of(example.replaceAll("(?m)(^| )// .*", "").split("\n\\s*\n", -1));
+    }
+
+    static String read(Path folder) throws IOException {
         StringBuilder text = new StringBuilder();
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.filter(path -> path.toString().matches(".*\\.(md|java)"))

@@ -4,17 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
-@ExtendWith(OutputCaptureExtension.class)
 class MissingLibrariesTest {
 
     @TempDir
@@ -38,14 +34,13 @@ class MissingLibrariesTest {
     }
 
     @Test
-    void mcpWithoutItsServerWarnsAndNamesTheDependency(CapturedOutput log) {
+    void mcpWithoutItsServerFailsTheStartAndNamesTheDependency() {
         ApplicationContextRunner runner = runner("skills.mcp.enabled=true");
-        runner.run(context -> assertThat(log).doesNotContain("no MCP server"));
+        runner.run(context -> assertThat(context).hasNotFailed());
         runner.withClassLoader(new FilteredClassLoader("org.springframework.ai"))
-                .run(context -> {
-                    assertThat(context).hasNotFailed();
-                    assertThat(log)
-                            .contains("no MCP server", "org.springframework.ai:spring-ai-starter-mcp-server-webmvc");
-                });
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll(
+                                "skills.mcp.enabled", "org.springframework.ai:spring-ai-starter-mcp-server-webmvc"));
     }
 }

@@ -41,7 +41,7 @@ public final class ContentDigest {
         return HexFormat.of().formatHex(hash.digest());
     }
 
-    private static MessageDigest newSha256() {
+    public static MessageDigest newSha256() {
         try {
             return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {

@@ -1,4 +1,4 @@
-/** Works out what a skill's files hold: their digest, whether they have changed, and a real folder for them. */
+/** Files, wherever they come from: one tree over a disk or a source, bytes by id, and read-only folders. */
 @NullMarked
 package io.skillregistry.internal.content;
 

@@ -1,7 +1,7 @@
 package io.skillregistry.internal.prompt;
 
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.catalog.SkillReader;
+import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.SkillReader;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -76,8 +76,8 @@ public final class Invocation {
             text.append("\n\nFiles in this skill:").append(fileLines(skill.files()));
         }
         return new Invocation(
-                "<skill-invocation name=\"" + Wrappers.attribute(skill.fullName()) + "\">\n"
-                        + Wrappers.defuse(text.toString()) + "\n</skill-invocation>",
+                "<skill-invocation name=\"" + PromptTags.attribute(skill.fullName()) + "\">\n"
+                        + PromptTags.escape(text.toString()) + "\n</skill-invocation>",
                 instructions.digest());
     }
 

@@ -1,10 +1,13 @@
 package io.skillregistry.internal.prompt;
 
 import io.skillregistry.SkillException;
-import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.SkillListing;
+import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.text.Text;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -50,30 +53,32 @@ public final class Section {
      * @param order every active skill, the most wanted first
      * @param pinned how many of the first are pinned
      */
-    public static String within(Iterator<Definition> order, int pinned, int total, int budget, boolean searchable) {
+    public static SkillListing within(
+            Iterator<Definition> order, int pinned, int total, int budget, boolean searchable) {
         int room = budget - tail(total, total, total, searchable).length();
         int describedRoom = HEAD.length() + (room - HEAD.length()) * 3 / 4;
         StringBuilder text = new StringBuilder(HEAD);
-        int described = 0;
-        int named = 0;
+        List<String> described = new ArrayList<>();
+        List<String> named = new ArrayList<>();
         while (order.hasNext()) {
             Definition skill = order.next();
-            String line = named == 0 ? line(skill) : "";
+            String line = named.isEmpty() ? line(skill) : "";
             // The pinned skills and the best match may take the room for names too.
-            if (named == 0 && text.length() + line.length() <= (described <= pinned ? room : describedRoom)) {
+            if (named.isEmpty()
+                    && text.length() + line.length() <= (described.size() <= pinned ? room : describedRoom)) {
                 text.append(line);
-                described++;
+                described.add(skill.fullName());
                 continue;
             }
-            String name = (named == 0 ? NAMES : "") + "\n- " + Wrappers.defuse(skill.fullName());
+            String name = (named.isEmpty() ? NAMES : "") + "\n- " + PromptTags.escape(skill.fullName());
             if (text.length() + name.length() > room) {
                 break;
             }
             text.append(name);
-            named++;
+            named.add(skill.fullName());
         }
-        return text.append(tail(total - described - named, named, total, searchable))
-                .toString();
+        text.append(tail(total - described.size() - named.size(), named.size(), total, searchable));
+        return new SkillListing(text.toString(), List.copyOf(described), List.copyOf(named));
     }
 
     private static String tail(int leftOut, int named, int total, boolean searchable) {
@@ -99,7 +104,7 @@ public final class Section {
         if (!header.argumentHint().isEmpty()) {
             line.append(' ').append(cut(header.argumentHint()));
         }
-        return Wrappers.defuse(line.append(counts(skill)).toString());
+        return PromptTags.escape(line.append(counts(skill)).toString());
     }
 
     /** Cuts a description or a hint to the length that a model is shown. */

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Problem;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillDisabledException;
+import io.skillregistry.SkillListing;
 import io.skillregistry.SkillMatch;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
@@ -18,11 +20,11 @@ import java.util.function.Supplier;
 public class LiveView implements SkillView {
 
     /** What all the views of one registry share. */
-    record Context(Finder finder, Pins pins, int maxArgumentsLength) {}
+    record Context(SkillSearch search, Pins pins, int maxArgumentsLength) {}
 
     private final Supplier<Snapshot> latest;
     private final Supplier<List<Problem>> storeProblems;
-    private final Context context;
+    final Context context;
 
     LiveView(Supplier<Snapshot> latest, Supplier<List<Problem>> storeProblems, Context context) {
         this.latest = latest;
@@ -112,37 +114,37 @@ public class LiveView implements SkillView {
 
     @Override
     public String promptSection() {
-        return latest.get().prompts(context.finder()).section();
+        return latest.get().prompts(context.search()).section();
     }
 
     @Override
-    public String promptSection(String query) {
-        return latest.get().prompts(context.finder()).section(query);
+    public SkillListing listing(String query) {
+        return latest.get().prompts(context.search()).listing(query);
     }
 
     @Override
     public boolean exceedsBudget() {
-        return latest.get().prompts(context.finder()).exceedsBudget();
+        return latest.get().prompts(context.search()).exceedsBudget();
     }
 
     @Override
     public String skillInvocationPrompt(String name, String arguments) {
         Skill skill = require(name);
         if (skill.state() == SkillState.DISABLE) {
-            throw ApiAccess.get().disabled(skill.fullName());
+            throw new SkillDisabledException(skill.fullName());
         }
-        return Invocation.of(ApiAccess.get().definition(skill), arguments).text();
+        return Invocation.of(skill.definition(), arguments).text();
     }
 
     @Override
     public List<Skill> search(String query, int limit) {
-        context.finder().awaitIndexes(latest.get());
+        context.search().awaitIndexes(latest.get());
         return rank(query, limit).stream().map(SkillMatch::skill).toList();
     }
 
     @Override
     public List<SkillMatch> rank(String query, int limit) {
-        return context.finder().rank(latest.get(), query, limit, /* useRanker= */ true);
+        return context.search().rank(latest.get(), query, limit, /* useRanker= */ true);
     }
 
     /**
@@ -151,7 +153,7 @@ public class LiveView implements SkillView {
      */
     public static List<Skill> searchForChat(SkillView view, String query, int limit) {
         LiveView live = unwrap(view);
-        return live.context.finder().rank(live.snapshot(), query, limit, /* useRanker= */ false).stream()
+        return live.context.search().rank(live.snapshot(), query, limit, /* useRanker= */ false).stream()
                 .map(SkillMatch::skill)
                 .toList();
     }

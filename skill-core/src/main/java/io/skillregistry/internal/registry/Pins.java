@@ -1,6 +1,6 @@
 package io.skillregistry.internal.registry;
 
-import io.skillregistry.internal.catalog.Catalog;
+import io.skillregistry.internal.load.Catalog;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -59,7 +59,7 @@ final class Pins {
             return latest.catalog().equals(catalog) ? latest : latest.with(catalog);
         }
 
-        /** Ends the hold. After a clean-up meanwhile, this request may have been all that kept some folders. */
+        /** Releases the snapshot. If a clean-up skipped folders because this request used them, runs it again. */
         void release() {
             if (held.remove(this) && seenByCleanUp) {
                 cleanUp.run();

@@ -3,10 +3,11 @@ package io.skillregistry.internal.registry;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Skill;
+import io.skillregistry.SkillListing;
 import io.skillregistry.SkillState;
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.log.RegistryLog;
+import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.prompt.Section;
+import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.NamePattern;
 import java.util.LinkedHashSet;
@@ -22,20 +23,24 @@ final class PromptSections {
     private static final int SHORTEST_ENTRY = 12;
 
     private final Snapshot snapshot;
-    private final Finder finder;
+    private final SkillSearch search;
     private final @Nullable String fitting;
+    private final List<String> names;
     private final int total;
     private final List<Definition> pinned;
     private volatile @Nullable String whole;
 
-    PromptSections(Snapshot snapshot, Finder finder) {
+    PromptSections(Snapshot snapshot, SkillSearch search) {
         this.snapshot = snapshot;
-        this.finder = finder;
+        this.search = search;
         List<Definition> active = active(snapshot).toList();
-        this.fitting = Section.plain(active.iterator(), finder.budget());
+        this.fitting = Section.plain(active.iterator(), search.budget());
         this.whole = fitting;
+        this.names = fitting == null
+                ? List.of()
+                : active.stream().map(Definition::fullName).toList();
         this.total = active.size();
-        this.pinned = fitting != null ? List.of() : pinned(active, finder.pinned());
+        this.pinned = fitting != null ? List.of() : pinned(active, search.pinned());
     }
 
     static Stream<Definition> active(Snapshot snapshot) {
@@ -54,7 +59,7 @@ final class PromptSections {
     }
 
     private int mostEntries() {
-        return finder.budget() / SHORTEST_ENTRY + 1;
+        return search.budget() / SHORTEST_ENTRY + 1;
     }
 
     boolean exceedsBudget() {
@@ -67,33 +72,33 @@ final class PromptSections {
             text = requireNonNull(Section.plain(active(snapshot).iterator(), Integer.MAX_VALUE));
             // For each of many tenants, this could be megabytes.
             whole = snapshot.layers().tenant().isEmpty()
-                            && snapshot.catalog().own().all().isEmpty()
+                            && snapshot.catalog().own().isEmpty()
                     ? text
                     : null;
         }
         return text;
     }
 
-    String section(String query) {
+    SkillListing listing(String query) {
         if (fitting != null) {
-            return fitting;
+            return new SkillListing(fitting, names, List.of());
         }
         boolean searchable = Search.isAvailable();
-        if (finder.announce()) {
+        if (search.announce()) {
             RegistryLog.get()
                     .log(
                             System.Logger.Level.INFO,
-                            "The " + total + " active skills do not fit skills.prompt.budget (" + finder.budget()
+                            "The " + total + " active skills do not fit skills.prompt.budget (" + search.budget()
                                     + " characters), so prompts list "
                                     + (searchable ? "the best matches." : "the first by name. " + Search.MISSING));
         }
         Set<Definition> order = new LinkedHashSet<>(pinned);
         if (searchable && !query.isBlank()) {
-            finder.rank(snapshot, query, mostEntries(), true)
-                    .forEach(match -> order.add(ApiAccess.get().definition(match.skill())));
+            search.rank(snapshot, query, mostEntries(), true)
+                    .forEach(match -> order.add(match.skill().definition()));
         }
         Stream<Definition> all =
                 Stream.concat(order.stream(), active(snapshot).filter(skill -> !order.contains(skill)));
-        return Section.within(all.iterator(), pinned.size(), total, finder.budget(), searchable);
+        return Section.within(all.iterator(), pinned.size(), total, search.budget(), searchable);
     }
 }

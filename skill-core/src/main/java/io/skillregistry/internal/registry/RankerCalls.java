@@ -1,12 +1,14 @@
 package io.skillregistry.internal.registry;
 
+import io.skillregistry.RegistryStatus;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillMatch;
 import io.skillregistry.SkillRanker;
 import io.skillregistry.SkillState;
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.search.Failure;
-import java.time.Clock;
+import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.runtime.Poll;
+import io.skillregistry.internal.runtime.Workers;
+import io.skillregistry.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,64 +17,56 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Calls the application's ranker, so that one that is slow, broken or wrong cannot harm a chat. */
 final class RankerCalls {
 
+    private static final String THREAD = "skills-ranker";
     private static final int BATCH = 32;
     private static final Duration BATCH_TIMEOUT = Duration.ofMinutes(2);
 
     private final SkillRanker ranker;
-    private final Duration timeout;
-    private final Executor threads;
-    private final Clock clock;
+    private final Settings settings;
+    private final AtomicBoolean closed;
+    private final Poll ranking;
+    private final Poll preparing;
     private final AtomicBoolean retrying = new AtomicBoolean();
 
-    /** Whether the ranker has had each skill that needs ranking. This object's lock guards it and the next two fields. */
-    private final Map<Definition, Boolean> prepared = new WeakHashMap<>();
+    /** The contents that the ranker has had, and the skills that it still needs. This object's lock guards both. */
+    private final Set<Object> prepared = Collections.newSetFromMap(new WeakHashMap<>());
 
-    private boolean hasWork;
-    private boolean preparing;
-    private volatile @Nullable Failure prepareFailure;
-    private volatile @Nullable Failure rankFailure;
-    private volatile boolean closed;
+    private final Set<Definition> waiting = Collections.newSetFromMap(new WeakHashMap<>());
 
-    RankerCalls(SkillRanker ranker, Duration timeout, Executor threads, Clock clock) {
+    RankerCalls(SkillRanker ranker, Settings settings, AtomicBoolean closed) {
         this.ranker = ranker;
-        this.timeout = timeout;
-        this.threads = threads;
-        this.clock = clock;
+        this.settings = settings;
+        this.closed = closed;
+        this.ranking = Poll.onDemand("ranker", settings.clock());
+        this.preparing = Poll.onDemand("ranker", settings.clock());
     }
 
     /** Returns the ranker's choice among the candidates, or nothing if it fails. */
     List<SkillMatch> rank(String query, List<SkillMatch> candidates) {
         prepare(candidates.stream().map(SkillMatch::skill).toList());
         // After a failure, one request finds out whether the ranker is back, and the others do not wait for it.
-        boolean retry = rankFailure != null;
-        if (closed || !Failure.isDue(rankFailure, clock) || (retry && !retrying.compareAndSet(false, true))) {
+        boolean retry = ranking.failure().isPresent();
+        if (closed.get() || !ranking.isDue() || (retry && !retrying.compareAndSet(false, true))) {
             return List.of();
         }
         try {
-            List<SkillMatch> ranked = call(() -> among(candidates, ranker.rank(query, candidates)), timeout);
-            rankFailure = null;
-            return ranked;
-        } catch (ExecutionException e) {
-            rankFailure = failed(rankFailure, "The ranker failed, so skills are ranked by words.", e);
-            return List.of();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return List.of();
+            return call(
+                            ranking,
+                            "The ranker failed, so skills are ranked by words.",
+                            settings.rankerTimeout(),
+                            () -> among(candidates, ranker.rank(query, candidates)))
+                    .orElse(List.of());
         } finally {
             if (retry) {
                 retrying.set(false);
@@ -83,10 +77,10 @@ final class RankerCalls {
     /** Keeps the matches that are the view's own skills. Another tenant's skill of the same name is not one of them. */
     private static List<SkillMatch> among(List<SkillMatch> candidates, List<SkillMatch> ranked) {
         Map<Definition, Skill> held = new HashMap<>(2 * candidates.size());
-        candidates.forEach(match -> held.put(ApiAccess.get().definition(match.skill()), match.skill()));
+        candidates.forEach(match -> held.put(match.skill().definition(), match.skill()));
         List<SkillMatch> kept = new ArrayList<>();
         for (SkillMatch match : ranked) {
-            Skill skill = held.remove(ApiAccess.get().definition(match.skill()));
+            Skill skill = held.remove(match.skill().definition());
             if (skill != null) {
                 kept.add(new SkillMatch(skill, match.score()));
             }
@@ -95,89 +89,62 @@ final class RankerCalls {
     }
 
     /** Gives the ranker those of the skills that it has not had, in the background. */
-    synchronized void prepare(List<Skill> skills) {
-        for (Skill skill : skills) {
-            hasWork |= prepared.putIfAbsent(ApiAccess.get().definition(skill), false) == null;
-        }
-        if (hasWork && !preparing && !closed && Failure.isDue(prepareFailure, clock)) {
-            try {
-                threads.execute(this::prepareAll);
-                preparing = true;
-            } catch (RuntimeException | OutOfMemoryError noThread) {
-                stopPreparing(noThread);
+    void prepare(List<Skill> skills) {
+        synchronized (this) {
+            skills.stream()
+                    .map(Skill::definition)
+                    .filter(skill -> !prepared.contains(skill.content()))
+                    .forEach(waiting::add);
+            if (waiting.isEmpty() || closed.get()) {
+                return;
             }
         }
+        preparing.runSoon(settings.workers(), THREAD, this::prepareWaiting);
     }
 
-    private void prepareAll() {
-        try {
-            for (List<Skill> rest = takeWork(); !rest.isEmpty(); rest = takeWork()) {
-                for (int i = 0; i < rest.size() && !closed; i += BATCH) {
-                    List<Skill> batch = List.copyOf(rest.subList(i, Math.min(i + BATCH, rest.size())));
-                    call(Executors.callable(() -> ranker.prepare(batch)), BATCH_TIMEOUT);
-                    markPrepared(batch);
-                }
-            }
-        } catch (ExecutionException | InterruptedException | RuntimeException | Error e) {
-            stopPreparing(e);
+    private void prepareWaiting() {
+        List<Skill> rest = new ArrayList<>();
+        synchronized (this) {
+            waiting.forEach(skill -> rest.add(new Skill(skill, SkillState.ACTIVE)));
         }
-    }
-
-    private synchronized List<Skill> takeWork() {
-        List<Skill> work = new ArrayList<>();
-        prepared.forEach((skill, done) -> {
-            if (!done && !closed) {
-                work.add(ApiAccess.get().skill(skill, SkillState.ACTIVE));
-            }
-        });
         // In a fixed order, one skill that the ranker always refuses would hold up all that come after it.
-        Collections.shuffle(work);
-        hasWork = false;
-        preparing = !work.isEmpty();
-        prepareFailure = preparing ? prepareFailure : null;
-        return work;
-    }
-
-    private synchronized void markPrepared(List<Skill> batch) {
-        batch.forEach(skill -> prepared.put(ApiAccess.get().definition(skill), true));
-        prepareFailure = null;
-    }
-
-    private synchronized void stopPreparing(Throwable cause) {
-        preparing = false;
-        hasWork = true;
-        prepareFailure =
-                failed(prepareFailure, "The ranker could not prepare some skills, so they are ranked by words.", cause);
-    }
-
-    private <T> T call(Callable<T> work, Duration limit) throws ExecutionException, InterruptedException {
-        FutureTask<T> task = new FutureTask<>(work);
-        try {
-            threads.execute(task);
-            return task.get(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS);
-        } catch (TimeoutException e) {
-            throw new ExecutionException(new TimeoutException("It did not answer in " + limit.toMillis() + " ms."));
-        } catch (RuntimeException | OutOfMemoryError noThread) {
-            throw new ExecutionException(noThread);
-        } finally {
-            task.cancel(true);
+        Collections.shuffle(rest);
+        for (int i = 0; i < rest.size() && !closed.get(); i += BATCH) {
+            List<Skill> batch = List.copyOf(rest.subList(i, Math.min(i + BATCH, rest.size())));
+            if (call(
+                            preparing,
+                            "The ranker could not prepare some skills, so they are ranked by words.",
+                            BATCH_TIMEOUT,
+                            Executors.callable(() -> ranker.prepare(batch), true))
+                    .isEmpty()) {
+                return;
+            }
+            synchronized (this) {
+                batch.forEach(skill -> {
+                    waiting.remove(skill.definition());
+                    prepared.add(skill.definition().content());
+                });
+            }
         }
     }
 
-    private @Nullable Failure failed(@Nullable Failure previous, String effect, Throwable thrown) {
-        Throwable cause =
-                thrown instanceof ExecutionException && thrown.getCause() != null ? thrown.getCause() : thrown;
-        return closed ? previous : Failure.after(previous, effect, cause, clock);
+    private <T> Optional<T> call(Poll poll, String effect, Duration limit, Callable<T> work) {
+        try {
+            T result = Workers.await(settings.workers().submit(THREAD, work), limit);
+            poll.succeeded();
+            return Optional.of(result);
+        } catch (TimeoutException e) {
+            poll.failed(effect + " It did not answer in " + limit.toMillis() + " ms.", null);
+        } catch (ExecutionException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            poll.failed(effect + " " + Text.cut(Text.reason(cause), 300), cause);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return Optional.empty();
     }
 
-    Optional<String> failure() {
-        return Stream.of(rankFailure, prepareFailure)
-                .filter(Objects::nonNull)
-                .map(Failure::message)
-                .findFirst();
-    }
-
-    void close() {
-        closed = true;
+    RegistryStatus.Poll status() {
+        return (ranking.failure().isEmpty() && preparing.failure().isPresent() ? preparing : ranking).status();
     }
 }

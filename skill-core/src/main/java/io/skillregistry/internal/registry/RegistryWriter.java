@@ -1,13 +1,15 @@
 package io.skillregistry.internal.registry;
 
-import io.skillregistry.SkillScope;
+import io.skillregistry.CatalogChange;
+import io.skillregistry.RegistryStatus;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateChange;
 import io.skillregistry.StateScope;
-import io.skillregistry.internal.catalog.Catalog;
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.catalog.LoadSettings;
-import io.skillregistry.internal.content.Unpacker;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.FormerNames;
+import io.skillregistry.internal.runtime.Cause;
+import io.skillregistry.internal.runtime.EventQueue;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.state.Layers;
 import io.skillregistry.internal.state.States;
@@ -17,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +33,14 @@ final class RegistryWriter {
 
     private final Settings settings;
     private final StoreAccess store;
-    private final LoadSettings loading;
+
     private final TenantCache tenants;
     private final Pins pins = new Pins(this::cleanUp);
-    private final EventDispatcher events = new EventDispatcher();
-    private final Search search = new Search(() -> snapshot().catalog().shared());
+    private final RegistryEvents events = new RegistryEvents();
+    private final EventQueue queue;
+    private final Search index;
     private final Object swapLock = new Object();
-    private final Finder finder;
+    private final SkillSearch search;
     private volatile Head head;
 
     /**
@@ -49,28 +54,24 @@ final class RegistryWriter {
     /** Reads the states. There are no skills until {@link #start}. */
     RegistryWriter(Settings settings) {
         this.settings = settings;
-        this.finder = new Finder(settings);
-        this.store = new StoreAccess(settings);
-        this.loading = settings.loadSettings(new Unpacker());
-        this.tenants = new TenantCache(
-                settings.roots().stream()
-                        .filter(root -> root.scope() == SkillScope.TENANT)
-                        .toList(),
-                loading,
-                settings.tenantCache(),
-                pins,
-                this::cleanUp);
-        this.head = new Head(base(Catalog.EMPTY, store.states().shared()), Map.of(), Map.of());
+        this.search = new SkillSearch(settings);
+        this.index = search.index(() -> snapshot().catalog().shared());
+        this.queue = new EventQueue(settings.workers());
+        this.head = new Head(
+                base(Catalog.EMPTY, new Layers(Map.of(), Map.of(), Map.of(), settings.defaults())), Map.of(), Map.of());
+        this.store = new StoreAccess(
+                settings, name -> snapshot().catalog().shared().formerNames().entriesWith(name));
+        this.tenants = new TenantCache(settings, search, pins, this::cleanUp);
     }
 
     /** Serves the skills of the first load. That is no change, so nobody is told. */
     void start(Catalog shared) {
-        head = new Head(base(shared, snapshot().layers()), Map.of(), Map.of());
-        finder.warm(snapshot());
+        head = new Head(base(shared, store.states().shared()), Map.of(), Map.of());
+        search.warm(snapshot());
     }
 
     private Snapshot base(Catalog catalog, Layers layers) {
-        return new Snapshot(new TenantCatalog(catalog, Catalog.EMPTY, List.of(search)), layers, null);
+        return new Snapshot(new TenantCatalog(catalog, Catalog.EMPTY, List.of(index)), layers, null);
     }
 
     Snapshot snapshot() {
@@ -100,57 +101,71 @@ final class RegistryWriter {
         return store;
     }
 
-    LoadSettings loading() {
-        return loading;
-    }
-
     TenantCache tenants() {
         return tenants;
     }
 
-    Finder finder() {
-        return finder;
+    SkillSearch search() {
+        return search;
     }
 
     Pins pins() {
         return pins;
     }
 
-    EventDispatcher events() {
+    RegistryEvents events() {
         return events;
+    }
+
+    EventQueue queue() {
+        return queue;
+    }
+
+    /** Returns the status of the shared index, or of a tenant's if only that one fails. */
+    RegistryStatus.Poll indexStatus() {
+        return Stream.concat(Stream.of(index), tenants.all().stream().map(Tenant::index))
+                .map(each -> each.poll().status())
+                .filter(poll -> poll.failure().isPresent())
+                .findFirst()
+                .orElse(index.poll().status());
     }
 
     /** Stores a state under a full name, or clears it if it is null. */
     void write(String fullName, @Nullable SkillState state, StateScope scope) {
         String actor = Objects.requireNonNullElse(settings.actor().get(), "");
         try {
-            store.write(scope, fullName, state, actor, update -> swap(null, Map.of(), update, scope));
+            store.write(scope, fullName, state, actor, update -> swap(null, Map.of(), update, scope, Cause.CALLER));
         } finally {
-            events.deliver();
+            queue.deliver();
         }
     }
 
-    /** Takes up what others stored. It is called on a background thread, whose events need no delivering. */
+    /** Takes up what others stored.  */
     void poll() {
-        store.read(Duration.ofSeconds(30), update -> swap(null, Map.of(), update, null));
+        store.read(Duration.ofSeconds(30), update -> swap(null, Map.of(), update, null, Cause.BACKGROUND));
     }
 
     /** Serves skills that a reload has read, with the states as they are now. Call {@link #finishReload} after it. */
-    void serve(Catalog shared, Map<Tenant, Catalog> tenantSkills, Duration storeWait) {
-        store.read(storeWait, update -> swap(shared, tenantSkills, update, null));
+    void serve(Catalog shared, Map<Tenant, Catalog> tenantSkills, Duration storeWait, Cause cause) {
+        store.read(storeWait, update -> swap(shared, tenantSkills, update, null, cause));
     }
 
     /** Does what follows a reload and must not hold its lock. */
     void finishReload() {
-        search.retry();
-        finder.warm(snapshot());
-        events.deliver();
+        index.retry();
+        if (Search.isAvailable()) {
+            // Even to see whether an index is needed takes longer with more skills.
+            settings.workers().start("skills-warm-up", () -> {
+                search.warm(snapshot());
+            });
+        }
+        queue.deliver();
         cleanUp();
     }
 
     /** Deletes the unpacked folders that no catalog and no request in flight has any use for. */
     private void cleanUp() {
-        loading.unpacker().cleanUp(() -> {
+        settings.load().checkouts().cleanUp(() -> {
             List<Catalog> inUse = new ArrayList<>(pins.catalogs());
             inUse.add(snapshot().catalog().shared());
             tenants.all().forEach(tenant -> inUse.add(tenant.loaded()));
@@ -168,7 +183,8 @@ final class RegistryWriter {
             @Nullable Catalog shared,
             Map<Tenant, Catalog> tenantSkills,
             States.@Nullable Update update,
-            @Nullable StateScope written) {
+            @Nullable StateScope written,
+            Cause cause) {
         synchronized (swapLock) {
             Snapshot base = snapshot();
             Catalog before = base.catalog().shared();
@@ -182,22 +198,15 @@ final class RegistryWriter {
             head = new Head(base, update == null ? Map.of() : update.changed(), tenantSkills);
 
             List<States.Step> steps = update == null ? List.of() : update.commit();
-            List<Event> told = new ArrayList<>();
-            if (reloaded) {
-                addReload(after.since(before), null, told);
-            }
-            tenantSkills.forEach((tenant, skills) -> addReload(tenant.serve(skills), tenant.id(), told));
+            List<EventQueue.Event> told = new ArrayList<>();
+            Consumer<CatalogChange> tell = change -> told.add(new RegistryEvents.Reloaded(events, change));
+            after.since(before, Optional.empty()).ifPresent(tell);
+            tenantSkills.forEach((tenant, skills) -> tenant.serve(skills).ifPresent(tell));
             for (States.Step step : steps) {
                 change(step, step.remote() || written == null ? step.scope() : written)
-                        .ifPresent(change -> told.add(new Event.StateChanged(change)));
+                        .ifPresent(change -> told.add(new RegistryEvents.StateChanged(events, change)));
             }
-            events.enqueue(told);
-        }
-    }
-
-    private static void addReload(Catalog.Difference difference, @Nullable String tenant, List<Event> events) {
-        if (!difference.isEmpty()) {
-            events.add(new Event.Reloaded(difference, tenant));
+            queue.add(told, cause);
         }
     }
 
@@ -205,33 +214,25 @@ final class RegistryWriter {
         // Loading a tenant here would make every replica read every tenant that any of them writes.
         Catalog own = scope.tenantId().map(tenants::loaded).orElse(Catalog.EMPTY);
         TenantCatalog catalog = new TenantCatalog(snapshot().catalog().shared(), own, List.of());
-        Definition skill = catalog.getByAnyName(step.name());
+        FormerNames names = catalog.shared().formerNames();
+        String name = names.presentName(step.name());
+        Layers before = names.translate(name, step.before());
+        Layers after = names.translate(name, step.after());
+        boolean offSwitch = step.offSwitch()
+                && (before.project().get(name) == SkillState.DISABLE)
+                        != (after.project().get(name) == SkillState.DISABLE);
+        Definition skill = catalog.get(name);
         if (skill == null
-                && !step.offSwitch()
+                && !offSwitch
                 && scope.tenantId().isEmpty()
-                && tenants.all().stream().noneMatch(tenant -> tenant.loaded().get(step.name()) != null)) {
+                && tenants.all().stream().noneMatch(tenant -> tenant.loaded().get(name) != null)) {
             return Optional.empty();
         }
-        SkillState previous =
-                skill == null ? step.before().state(step.name(), true) : catalog.state(skill, step.before());
-        SkillState current = skill == null ? step.after().state(step.name(), true) : catalog.state(skill, step.after());
-        // The entry may be stored under a former name, but listeners know the skill by its present one.
-        States.Step named = new States.Step(
-                step.scope(),
-                skill == null ? step.name() : skill.fullName(),
-                step.before(),
-                step.after(),
-                step.offSwitch(),
-                step.actor(),
-                step.time(),
-                step.remote());
-        return previous == current && !step.offSwitch()
+        SkillState previous = skill == null ? before.state(name, true) : catalog.state(skill, step.before());
+        SkillState current = skill == null ? after.state(name, true) : catalog.state(skill, step.after());
+        return previous == current && !offSwitch
                 ? Optional.empty()
-                : Optional.of(ApiAccess.get().stateChange(named, previous, current, scope));
-    }
-
-    void close() {
-        finder.close();
-        loading.unpacker().close();
+                : Optional.of(
+                        new StateChange(name, previous, current, scope, step.actor(), step.time(), step.remote()));
     }
 }

@@ -1,29 +1,31 @@
 package io.skillregistry.internal.registry;
 
-import io.skillregistry.internal.catalog.Catalog;
-import io.skillregistry.internal.catalog.Loader;
-import io.skillregistry.internal.catalog.Root;
-import io.skillregistry.internal.log.RegistryLog;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Loader;
+import io.skillregistry.internal.load.Root;
+import io.skillregistry.internal.runtime.Cause;
+import io.skillregistry.internal.runtime.Poll;
+import io.skillregistry.internal.runtime.RegistryLog;
+import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.text.Text;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the roots again, and hands what it finds to the writer. One reload runs at a time. */
 final class Reloader {
@@ -40,46 +42,39 @@ final class Reloader {
     /** After this long new skills are served without a fresh read of the states, so a write that hangs stops nothing. */
     private static final Duration BUSY_STORE = Duration.ofSeconds(2);
 
-    /**
-     * How the scans have gone.
-     *
-     * @param failure why the last scan could not read a root that all tenants share
-     */
-    record History(
-            Instant last,
-            Instant lastGood,
-            long count,
-            Duration total,
-            @Nullable String failure) {}
+    /** How the scans have gone. */
+    record History(Instant last, Instant lastGood, long count, Duration total) {}
 
     private final RegistryWriter writer;
     private final Loader loader;
     private final List<Root> roots;
     private final Clock clock;
     private final ReentrantLock lock = new ReentrantLock(true);
-    private final ExecutorService tenantThreads = new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            5,
-            TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
-            BackgroundThread.factory("skills-tenant"),
-            // The pool refuses work only once it is closed, and a closed registry can still be reloaded.
-            (task, closed) -> task.run());
+    private final Workers workers;
+    private final Poll scans;
     private final AtomicBoolean lateThreadWaits = new AtomicBoolean();
     private volatile History history;
 
-    /** Loads the shared roots for the first time. */
     Reloader(Settings settings, RegistryWriter writer) {
         this.writer = writer;
-        this.loader = new Loader(null, writer.loading());
+        this.loader = new Loader(null, settings.load());
         this.roots = new ArrayList<>(settings.roots());
         this.clock = settings.clock();
+        this.workers = settings.workers();
+        this.scans = new Poll("scan", Objects.requireNonNullElse(settings.watch(), Duration.ZERO), 1, clock);
+        this.history = new History(clock.instant(), clock.instant(), 0, Duration.ZERO);
         roots.removeAll(writer.tenants().roots());
+    }
+
+    /** Loads the shared roots for the first time. */
+    void start() {
         long start = System.nanoTime();
-        this.history = new History(clock.instant(), clock.instant(), 0, Duration.ZERO, null);
-        writer.start(loader.load(roots));
+        writer.start(loader.load(roots, root -> true));
         record(start);
+    }
+
+    Poll scans() {
+        return scans;
     }
 
     History history() {
@@ -88,23 +83,29 @@ final class Reloader {
 
     /** Applies an edit to the shared roots, then reloads everything. */
     void edit(Consumer<List<Root>> edit) {
-        reload(edit, root -> true);
+        lock.lock();
+        try {
+            edit.accept(roots);
+        } finally {
+            lock.unlock();
+        }
+        reload(root -> true, tenant -> true, Cause.CALLER, true);
     }
 
-    /** Reads again the roots that pass the test: the shared ones, and those of each tenant that is loaded. */
-    void reload(Predicate<Root> readAgain) {
-        reload(unchanged -> {}, readAgain);
-    }
-
-    private void reload(Consumer<List<Root>> edit, Predicate<Root> readAgain) {
+    /**
+     * Reads again the roots that pass the test: the shared ones, and those of the loaded tenants that pass theirs.
+     *
+     * @param patient whether to wait a little longer for slow tenants, without the lock
+     * @return the tenants whose skills are still being read
+     */
+    Set<String> reload(Predicate<Root> readAgain, Predicate<String> tenants, Cause cause, boolean patient) {
         Map<Tenant, Future<?>> slow;
         lock.lock();
         try {
             long start = System.nanoTime();
-            edit.accept(roots);
             Catalog shared = loader.load(roots, readAgain);
-            slow = readTenants(readAgain);
-            serve(shared);
+            slow = readTenants(readAgain, tenants);
+            serve(shared, cause);
             if (roots.stream().allMatch(readAgain)) {
                 record(start);
             }
@@ -112,21 +113,27 @@ final class Reloader {
             lock.unlock();
             writer.finishReload();
         }
-        // A caller who asked for the reload waits a little longer for slow tenants, now without the lock.
+        Set<String> late = new HashSet<>();
         slow.forEach((tenant, read) -> {
-            if (!BackgroundThread.isCurrent() && await(tenant, read, STUCK_TENANT)) {
-                serveTenants();
+            if (patient && await(tenant, read, STUCK_TENANT)) {
+                serveTenants(cause);
+            } else {
+                late.add(tenant.id());
             }
         });
+        return late;
     }
 
     /** Returns the reads that are still going on. */
-    private Map<Tenant, Future<?>> readTenants(Predicate<Root> readAgain) {
+    private Map<Tenant, Future<?>> readTenants(Predicate<Root> readAgain, Predicate<String> tenants) {
         List<Root> some = writer.tenants().roots().stream().filter(readAgain).toList();
         Map<Tenant, Future<?>> slow = new HashMap<>();
         for (Tenant tenant :
                 some.isEmpty() ? List.<Tenant>of() : writer.tenants().all()) {
-            Future<?> read = tenant.readAgain(some, tenantThreads, this::serveLateTenants);
+            if (!tenants.test(tenant.id())) {
+                continue;
+            }
+            Future<?> read = tenant.readAgain(some, workers, this::serveLateTenants);
             if (!await(tenant, read, slow.size() < SLOW_TENANTS_AWAITED ? SLOW_TENANT : Duration.ZERO)) {
                 slow.put(tenant, read);
             }
@@ -153,15 +160,15 @@ final class Reloader {
     /** One thread that waits for the lock is enough, as it will serve every tenant whose read has ended by then. */
     private void serveLateTenants() {
         if (lateThreadWaits.compareAndSet(false, true)) {
-            serveTenants();
+            serveTenants(Cause.BACKGROUND);
         }
     }
 
-    private void serveTenants() {
+    private void serveTenants(Cause cause) {
         lock.lock();
         try {
             lateThreadWaits.set(false);
-            serve(writer.snapshot().catalog().shared());
+            serve(writer.snapshot().catalog().shared(), cause);
         } finally {
             lock.unlock();
             writer.finishReload();
@@ -169,7 +176,7 @@ final class Reloader {
     }
 
     /** The states are read after the skills, so that a new skill never shows before the state that came with it. */
-    private void serve(Catalog shared) {
+    private void serve(Catalog shared, Cause cause) {
         Map<Tenant, Catalog> tenants = new HashMap<>();
         for (Tenant tenant : writer.tenants().all()) {
             tenant.unserved().ifPresent(skills -> tenants.put(tenant, skills));
@@ -177,8 +184,8 @@ final class Reloader {
         boolean changed =
                 !tenants.isEmpty() || !shared.equals(writer.snapshot().catalog().shared());
         // The watcher need not read the store otherwise, as the store has a poll of its own.
-        if (changed || !BackgroundThread.isCurrent()) {
-            writer.serve(shared, tenants, BUSY_STORE);
+        if (changed || cause == Cause.CALLER) {
+            writer.serve(shared, tenants, BUSY_STORE, cause);
         }
     }
 
@@ -190,11 +197,11 @@ final class Reloader {
                 now,
                 failure == null ? now : before.lastGood(),
                 before.count() + 1,
-                before.total().plusNanos(System.nanoTime() - start),
-                failure);
-    }
-
-    void close() {
-        tenantThreads.shutdown();
+                before.total().plusNanos(System.nanoTime() - start));
+        if (failure == null) {
+            scans.succeeded();
+        } else {
+            scans.failed(failure, null);
+        }
     }
 }

@@ -1,23 +1,25 @@
 package io.skillregistry.internal.registry;
 
+import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Explanation;
 import io.skillregistry.Problem;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillState;
-import io.skillregistry.internal.catalog.Catalog;
-import io.skillregistry.internal.catalog.Definition;
-import io.skillregistry.internal.catalog.NearNames;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.NearNames;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.state.Layers;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,8 +102,8 @@ final class Snapshot {
         return forModel.get(self -> self.filter(skill -> skill.state() == SkillState.ACTIVE));
     }
 
-    PromptSections prompts(Finder finder) {
-        return prompts.get(self -> new PromptSections(self, finder));
+    PromptSections prompts(SkillSearch search) {
+        return prompts.get(self -> new PromptSections(self, search));
     }
 
     /** Returns the skill in its state, or null if this view does not show it. */
@@ -110,13 +112,13 @@ final class Snapshot {
         if (definition == null) {
             return null;
         }
-        Skill skill = ApiAccess.get().skill(definition, catalog.state(definition, layers));
+        Skill skill = new Skill(definition, catalog.state(definition, layers));
         return visible == null || visible.test(skill) ? skill : null;
     }
 
     @Nullable
     Skill get(String fullName) {
-        return skill(catalog.getByAnyName(fullName));
+        return skill(catalog.get(fullName));
     }
 
     @Nullable
@@ -125,7 +127,7 @@ final class Snapshot {
         for (int step = 0; found == null && step < Catalog.PARTIAL_STEPS; step++) {
             List<Skill> matches = skills(catalog.byPartialName(step, name));
             if (matches.size() > 1) {
-                throw ApiAccess.get().ambiguous(name, names(matches));
+                throw new AmbiguousSkillException(name, names(matches));
             }
             found = matches.isEmpty() ? null : matches.get(0);
         }
@@ -135,7 +137,7 @@ final class Snapshot {
     Skill require(String name) {
         Skill found = find(name);
         if (found == null) {
-            throw ApiAccess.get().notFound(name, NearNames.of(name, names(list())));
+            throw new SkillNotFoundException(name, NearNames.of(name, names(list())));
         }
         return found;
     }
@@ -191,14 +193,11 @@ final class Snapshot {
         List<Problem> found = new ArrayList<>(catalog.shared().problems(shown));
         found.addAll(catalog.own().problems(shown));
         if (visible == null && !layers.defaults().rules().isEmpty()) {
-            found.addAll(layers.defaults()
-                    .unmatched(list().stream()
-                            .flatMap(skill -> Stream.concat(Stream.of(skill.fullName()), skill.formerNames().stream()))
-                            .toList()));
+            found.addAll(layers.defaults().unmatched(names(list())));
         }
         if (catalog.shared().hasLostNames() || catalog.own().hasLostNames()) {
             catalog.all().stream()
-                    .filter(skill -> catalog.isUncovered(skill) && skill(skill) != null)
+                    .filter(skill -> catalog.isBehindBrokenOverride(skill) && skill(skill) != null)
                     .forEach(
                             skill -> found.add(
                                     Problem.of(
@@ -222,18 +221,17 @@ final class Snapshot {
     Explanation explain(String name) {
         Skill skill = require(name);
         String fullName = skill.fullName();
-        Definition definition = ApiAccess.get().definition(skill);
+        Definition definition = skill.definition();
         Layers own = catalog.layersOf(definition, layers);
         Defaults.Rule rule = own.defaults().match(fullName);
-        boolean modelInvocable = definition.header().modelInvocable() && !catalog.isUncovered(definition);
-        return ApiAccess.get()
-                .explanation(
-                        skill,
-                        own.values(fullName),
-                        own.decidedBy(fullName, modelInvocable),
-                        rule == null ? "" : rule.pattern(),
-                        catalog.overridden(fullName).stream()
-                                .map(lost -> ApiAccess.get().skill(lost, SkillState.DISABLE))
-                                .toList());
+        boolean modelInvocable = definition.header().modelInvocable() && !catalog.isBehindBrokenOverride(definition);
+        return new Explanation(
+                skill,
+                Collections.unmodifiableMap(own.values(fullName)),
+                own.decidedBy(fullName, modelInvocable),
+                rule == null ? "" : rule.pattern(),
+                catalog.overridden(fullName).stream()
+                        .map(lost -> new Skill(lost, SkillState.DISABLE))
+                        .toList());
     }
 }

@@ -5,7 +5,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStore;
 import io.skillregistry.StateStoreException;
-import io.skillregistry.internal.log.RegistryLog;
+import io.skillregistry.internal.runtime.Poll;
 import io.skillregistry.internal.state.States;
 import io.skillregistry.internal.text.Text;
 import java.net.URI;
@@ -13,10 +13,12 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -29,15 +31,22 @@ final class StoreAccess {
     private final StateStore store;
     private final Clock clock;
     private final States states;
+    private final Poll poll;
     private final ReentrantLock lock = new ReentrantLock(true);
     private volatile @Nullable String readFailure;
     private volatile Instant lastGoodRead;
 
     /** Reads the states for the first time. It throws if the shared ones are not known, as a guess could turn skills on. */
-    StoreAccess(Settings settings) {
+    StoreAccess(Settings settings, Function<String, List<String>> entriesWith) {
         this.store = settings.store();
         this.clock = settings.clock();
-        this.states = new States(settings.defaults(), clock);
+        this.states = new States(settings.defaults(), clock, entriesWith);
+        // It does not back off, because an off switch must arrive as soon as the store is back.
+        this.poll = new Poll(
+                "store",
+                store.pollInterval().orElse(Objects.requireNonNullElse(settings.watch(), Duration.ZERO)),
+                1,
+                clock);
         States.Update update = states.update();
         try {
             store.read(update);
@@ -48,6 +57,15 @@ final class StoreAccess {
         requireReadable(StateScope.USER);
         requireReadable(StateScope.PROJECT);
         this.lastGoodRead = clock.instant();
+        noteOutcome();
+    }
+
+    Poll poll() {
+        return poll;
+    }
+
+    private void noteOutcome() {
+        failure().ifPresentOrElse(why -> poll.failed(why, null), poll::succeeded);
     }
 
     States states() {
@@ -82,6 +100,7 @@ final class StoreAccess {
             }
             update.own(stored, name, state, actor);
             apply.accept(update);
+            noteOutcome();
         } finally {
             lock.unlock();
         }
@@ -94,7 +113,7 @@ final class StoreAccess {
             return;
         }
         try {
-            boolean failedBefore = failure().isPresent();
+
             States.Update update = states.update();
             try {
                 store.read(update);
@@ -105,14 +124,7 @@ final class StoreAccess {
                 update = null;
             }
             apply.accept(update);
-            Optional<String> failure = failure();
-            if (failure.isPresent() != failedBefore) {
-                RegistryLog.get()
-                        .log(
-                                failedBefore ? System.Logger.Level.INFO : System.Logger.Level.WARNING,
-                                failure.map(why -> "Going on with the last good skill states. " + why)
-                                        .orElse("The skill states can be read again."));
-            }
+            noteOutcome();
         } finally {
             lock.unlock();
         }
@@ -144,7 +156,7 @@ final class StoreAccess {
     }
 
     /** Returns what is damaged in the store, or else why its last read failed. */
-    Optional<String> failure() {
+    private Optional<String> failure() {
         String damage = states.problems(scope -> true).stream()
                 .filter(problem -> problem.severity() == Problem.Severity.ERROR)
                 .map(StoreAccess::describe)

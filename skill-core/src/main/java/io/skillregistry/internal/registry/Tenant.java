@@ -1,11 +1,13 @@
 package io.skillregistry.internal.registry;
 
+import io.skillregistry.CatalogChange;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillState;
-import io.skillregistry.internal.catalog.Catalog;
-import io.skillregistry.internal.catalog.Loader;
-import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Loader;
+import io.skillregistry.internal.load.Root;
+import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.state.Layers;
 import io.skillregistry.internal.text.Text;
@@ -17,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.ReentrantLock;
@@ -30,7 +31,7 @@ final class Tenant {
     private final String id;
     private final List<Root> roots;
     private final Loader loader;
-    private final Search search = new Search(this::catalog);
+    private final Search search;
 
     /** Held while the tenant's roots are read. A request waits for it only at the tenant's first use. */
     private final ReentrantLock reading = new ReentrantLock();
@@ -47,10 +48,15 @@ final class Tenant {
 
     private record FailedLoad(long time, String message) {}
 
-    Tenant(String id, List<Root> roots, Loader loader) {
+    Tenant(String id, List<Root> roots, Loader loader, SkillSearch indexes) {
+        this.search = indexes.index(this::catalog);
         this.id = id;
         this.roots = roots;
         this.loader = loader;
+    }
+
+    Search index() {
+        return search;
     }
 
     String id() {
@@ -111,19 +117,20 @@ final class Tenant {
      *
      * @param ifChanged runs after a read that found changes, in case the reload has stopped waiting for it
      */
-    synchronized Future<?> readAgain(List<Root> some, Executor executor, Runnable ifChanged) {
+    synchronized Future<?> readAgain(List<Root> some, Workers workers, Runnable ifChanged) {
         rootsToRead.addAll(some);
         FutureTask<?> read = nextRead;
         if (read == null) {
             FutureTask<?> created = new FutureTask<>(this::readRequestedRoots, true);
             nextRead = created;
-            executor.execute(() -> {
+            Future<?> started = workers.execute("skills-tenant", () -> {
                 created.run();
                 if (unserved().isPresent()) {
                     ifChanged.run();
                 }
             });
-            return created;
+            nextRead = started.isDone() ? null : nextRead;
+            return started.isDone() ? started : created;
         }
         return read;
     }
@@ -146,9 +153,9 @@ final class Tenant {
         }
     }
 
-    /** Returns whether the last read of its roots failed. */
+    /** Returns whether the last read of its roots failed, or the present one has taken over a minute. */
     boolean isFailing() {
-        return failing;
+        return failing || readingFor().toMinutes() > 0;
     }
 
     /** Returns for how long the read in progress has lasted, or zero if there is none. */
@@ -164,8 +171,8 @@ final class Tenant {
     }
 
     /** Starts to serve these skills, and returns how they differ from the previous ones. */
-    Catalog.Difference serve(Catalog fresh) {
-        Catalog.Difference difference = fresh.since(loaded());
+    Optional<CatalogChange> serve(Catalog fresh) {
+        Optional<CatalogChange> difference = fresh.since(loaded(), Optional.of(id));
         served = fresh;
         return difference;
     }
@@ -189,7 +196,7 @@ final class Tenant {
                 || known.layers().project() != shared.project()
                 || known.layers().user() != shared.user()) {
             List<Search> searches = new ArrayList<>(base.catalog().searches());
-            if (!skills.all().isEmpty()) {
+            if (!skills.isEmpty()) {
                 searches.add(search);
             }
             known = new Snapshot(

@@ -1,9 +1,9 @@
 package io.skillregistry.internal.registry;
 
-import io.skillregistry.internal.catalog.Catalog;
-import io.skillregistry.internal.catalog.LoadSettings;
-import io.skillregistry.internal.catalog.Loader;
-import io.skillregistry.internal.catalog.Root;
+import io.skillregistry.SkillScope;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Loader;
+import io.skillregistry.internal.load.Root;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,16 +12,18 @@ import java.util.Map;
 final class TenantCache {
 
     private final List<Root> roots;
-    private final LoadSettings loading;
-    private final int capacity;
+    private final Settings settings;
+    private final SkillSearch search;
     private final Pins pins;
     private final Runnable afterEviction;
     private final Map<String, Tenant> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
 
-    TenantCache(List<Root> roots, LoadSettings loading, int capacity, Pins pins, Runnable afterEviction) {
-        this.roots = roots;
-        this.loading = loading;
-        this.capacity = capacity;
+    TenantCache(Settings settings, SkillSearch search, Pins pins, Runnable afterEviction) {
+        this.roots = settings.roots().stream()
+                .filter(root -> root.scope() == SkillScope.TENANT)
+                .toList();
+        this.settings = settings;
+        this.search = search;
         this.pins = pins;
         this.afterEviction = afterEviction;
     }
@@ -34,8 +36,9 @@ final class TenantCache {
     Tenant get(String id) {
         Tenant tenant;
         synchronized (this) {
-            tenant = byLastUse.computeIfAbsent(id, key -> new Tenant(id, roots, new Loader(id, loading)));
-            if (byLastUse.size() <= capacity) {
+            tenant = byLastUse.computeIfAbsent(
+                    id, key -> new Tenant(id, roots, new Loader(id, settings.load()), search));
+            if (byLastUse.size() <= settings.tenantCache()) {
                 return tenant;
             }
             // A tenant in the middle of a request stays. If all are, the cache is over its size until a later call.

@@ -1,6 +1,6 @@
 package io.skillregistry.internal.search;
 
-import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.load.Definition;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -33,7 +33,7 @@ final class QuickScores {
     }
 
     /** Returns the weight of a word of the query. It is higher if few skills have the word, or if the query repeats it. */
-    static float weight(int timesInQuery, int skillsWithWord, int skills) {
+    private static float weight(int timesInQuery, int skillsWithWord, int skills) {
         return (float)
                 ((1 + Math.log(timesInQuery)) * Math.log(1 + (skills - skillsWithWord + 0.5) / (skillsWithWord + 0.5)));
     }
@@ -98,7 +98,7 @@ final class QuickScores {
         int length = 0;
         for (int i = 0; i <= chars.length; i++) {
             char c = i < chars.length ? chars[i] : ' ';
-            boolean unspaced = c >= Words.FIRST_CJK || (c >= 0x0E00 && c < 0x0F00);
+            boolean unspaced = c >= SkillAnalyzer.FIRST_CJK || (c >= 0x0E00 && c < 0x0F00);
             if ((c >= 'a' && c <= 'z') || (c >= '0' && !unspaced && Character.isLetterOrDigit(c))) {
                 if (length++ < LETTERS_COMPARED && !(c == 's' && length > 3 && endsAt(chars, i + 1))) {
                     hash = hash * 131 + Character.toLowerCase(c);

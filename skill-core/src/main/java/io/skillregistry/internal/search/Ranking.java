@@ -1,11 +1,15 @@
 package io.skillregistry.internal.search;
 
-import io.skillregistry.internal.catalog.Catalog;
-import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Definition;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.Predicate;
 
@@ -31,24 +35,23 @@ public final class Ranking {
     }
 
     private float[] fromIndexes(List<Catalog> catalogs, List<Search> searches, String query) {
-        IndexScores indexes = null;
-        Words words = null;
-        int first = 0;
+        float[] known = new float[skills.size()];
+        Arrays.fill(known, Float.NaN);
+        Map<Catalog, Index> indexes = new HashMap<>();
         for (int i = 0; i < searches.size(); i++) {
             Index index = searches.get(i).index();
             if (index != null) {
-                indexes = indexes != null ? indexes : new IndexScores(skills.size());
-                indexes.add(index, catalogs.get(i), first);
-                words = index.words;
+                indexes.putIfAbsent(catalogs.get(i), index);
             }
-            first += catalogs.get(i).all().size();
         }
-        if (indexes != null && words != null) {
-            return indexes.score(words, query);
+        try {
+            if (!indexes.isEmpty()) {
+                Index.score(catalogs, indexes, query, known);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        float[] unknown = new float[skills.size()];
-        Arrays.fill(unknown, Float.NaN);
-        return unknown;
+        return known;
     }
 
     /** Gives the skills that no index has their quick scores, scaled so that the two kinds of score can be compared. */

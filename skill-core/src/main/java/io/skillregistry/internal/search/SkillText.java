@@ -1,7 +1,7 @@
 package io.skillregistry.internal.search;
 
 import io.skillregistry.SkillException;
-import io.skillregistry.internal.catalog.Definition;
+import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.text.Text;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.skillregistry.internal.search;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.internal.content.ContentDigest;
-import io.skillregistry.internal.content.FileChanges;
-import io.skillregistry.internal.log.RegistryLog;
+import io.skillregistry.internal.load.FileChanges;
+import io.skillregistry.internal.runtime.RegistryLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

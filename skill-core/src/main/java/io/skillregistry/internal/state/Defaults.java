@@ -35,14 +35,17 @@ public record Defaults(SkillState state, List<Rule> rules) {
         return best;
     }
 
-    /** Returns the rules that match one of a skill's names, each changed so that it matches whichever name is asked. */
-    Defaults forAnyOf(List<String> names) {
+    public SkillState stateOf(String fullName) {
+        Rule rule = match(fullName);
+        return rule == null ? state : rule.state();
+    }
+
+    /** Returns defaults that give any name what these give to one. */
+    Defaults asFor(String name) {
+        Rule rule = match(name);
         return new Defaults(
                 state,
-                rules.stream()
-                        .filter(rule -> names.stream().anyMatch(rule::matches))
-                        .map(rule -> new Rule(rule.state(), rule.pattern(), new NamePattern("*")))
-                        .toList());
+                rule == null ? List.of() : List.of(new Rule(rule.state(), rule.pattern(), new NamePattern("*"))));
     }
 
     /** Returns a warning for each pattern that matches none of the names. */

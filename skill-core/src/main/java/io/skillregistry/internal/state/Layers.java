@@ -6,7 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Everything that decides states for one tenant, or for none. The maps never change. */
 public record Layers(
@@ -28,53 +29,46 @@ public record Layers(
         return new Layers(states, project, user, defaults);
     }
 
-    /** Returns the layers with the entries for one name only, which is all that an event about that name must keep. */
-    Layers only(String name) {
-        List<String> names = List.of(name);
-        return new Layers(
-                lowest(name, names, tenant), lowest(name, names, project), lowest(name, names, user), defaults);
+    /** Returns the layers with the entries for some names only, which is all that an event about them must keep. */
+    Layers only(List<String> names) {
+        return each(
+                states ->
+                        names.stream().filter(states::containsKey).collect(Collectors.toMap(name -> name, states::get)),
+                defaults);
+    }
+
+    private Layers each(UnaryOperator<Map<String, SkillState>> change, Defaults under) {
+        return new Layers(change.apply(tenant), change.apply(project), change.apply(user), under);
     }
 
     /**
-     * Returns layers in which a skill's name stands for its other names too.
-     *
-     * @param former names that it has had. In each layer, the lowest state of any of its names counts.
-     * @param doubtful names that it may have had. A state that is set for one of them can only lower the skill's, and
-     *     gives way to a state that is stored for the skill itself.
+     * Returns the layers for a skill that may have had other names. A state that is set for one of them can only lower the
+     * skill's, and gives way to a state that is stored for the skill itself.
      */
-    public Layers forSkill(String name, List<String> former, List<String> doubtful) {
-        if (former.isEmpty() && doubtful.isEmpty()) {
-            return this;
-        }
-        Layers own =
-                merged(name, Stream.concat(Stream.of(name), former.stream()).toList());
-        Layers lowest = own;
+    public Layers loweredBy(String name, List<String> doubtful) {
+        Layers lowest = this;
         for (String other : doubtful) {
-            boolean givesWay = !own.project.isEmpty()
-                    || (project.get(other) != SkillState.DISABLE && !(own.tenant.isEmpty() && own.user.isEmpty()));
+            boolean givesWay = project.containsKey(name)
+                    || (project.get(other) != SkillState.DISABLE
+                            && (tenant.containsKey(name) || user.containsKey(name)));
             boolean isSet = values(other).size() > 1;
             if (!givesWay && isSet && state(other, true).compareTo(lowest.state(name, true)) < 0) {
-                lowest = merged(name, List.of(other));
+                lowest = merged(name, List.of(other)).each(states -> states, defaults.asFor(other));
             }
         }
         return lowest;
     }
 
-    private Layers merged(String name, List<String> names) {
-        return new Layers(
-                lowest(name, names, tenant),
-                lowest(name, names, project),
-                lowest(name, names, user),
-                defaults.forAnyOf(names));
-    }
-
-    private static Map<String, SkillState> lowest(String name, List<String> names, Map<String, SkillState> states) {
-        return names.stream()
-                .map(states::get)
-                .filter(Objects::nonNull)
-                .min(Comparator.naturalOrder())
-                .map(state -> Map.of(name, state))
-                .orElse(Map.of());
+    /** Returns layers that have, under one name, the lowest entry of some names. */
+    public Layers merged(String name, List<String> names) {
+        return each(
+                states -> names.stream()
+                        .map(states::get)
+                        .filter(Objects::nonNull)
+                        .min(Comparator.naturalOrder())
+                        .map(state -> Map.of(name, state))
+                        .orElse(Map.of()),
+                defaults);
     }
 
     /** Returns a skill's effective state. This is the one place that knows which layer beats which. */
@@ -87,8 +81,7 @@ public record Layers(
             state = user.get(name);
         }
         if (state == null) {
-            Defaults.Rule rule = defaults.match(name);
-            state = rule == null ? defaults.state() : rule.state();
+            state = defaults.stateOf(name);
         }
         return state == SkillState.ACTIVE && !modelInvocable ? SkillState.ENABLE : state;
     }

@@ -23,6 +23,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,7 @@ public final class States {
 
     private final Defaults defaults;
     private final Clock clock;
+    private final Function<String, List<String>> entriesWith;
     private final Map<StateScope, Map<String, SkillState>> stored = new ConcurrentHashMap<>();
     private final Map<StateScope, List<Problem>> problems = new ConcurrentHashMap<>();
     private final Map<StateScope, Problem> unreadable = new ConcurrentHashMap<>();
@@ -64,7 +66,9 @@ public final class States {
     private long revision = -1;
     private boolean loaded;
 
-    public States(Defaults defaults, Clock clock) {
+    /** Takes a function from an entry's name to those of all the entries for the same skill. */
+    public States(Defaults defaults, Clock clock, Function<String, List<String>> entriesWith) {
+        this.entriesWith = entriesWith;
         this.defaults = defaults;
         this.clock = clock;
     }
@@ -216,7 +220,7 @@ public final class States {
             stepsFromReplaced();
             SkillState old = now(write.scope()).get(write.name());
             if (old != write.state()) {
-                Layers before = layers(write.scope()).only(write.name());
+                Layers before = layers(write.scope()).only(entriesWith.apply(write.name()));
                 editable.computeIfAbsent(write.scope(), scope -> copy(scope, now(scope)))
                         .compute(write.name(), (name, state) -> write.state());
                 step(write, old, before);
@@ -230,8 +234,8 @@ public final class States {
                 steps.add(new Step(
                         write.scope(),
                         write.name(),
-                        before.only(write.name()),
-                        layers(write.scope()).only(write.name()),
+                        before.only(entriesWith.apply(write.name())),
+                        layers(write.scope()).only(entriesWith.apply(write.name())),
                         offSwitch,
                         write.actor(),
                         write.time(),

@@ -1,4 +1,4 @@
-/** Holds the registry's copy of the stored states, and works out a skill's effective state from its layers. */
+/** Decides a skill's effective state, and keeps states in files. */
 @NullMarked
 package io.skillregistry.internal.state;
 

@@ -6,8 +6,8 @@ import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
 import io.skillregistry.agent.Turn;
+import io.skillregistry.agent.TurnParameters;
 import io.skillregistry.spring.internal.TurnEvents;
-import io.skillregistry.spring.internal.TurnParameters;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,7 +95,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
                         : tools(options).stream().map(TurnTools::describe).toList());
         TurnParameters given = new TurnParameters(parameters);
         if (enabled) {
-            given.loadInto(turn);
+            given.loadInto(turn, TurnEvents::opener);
         }
         given.toolCalls().ifPresent(turn::toolCalls);
         // An application that runs tool calls itself would not know ours.

@@ -1,6 +1,6 @@
 package io.skillregistry.spring.ai;
 
-import io.skillregistry.spring.internal.TurnParameters;
+import io.skillregistry.agent.TurnParameters;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.ai.support.ToolCallbacks;

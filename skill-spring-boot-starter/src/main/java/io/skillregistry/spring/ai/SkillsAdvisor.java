@@ -6,7 +6,7 @@ import io.skillregistry.Registry;
 import io.skillregistry.SkillView;
 import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.SkillUsage;
-import io.skillregistry.spring.internal.TurnParameters;
+import io.skillregistry.agent.TurnParameters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -208,18 +208,6 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         /** Sets where {@code SkillInvokedEvent} goes; by default, nowhere. */
         public Builder events(ApplicationEventPublisher events) {
             this.events = requireNonNull(events, "events");
-            return this;
-        }
-
-        /** Sets whether {@code /name arguments} invokes a skill; by default it does. */
-        public Builder slashCommands(boolean slashCommands) {
-            agent.slashCommands(slashCommands);
-            return this;
-        }
-
-        /** Sets the most characters of earlier turns' skills that a request repeats; by default 50,000. */
-        public Builder carryOverBudget(int characters) {
-            agent.carryOverBudget(characters);
             return this;
         }
 

@@ -34,14 +34,14 @@ final class GitSourceBeans implements BeanRegistrar {
                     bean -> bean.supplier(context -> source(
                             PREFIX + "." + id + ".",
                             Objects.requireNonNull(context.bean(SkillsGitProperties.class)
-                                    .getGit()
+                                    .git()
                                     .get(id)),
                             context.bean(SkillsProperties.class))));
         }
     }
 
     private static GitSource source(String prefix, Repository entry, SkillsProperties properties) {
-        Locations locations = Locations.of(properties.getProjectDir(), properties.getUserHome());
+        Locations locations = properties.locations();
         GitSource.Builder builder;
         try {
             builder = GitSource.builder(Objects.requireNonNullElse(entry.uri(), ""));

@@ -2,23 +2,19 @@ package io.skillregistry.spring.git;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.convert.DurationUnit;
 import org.springframework.util.unit.DataSize;
 
-/** The {@code skills.sources.git.*} properties. They are read once, and a value out of range fails start-up. */
+/** The {@code skills.sources.git.*} properties. They are read once, and a value out of range fails start-up.
+ *
+ * @param git Git repositories to read skills from, by an id of your choice. Each needs a uri; git.md lists the other keys.
+ */
 @ConfigurationProperties("skills.sources")
-class SkillsGitProperties {
-
-    /** Git repositories to read skills from, by an id of your choice. Each needs a uri; git.md lists the other keys. */
-    private final Map<String, Repository> git = new LinkedHashMap<>();
-
-    public Map<String, Repository> getGit() {
-        return git;
-    }
+record SkillsGitProperties(@DefaultValue Map<String, Repository> git) {
 
     /**
      * One repository. A value that is missing or empty has the default of {@link io.skillregistry.GitSource.Builder}.

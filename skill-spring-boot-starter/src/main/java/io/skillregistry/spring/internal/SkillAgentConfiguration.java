@@ -28,10 +28,10 @@ public final class SkillAgentConfiguration {
             ObjectProvider<LoadedSkills> store,
             ObjectProvider<SkillShell> shell) {
         SkillAgent.Builder agent = SkillAgent.builder(registry)
-                .placement(properties.getPlacement())
-                .slashCommands(properties.isSlashCommands())
-                .carryOverBudget(properties.getCarryOverBudget())
-                .toolCalls(properties.isTools());
+                .placement(properties.placement())
+                .slashCommands(properties.slashCommands())
+                .carryOverBudget(properties.carryOverBudget())
+                .toolCalls(properties.tools());
         store.ifAvailable(agent::loadedSkills);
         shell.ifAvailable(agent::shell);
         return agent;

@@ -6,10 +6,13 @@ import io.skillregistry.Skill;
 import io.skillregistry.agent.SkillUsage;
 import io.skillregistry.agent.TurnListener;
 import io.skillregistry.spring.SkillInvokedEvent;
+import java.io.InputStream;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.core.io.InputStreamSource;
 
 /** Turns what happens in a turn into application events, and into observations under the thread's current one. */
 public record TurnEvents(
@@ -43,5 +46,10 @@ public record TurnEvents(
             });
             observation.stop();
         };
+    }
+
+    /** Opens a file of a request that is a {@code Resource} or a {@code MultipartFile}; null for anything else. */
+    public static @Nullable Callable<InputStream> opener(Object content) {
+        return content instanceof InputStreamSource source ? source::getInputStream : null;
     }
 }

@@ -19,6 +19,10 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.BadSqlGrammarException;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Runs transactions on threads of its own. No wrapper of the DataSource can then join one to the caller's transaction
@@ -109,17 +113,28 @@ final class Database implements AutoCloseable {
     private <T> T transact(Function<Sql, T> work, boolean commit, Duration limit, AtomicBoolean decided)
             throws SQLException {
         int seconds = (int) limit.plusMillis(999).toSeconds();
-        try (Borrowed borrowed = new Borrowed(dataSource.getConnection())) {
-            Connection connection = borrowed.connection;
+        Connection connection = dataSource.getConnection();
+        try (Timeouts timeouts = Timeouts.set(connection, seconds)) {
             String found = connection.getMetaData().getDatabaseProductName();
             product = found;
-            Dialect dialect = Dialect.of(found);
-            borrowed.begin(seconds);
-            T result = work.apply(new Sql(connection, dialect, seconds));
-            if (commit && decided.compareAndSet(false, true)) {
+            Sql sql = new Sql(connection, Dialect.of(found), seconds);
+            // The pool's own statements may have begun a transaction, with a view that is old by now.
+            if (!connection.getAutoCommit()) {
                 connection.commit();
             }
-            return result;
+            TransactionTemplate transaction =
+                    new TransactionTemplate(new DataSourceTransactionManager(sql.dataSource()));
+            // At a stricter level, a writer that waited for the lock would fail or see old rows.
+            transaction.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
+            return transaction.execute(status -> {
+                T result = work.apply(sql);
+                if (!commit || !decided.compareAndSet(false, true)) {
+                    status.setRollbackOnly();
+                }
+                return result;
+            });
+        } finally {
+            JdbcUtils.closeConnection(connection);
         }
     }
 
@@ -148,58 +163,25 @@ final class Database implements AutoCloseable {
         threads.shutdown();
     }
 
-    /** One of the application's connections, which goes back as it came. */
-    private static final class Borrowed implements AutoCloseable {
+    /** Sets the timeouts of one of the application's connections, and puts them back as they were. */
+    private record Timeouts(Connection connection, int network, int query) implements AutoCloseable {
 
-        private final Connection connection;
-        private @Nullable Original original;
-
-        private record Original(boolean autoCommit, int isolation, int networkTimeout, int queryTimeout) {}
-
-        Borrowed(Connection connection) {
-            this.connection = connection;
-        }
-
-        void begin(int seconds) throws SQLException {
-            int networkTimeout = connection.getNetworkTimeout();
+        static Timeouts set(Connection connection, int seconds) throws SQLException {
+            int network = connection.getNetworkTimeout();
             // Frees the worker if the server vanishes. A query timeout comes first, as it keeps the connection.
             connection.setNetworkTimeout(Runnable::run, (seconds + 1) * 1000);
             try (Statement statement = connection.createStatement()) {
-                Original found = new Original(
-                        connection.getAutoCommit(),
-                        connection.getTransactionIsolation(),
-                        networkTimeout,
-                        statement.getQueryTimeout());
-                original = found;
-                if (!found.autoCommit()) {
-                    // The pool's own statements may have begun a transaction, with a view that is old by now.
-                    connection.commit();
-                }
-                // At a stricter level, a writer that waited for the lock would fail or see old rows.
-                if (found.isolation() != Connection.TRANSACTION_READ_COMMITTED) {
-                    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-                }
+                return new Timeouts(connection, network, statement.getQueryTimeout());
             }
-            connection.setAutoCommit(false);
         }
 
         /** Never throws: the transaction's outcome is settled, and a commit must not be reported as a failure. */
         @Override
         public void close() {
-            Original found = original;
-            try (connection) {
-                if (found != null) {
-                    connection.rollback();
-                    if (found.isolation() != Connection.TRANSACTION_READ_COMMITTED) {
-                        connection.setTransactionIsolation(found.isolation());
-                    }
-                    // H2 keeps a statement's timeout for the whole connection.
-                    try (Statement statement = connection.createStatement()) {
-                        statement.setQueryTimeout(found.queryTimeout());
-                    }
-                    connection.setAutoCommit(found.autoCommit());
-                    connection.setNetworkTimeout(Runnable::run, found.networkTimeout());
-                }
+            // H2 keeps a statement's timeout for the whole connection.
+            try (Statement statement = connection.createStatement()) {
+                statement.setQueryTimeout(query);
+                connection.setNetworkTimeout(Runnable::run, network);
             } catch (SQLException | RuntimeException e) {
                 LogFactory.getLog(Database.class).debug("Could not reset a connection", e);
             }

@@ -6,10 +6,10 @@ import io.skillregistry.StateScope;
 import io.skillregistry.StateStore;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.spring.SkillsProperties;
-import io.skillregistry.spring.internal.Locations;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the file store would have read, tenants' files included. */
@@ -23,13 +23,8 @@ final class FileImport implements StateStore.Copy {
 
     /** Throws if a file is damaged: to import the rest would turn its disabled skills back on. */
     static Map<StateScope, Map<String, SkillState>> read(SkillsProperties properties) {
-        Locations locations = Locations.of(properties.getProjectDir(), properties.getUserHome());
-        SkillsProperties.StateFiles files = properties.getStore().getFile();
         FileImport copy = new FileImport();
-        StateStore.files(
-                        locations.resolve("skills.store.file.user", files.getUser()),
-                        locations.resolve("skills.store.file.project", files.getProject()))
-                .read(copy);
+        properties.fileStore().read(copy);
         if (copy.damage != null) {
             throw new StateStoreException(
                     "Cannot import states into the database. " + copy.damage
@@ -63,6 +58,11 @@ final class FileImport implements StateStore.Copy {
     @Override
     public void advanceTo(long revision) {
         this.revision = revision;
+    }
+
+    @Override
+    public void reportUnknownTenant(Predicate<StateScope> isOwner, Problem problem) {
+        report(StateScope.PROJECT, problem);
     }
 
     @Override

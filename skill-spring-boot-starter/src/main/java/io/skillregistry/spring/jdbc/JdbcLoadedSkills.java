@@ -43,9 +43,9 @@ final class JdbcLoadedSkills implements LoadedSkills {
 
     JdbcLoadedSkills(Database database, SkillsJdbcProperties properties, InstantSource clock) {
         this.database = database;
-        this.id = properties.getRegistryId();
-        this.retention = properties.getConversations().getRetention();
-        this.maxEntries = properties.getConversations().getMaxEntries();
+        this.id = properties.registryId();
+        this.retention = properties.conversations().retention();
+        this.maxEntries = properties.conversations().maxEntries();
         this.clock = clock;
     }
 

@@ -44,9 +44,9 @@ final class JdbcStateStore implements StateStore {
             SkillsJdbcProperties properties,
             Supplier<Map<StateScope, Map<String, SkillState>>> imported) {
         this.database = database;
-        this.id = properties.getRegistryId();
-        this.pollInterval = properties.getPollInterval();
-        this.logSize = properties.getLogSize();
+        this.id = properties.registryId();
+        this.pollInterval = properties.pollInterval();
+        this.logSize = properties.logSize();
         if (register().revision() == 0) {
             importOnce(imported.get());
         }

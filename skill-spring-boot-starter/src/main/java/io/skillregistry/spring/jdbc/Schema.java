@@ -34,9 +34,9 @@ enum Schema {
     /** Returns the application's database with these tables in it, which are made if the properties allow that. */
     Database open(DataSource dataSource, SkillsJdbcProperties properties) {
         properties.validate();
-        Database database = new Database(dataSource, properties.getTimeout(), this);
+        Database database = new Database(dataSource, properties.timeout(), this);
         try {
-            require(database, () -> switch (properties.getInitializeSchema()) {
+            require(database, () -> switch (properties.initializeSchema()) {
                 case ALWAYS -> true;
                 case EMBEDDED -> EmbeddedDatabaseConnection.isEmbedded(dataSource);
                 case NEVER -> false;

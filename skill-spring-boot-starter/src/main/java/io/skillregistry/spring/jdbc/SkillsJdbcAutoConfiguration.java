@@ -17,6 +17,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.jdbc.EmbeddedDatabaseConnection;
 import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
@@ -54,8 +55,15 @@ public final class SkillsJdbcAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     StateStore skillStateStore(Database database, SkillsJdbcProperties properties, SkillsProperties skills) {
+        if (skills.limits().nameLength() > Columns.SKILL_NAME) {
+            throw new InvalidConfigurationPropertyValueException(
+                    "skills.limits.name-length",
+                    skills.limits().nameLength(),
+                    "The database keeps names of up to " + Columns.SKILL_NAME
+                            + " characters, so a skill with a longer one could not be switched off. Lower it.");
+        }
         return new JdbcStateStore(
-                database, properties, () -> properties.isImportFiles() ? FileImport.read(skills) : Map.of());
+                database, properties, () -> properties.importFiles() ? FileImport.read(skills) : Map.of());
     }
 
     @Bean

@@ -38,6 +38,6 @@ public final class SkillsJdbcRepositoryAutoConfiguration {
     @ConditionalOnMissingBean
     @DependsOnDatabaseInitialization
     RepositoryStore skillRepositoryStore(DataSource dataSource, SkillsJdbcProperties properties) {
-        return new JdbcRepositoryStore(Schema.REPOSITORY.open(dataSource, properties), properties.getRegistryId());
+        return new JdbcRepositoryStore(Schema.REPOSITORY.open(dataSource, properties), properties.registryId());
     }
 }

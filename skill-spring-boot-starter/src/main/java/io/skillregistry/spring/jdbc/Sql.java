@@ -1,12 +1,14 @@
 package io.skillregistry.spring.jdbc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import javax.sql.DataSource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
@@ -37,6 +39,10 @@ final class Sql {
 
     void batch(String statement, List<Object[]> rows) {
         jdbc.batchUpdate(statement, rows.stream().map(this::bound).toList());
+    }
+
+    DataSource dataSource() {
+        return requireNonNull(jdbc.getDataSource());
     }
 
     Dialect dialect() {

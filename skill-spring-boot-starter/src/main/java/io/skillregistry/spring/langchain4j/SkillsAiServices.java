@@ -1,80 +1,33 @@
 package io.skillregistry.spring.langchain4j;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.langchain4j.invocation.InvocationContext;
-import dev.langchain4j.invocation.InvocationParameters;
-import dev.langchain4j.service.AiServices;
-import dev.langchain4j.service.Result;
-import dev.langchain4j.service.tool.AiServiceTool;
-import dev.langchain4j.service.tool.ToolService;
+import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.agent.SkillAgent;
-import io.skillregistry.agent.SkillUsage;
-import io.skillregistry.spring.internal.TurnParameters;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
-import java.util.Map;
+import io.skillregistry.agent.TurnListener;
+import io.skillregistry.spring.internal.TurnEvents;
+import java.io.InputStream;
 import java.util.Optional;
-import java.util.WeakHashMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
 
-/**
- * Builds LangChain4j AI Services whose model gets the list of active skills, the tools to load them, slash commands, and
- * the skills that its conversation has loaded. Safe for any number of threads.
- *
- * <p>The constants are keys of {@link InvocationParameters}, which a service's method may take as an argument.
- */
-public final class SkillsAiServices {
+/** The core's adapter for LangChain4j, with Spring's events, observations and resources. It also works without Spring. */
+public final class SkillsAiServices extends io.skillregistry.langchain4j.SkillsAiServices {
 
-    /** {@code false} leaves skills out of a call. */
-    public static final String ENABLED = TurnParameters.ENABLED;
-
-    /** The tenant's id, as a string, a number or a UUID. A tied tool finds it under the same key. */
-    public static final String TENANT = TurnParameters.TENANT;
-
-    /** A {@link io.skillregistry.SkillView} that narrows the skills. */
-    public static final String VIEW = TurnParameters.VIEW;
-
-    /** Skills to load for this call alone: a name, a list of names, or a map from names to arguments. */
-    public static final String LOAD = TurnParameters.LOAD;
-
-    /**
-     * Files to put in the working folder of skills' commands, as a map from file names to
-     * contents. A content is a {@code byte[]}, a {@code Path}, a {@code Resource} or a {@code MultipartFile}.
-     */
-    public static final String FILES = TurnParameters.FILES;
-
-    /** {@code false} sends neither tools nor the list, for a model that cannot call tools. */
-    public static final String TOOLS = TurnParameters.TOOLS;
-
-    /** Where a tied tool finds the {@link io.skillregistry.Skill} that grants it. */
-    public static final String SKILL = TurnParameters.SKILL;
-
-    /** A result has no room for more data, so its usage is kept here for as long as the result lives. */
-    static final Map<Result<?>, SkillUsage> USAGE_BY_RESULT = Collections.synchronizedMap(new WeakHashMap<>());
-
-    record TiedTool(String pattern, AiServiceTool tool) {}
-
-    final Registry registry;
-    final SkillAgent agent;
-    final List<TiedTool> tied;
-    final ApplicationEventPublisher events;
-    final ObservationRegistry observations;
-    final @Nullable Function<InvocationContext, @Nullable String> tenantResolver;
+    private static final boolean SPRING =
+            SkillsAiServices.class.getClassLoader().getResource("org/springframework/context/ApplicationEvent.class")
+                    != null;
 
     private SkillsAiServices(Builder builder) {
-        this.registry = builder.registry;
-        this.agent = builder.agent.build();
-        this.tied = List.copyOf(builder.tied);
-        this.events = builder.events;
-        this.observations = builder.observations;
-        this.tenantResolver = builder.tenantResolver;
+        super(builder, SPRING ? new SpringObserver(builder) : new Observer() {});
     }
 
     /** Returns a builder that needs no Spring context. */
@@ -82,58 +35,57 @@ public final class SkillsAiServices {
         return new Builder(registry, SkillAgent.builder(registry));
     }
 
-    /** Takes the place of {@link AiServices#builder(Class)}. Every setting of the returned builder works as usual. */
-    public <T> AiServices<T> service(Class<T> type) {
-        return new ServiceBuilder<>(type, this);
-    }
+    private record SpringObserver(Registry registry, ApplicationEventPublisher events, ObservationRegistry observations)
+            implements Observer {
+        SpringObserver(Builder builder) {
+            this(
+                    builder.registry,
+                    requireNonNullElse(builder.events, event -> {}),
+                    requireNonNullElse(builder.observations, ObservationRegistry.NOOP));
+        }
 
-    /** Returns which skills the call was offered and used, or nothing if it opted out. */
-    public static Optional<SkillUsage> usage(Result<?> result) {
-        return Optional.ofNullable(USAGE_BY_RESULT.get(result));
-    }
+        @Override
+        public Optional<TurnListener> listener(@Nullable String tenant, @Nullable String conversation) {
+            return Optional.of(new TurnEvents(registry, events, observations, tenant, conversation));
+        }
 
-    /** Returns the usage of the latest call that was given these parameters. This also works for a stream. */
-    public static Optional<SkillUsage> usage(InvocationParameters parameters) {
-        return Optional.ofNullable(parameters.get(TurnParameters.USAGE));
+        @Override
+        public Executor trace() {
+            return requireNonNullElse(observations.getCurrentObservation(), Observation.NOOP)::scoped;
+        }
+
+        @Override
+        public @Nullable Callable<InputStream> opener(Object content) {
+            return TurnEvents.opener(content);
+        }
     }
 
     /** Collects the settings, on one thread. */
-    public static final class Builder {
-
+    public static final class Builder extends io.skillregistry.langchain4j.SkillsAiServices.Builder {
         private final Registry registry;
-        private final SkillAgent.Builder agent;
-        private final List<TiedTool> tied = new ArrayList<>();
-        private ApplicationEventPublisher events = event -> {};
-        private ObservationRegistry observations = ObservationRegistry.NOOP;
-        private @Nullable Function<InvocationContext, @Nullable String> tenantResolver;
+        private @Nullable ApplicationEventPublisher events;
+        private @Nullable ObservationRegistry observations;
 
         Builder(Registry registry, SkillAgent.Builder agent) {
+            super(agent);
             this.registry = registry;
-            this.agent = agent;
         }
 
-        /** Changes what is the same for every framework, such as the placement, the store or the shell. */
+        @Override
         public Builder agent(Consumer<SkillAgent.Builder> settings) {
-            settings.accept(agent);
+            super.agent(settings);
             return this;
         }
 
-        /**
-         * Ties an object's {@code @Tool} methods to skills, so that they are offered and run only while one is in force.
-         *
-         * @param pattern a full name, in which {@code *} stands for any text
-         */
+        @Override
         public Builder tools(String pattern, Object tools) {
-            for (AiServiceTool tool : ToolService.findTools(tools)) {
-                agent.tie(pattern, ChatRequests.describe(tool.toolSpecification()));
-                tied.add(new TiedTool(pattern, tool));
-            }
+            super.tools(pattern, tools);
             return this;
         }
 
-        /** Sets what names the tenant of a call without {@link #TENANT}. If it returns null, the call fails. */
+        @Override
         public Builder tenant(Function<InvocationContext, @Nullable String> resolver) {
-            this.tenantResolver = requireNonNull(resolver, "resolver");
+            super.tenant(resolver);
             return this;
         }
 
@@ -149,7 +101,7 @@ public final class SkillsAiServices {
             return this;
         }
 
-        /** Makes the {@code SkillsAiServices}. It fails if two different tools have one name. */
+        @Override
         public SkillsAiServices build() {
             return new SkillsAiServices(this);
         }

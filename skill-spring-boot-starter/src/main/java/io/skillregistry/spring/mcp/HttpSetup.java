@@ -49,7 +49,7 @@ final class HttpSetup {
         @Bean
         @Order(Ordered.HIGHEST_PRECEDENCE)
         RouterFunction<ServerResponse> skillsMcpOriginRoute(Environment environment, SkillsMcpProperties properties) {
-            Origins origins = new Origins(environment, properties.getAllowedOrigins());
+            Origins origins = new Origins(environment, properties.allowedOrigins());
             RequestPredicate endpoint = origins.endpoints.stream()
                     .map(RequestPredicates::path)
                     .reduce(RequestPredicate::or)
@@ -70,7 +70,7 @@ final class HttpSetup {
         @Bean
         @Order(Ordered.HIGHEST_PRECEDENCE)
         WebFilter skillsMcpOriginFilter(Environment environment, SkillsMcpProperties properties) {
-            Origins origins = new Origins(environment, properties.getAllowedOrigins());
+            Origins origins = new Origins(environment, properties.allowedOrigins());
             PathPatternParser parser = PathPatternParser.defaultInstance;
             List<PathPattern> endpoints = origins.endpoints.stream()
                     .map(path -> parser.parse(parser.initFullPathPattern(path)))

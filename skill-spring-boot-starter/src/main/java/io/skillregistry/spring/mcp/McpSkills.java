@@ -78,7 +78,7 @@ record McpSkills(Turn turn) {
             } catch (SkillException e) {
                 // Only this failure is the client's to put right. The others may name paths of this machine.
                 String why = String.valueOf(e.getMessage());
-                throw why.startsWith("The arguments are longer") ? invalid(why) : e;
+                throw e.getCause() instanceof IllegalArgumentException ? invalid(why) : e;
             }
             return GetPromptResult.builder(List.of(new PromptMessage(
                             Role.USER, TextContent.builder(text).build())))

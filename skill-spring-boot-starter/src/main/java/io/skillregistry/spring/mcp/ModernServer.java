@@ -96,7 +96,7 @@ final class ModernServer implements ApplicationListener<ApplicationContextEvent>
                 changes.watch(listener, byMethod.keySet());
                 sink.onDispose(() -> changes.forget(listener));
             } catch (RuntimeException e) {
-                sink.error(translate(Answers.unknownCaller(e)));
+                sink.error(translate(McpMethodHandler.unknownCaller(e)));
             }
         });
     }
@@ -134,7 +134,9 @@ final class ModernServer implements ApplicationListener<ApplicationContextEvent>
                     case McpSchema.METHOD_TOOLS_LIST -> capabilities.tools(false);
                     case McpSchema.METHOD_COMPLETION_COMPLETE -> capabilities.completions();
                     case McpSchema.METHOD_RESOURCES_LIST ->
-                        capabilities.resources(false, false).extension(Answers.EXTENSION, Answers.EXTENSION_SETTINGS);
+                        capabilities
+                                .resources(false, false)
+                                .extension(McpMethodHandler.EXTENSION, McpMethodHandler.EXTENSION_SETTINGS);
                     default -> {}
                 }
             }

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
+import io.skillregistry.spring.internal.UriPaths;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,7 +62,7 @@ final class NestedSkills {
         String folder = folder(inner);
         try {
             return paths(inner).stream()
-                    .allMatch(path -> SkillUri.parse(skills, folderUri + SkillUri.encodePath(path))
+                    .allMatch(path -> SkillUri.parse(skills, folderUri + UriPaths.encode(path))
                             .filter(found -> (folder(found.skill()) + found.path()).equals(folder + path))
                             .isPresent());
         } catch (SkillException gone) {

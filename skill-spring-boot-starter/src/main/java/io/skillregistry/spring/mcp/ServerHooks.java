@@ -29,7 +29,7 @@ import org.springframework.beans.DirectFieldAccessor;
 import reactor.core.publisher.Mono;
 
 /**
- * Puts {@link Answers} in front of the handlers of Spring AI's server. The SDK has no public way to add a method or to
+ * Puts {@link McpMethodHandler} in front of the handlers of Spring AI's server. The SDK has no public way to add a method or to
  * answer a list on request, so this class alone reads its private fields: the table of handlers, which a server of any
  * kind hands to its transport, and the tool filter. Whatever it does not find as it expects fails the start.
  */
@@ -56,7 +56,7 @@ final class ServerHooks {
     void declareExtension() {
         Map<String, Map<String, Object>> extensions =
                 new HashMap<>(Objects.requireNonNullElse(capabilities.build().extensions(), Map.of()));
-        extensions.put(Answers.EXTENSION, Answers.EXTENSION_SETTINGS);
+        extensions.put(McpMethodHandler.EXTENSION, McpMethodHandler.EXTENSION_SETTINGS);
         capabilities.extensions(extensions);
     }
 
@@ -119,16 +119,16 @@ final class ServerHooks {
         }
         joined = table;
         Map<String, H> own = Map.copyOf(table);
-        Set<String> methods = new HashSet<>(Answers.BASE_METHODS);
+        Set<String> methods = new HashSet<>(McpMethodHandler.BASE_METHODS);
         methods.retainAll(own.keySet());
         if (methods.contains(McpSchema.METHOD_RESOURCES_READ)) {
-            methods.addAll(Answers.EXTENSION_METHODS);
+            methods.addAll(McpMethodHandler.EXTENSION_METHODS);
         }
         for (String method : methods) {
-            Answers answers = new Answers(callers, manifests, changes, method);
+            McpMethodHandler answers = new McpMethodHandler(callers, manifests, changes, method);
             McpRequestHandler<Object> ours = (exchange, params) -> answers.answer(
                     params,
-                    new Answers.Server(
+                    new McpMethodHandler.Server(
                             (asked, given) -> Mono.justOrEmpty(own.get(asked))
                                     .flatMap(theirs -> from.apply(theirs).handle(exchange, given)),
                             tool -> toolFilter.isVisible(exchange.transportContext(), tool)));

@@ -7,7 +7,7 @@ import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
-import java.net.URLEncoder;
+import io.skillregistry.spring.internal.UriPaths;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -52,7 +52,7 @@ record SkillUri(Skill skill, String path) {
 
     /** Returns the URI of a skill's folder, as it is listed. */
     static String root(SkillView skills, Skill skill) {
-        return segments(skills, skill).stream().map(SkillUri::encode).collect(joining("/", SCHEME, ""));
+        return segments(skills, skill).stream().map(UriPaths::encode).collect(joining("/", SCHEME, ""));
     }
 
     /** Returns the parts of the command name, or the whole of it if the parts would not lead to this skill alone. */
@@ -77,15 +77,7 @@ record SkillUri(Skill skill, String path) {
     }
 
     static String child(String folderUri, String path) {
-        return folderUri + "/" + encodePath(path);
-    }
-
-    static String encodePath(String path) {
-        return encode(path).replace("%2F", "/");
-    }
-
-    private static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+        return folderUri + "/" + UriPaths.encode(path);
     }
 
     /** Of skills that share a command name, only one whose full name it is has it; the rest are never guessed at. */

@@ -78,7 +78,7 @@ public final class SkillsMcpAutoConfiguration {
 
     @Bean
     Manifests skillsMcpManifests(SkillsMcpProperties properties) {
-        return new Manifests(Math.toIntExact(properties.getMaxResourceSize().toBytes()));
+        return new Manifests(Math.toIntExact(properties.maxResourceSize().toBytes()));
     }
 
     @Bean

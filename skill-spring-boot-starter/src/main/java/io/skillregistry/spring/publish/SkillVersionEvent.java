@@ -1,6 +1,5 @@
 package io.skillregistry.spring.publish;
 
-import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import org.springframework.context.ApplicationEvent;
 
@@ -15,7 +14,8 @@ public final class SkillVersionEvent extends ApplicationEvent {
     private final transient SkillVersion version;
     private final boolean remote;
 
-    SkillVersionEvent(SkillRepository source, SkillVersion version, boolean remote) {
+    /** Makes one, as a test of a listener does. */
+    public SkillVersionEvent(Object source, SkillVersion version, boolean remote) {
         super(source);
         this.version = version;
         this.remote = remote;

@@ -9,7 +9,7 @@ import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.HeldEvents;
-import io.skillregistry.spring.internal.Locations;
+import java.util.stream.IntStream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -71,8 +71,7 @@ public final class SkillsRepositoryAutoConfiguration {
         if (store != null) {
             builder.store(store);
         } else if (properties.type() == SkillsRepositoryProperties.Type.FILE) {
-            builder.directory(Locations.of(skills.getProjectDir(), skills.getUserHome())
-                    .resolve("skills.repository.directory", properties.directory()));
+            builder.directory(skills.locations().resolve("skills.repository.directory", properties.directory()));
         } else {
             throw new InvalidConfigurationPropertyValueException(
                     "skills.repository.type",
@@ -80,10 +79,12 @@ public final class SkillsRepositoryAutoConfiguration {
                     "It needs a DataSource. Add spring-boot-starter-jdbc and a driver, and set spring.datasource.url.");
         }
         // Each gate is looked up when it is asked, so that it may itself depend on the registry or the repository.
-        for (String name : beans.getBeanNamesForType(SkillGate.class)) {
-            builder.addGate(
-                    (upload, folder) -> beans.getBean(name, SkillGate.class).check(upload, folder));
-        }
+        IntStream.range(0, beans.getBeanNamesForType(SkillGate.class).length)
+                .forEach(place -> builder.addGate((upload, folder) -> beans.getBeanProvider(SkillGate.class)
+                        .orderedStream()
+                        .toList()
+                        .get(place)
+                        .check(upload, folder)));
         SkillRepository repository = builder.build();
         repository.addListener((version, remote) -> events.offer(new SkillVersionEvent(repository, version, remote)));
         return new RepositoryHolder(repository);

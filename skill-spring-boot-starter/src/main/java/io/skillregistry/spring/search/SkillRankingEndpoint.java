@@ -2,6 +2,7 @@ package io.skillregistry.spring.search;
 
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillListing;
 import io.skillregistry.SkillMatch;
 import io.skillregistry.SkillView;
 import io.skillregistry.spring.internal.Choices;
@@ -44,7 +45,7 @@ final class SkillRankingEndpoint {
         }
         Skill asked = name == null ? null : view.require(name);
         List<SkillMatch> ranking = view.rank(query, asked == null ? limit : Integer.MAX_VALUE);
-        String list = view.promptSection(query);
+        SkillListing list = view.listing(query);
         Map<String, Object> answer = new LinkedHashMap<>();
         answer.put("exceedsBudget", view.exceedsBudget());
         if (asked != null) {
@@ -62,7 +63,8 @@ final class SkillRankingEndpoint {
         return answer;
     }
 
-    private static Map<String, Object> describe(Skill skill, List<SkillMatch> ranking, int position, String list) {
+    private static Map<String, Object> describe(
+            Skill skill, List<SkillMatch> ranking, int position, SkillListing list) {
         Map<String, Object> entry = new LinkedHashMap<>();
         entry.put("name", skill.fullName());
         entry.put("state", Choices.word(skill.state()));
@@ -70,8 +72,12 @@ final class SkillRankingEndpoint {
             entry.put("rank", position + 1);
             entry.put("score", ranking.get(position).score());
         }
-        String line = "\n- " + skill.fullName();
-        entry.put("listed", list.contains(line + ": ") ? "described" : list.contains(line + "\n") ? "named" : "no");
+
+        entry.put(
+                "listed",
+                list.described().contains(skill.fullName())
+                        ? "described"
+                        : list.named().contains(skill.fullName()) ? "named" : "no");
         return entry;
     }
 }

@@ -6,7 +6,6 @@ import io.skillregistry.spring.RegistryBuilderCustomizer;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
-import io.skillregistry.spring.internal.Locations;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -33,9 +32,9 @@ public final class SkillsSearchAutoConfiguration {
     @Order(0)
     RegistryBuilderCustomizer skillSearchCustomizer(SkillsSearchProperties search, ObjectProvider<SkillRanker> ranker) {
         return builder -> {
-            builder.searchLanguages(search.getLanguages().toArray(String[]::new))
-                    .pinnedSkills(search.getPinned().toArray(String[]::new))
-                    .rankerTimeout(search.getTimeout());
+            builder.searchLanguages(search.languages().toArray(String[]::new))
+                    .pinnedSkills(search.pinned().toArray(String[]::new))
+                    .rankerTimeout(search.timeout());
             ranker.ifAvailable(builder::ranker);
         };
     }
@@ -46,8 +45,7 @@ public final class SkillsSearchAutoConfiguration {
     SkillRanker skillRanker(SkillsProperties skills, SkillsSearchProperties search, ApplicationContext context) {
         return SkillRanker.embeddings(
                 EmbeddingModels.find(context, context.getClassLoader()),
-                Locations.of(skills.getProjectDir(), skills.getUserHome())
-                        .resolve("skills.search.cache-dir", search.getCacheDir()));
+                skills.locations().resolve("skills.search.cache-dir", search.cacheDir()));
     }
 
     @Configuration(proxyBeanMethods = false)

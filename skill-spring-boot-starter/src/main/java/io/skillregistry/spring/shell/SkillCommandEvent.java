@@ -11,7 +11,8 @@ public final class SkillCommandEvent extends ApplicationEvent {
 
     private final transient ShellCommand.Result result;
 
-    SkillCommandEvent(Object source, ShellCommand.Result result) {
+    /** Makes one, as a test of a listener does. */
+    public SkillCommandEvent(Object source, ShellCommand.Result result) {
         super(source);
         this.result = result;
     }

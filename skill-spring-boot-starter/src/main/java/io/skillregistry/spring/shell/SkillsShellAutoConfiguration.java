@@ -5,8 +5,8 @@ import io.skillregistry.shell.ShellCommand;
 import io.skillregistry.shell.ShellListener;
 import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.SkillsProperties;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
-import java.nio.file.Path;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -20,7 +20,7 @@ import org.springframework.context.annotation.Lazy;
 @AutoConfiguration(after = SkillsAutoConfiguration.class)
 @ConditionalOnSkills
 @ConditionalOnBooleanProperty("skills.shell.enabled")
-@EnableConfigurationProperties(SkillsShellProperties.class)
+@EnableConfigurationProperties({SkillsProperties.class, SkillsShellProperties.class})
 public final class SkillsShellAutoConfiguration {
 
     SkillsShellAutoConfiguration() {}
@@ -30,27 +30,30 @@ public final class SkillsShellAutoConfiguration {
     @Lazy(false)
     @ConditionalOnMissingBean
     SkillShell skillShell(
+            SkillsProperties skills,
             SkillsShellProperties properties,
             ObjectProvider<Sandbox> sandbox,
             ObjectProvider<ShellListener> listeners,
             ApplicationEventPublisher events) {
         SkillShell.Builder builder = SkillShell.builder()
-                .skills(properties.getSkills())
-                .tenantSkills(properties.getTenantSkills())
+                .skills(properties.skills())
+                .tenantSkills(properties.tenantSkills())
                 .sandbox(sandbox.getIfAvailable(() -> sandbox(properties)))
-                .timeout(properties.getTimeout())
-                .network(properties.isNetwork())
-                .mounts(properties.getMounts().stream().map(Path::of).toList())
-                .memory(properties.getMemory().toBytes())
-                .processes(properties.getProcesses())
-                .disk(properties.getDisk().toBytes())
-                .output(properties.getOutput().toBytes())
-                .commands(properties.getCommands())
-                .maxAge(properties.getMaxAge())
-                .totalDisk(properties.getTotalDisk().toBytes());
-        String directory = properties.getDirectory();
+                .timeout(properties.timeout())
+                .network(properties.network())
+                .mounts(properties.mounts().stream()
+                        .map(mount -> skills.locations().resolve("skills.shell.mounts", mount))
+                        .toList())
+                .memory(properties.memory().toBytes())
+                .processes(properties.processes())
+                .disk(properties.disk().toBytes())
+                .output(properties.output().toBytes())
+                .commands(properties.commands())
+                .maxAge(properties.maxAge())
+                .totalDisk(properties.totalDisk().toBytes());
+        String directory = properties.directory();
         if (directory != null) {
-            builder.directory(Path.of(directory));
+            builder.directory(skills.locations().resolve("skills.shell.directory", directory));
         }
         listeners.orderedStream().forEach(builder::listener);
         return builder.listener(new ShellListener() {
@@ -63,11 +66,10 @@ public final class SkillsShellAutoConfiguration {
     }
 
     private static Sandbox sandbox(SkillsShellProperties properties) {
-        if (properties.getSandbox() == SkillsShellProperties.Kind.CONTAINER) {
-            return Sandbox.container(
-                    properties.getImage(), properties.getContainerCommand(), properties.getContainerOptions());
+        if (properties.sandbox() == SkillsShellProperties.Kind.CONTAINER) {
+            return Sandbox.container(properties.image(), properties.containerCommand(), properties.containerOptions());
         }
-        if (!properties.getImage().isEmpty()) {
+        if (!properties.image().isEmpty()) {
             throw new IllegalArgumentException(
                     "skills.shell.image is set, but bubblewrap uses no image. Set skills.shell.sandbox=container, or remove it.");
         }

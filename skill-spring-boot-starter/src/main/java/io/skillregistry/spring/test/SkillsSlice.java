@@ -25,7 +25,7 @@ final class SkillsSlice implements ApplicationContextInitializer<ConfigurableApp
                 "skills.user-home", noHome.toString(), "skills.store.type", "memory", "skills.watch.enabled", false));
         Binder.get(context.getEnvironment())
                 .bindOrCreate("skills", SkillsProperties.class)
-                .getRoots()
+                .roots()
                 .forEach((scope, roots) -> {
                     List<String> kept = roots.stream()
                             .filter(root -> !isInHome(root.strip()))

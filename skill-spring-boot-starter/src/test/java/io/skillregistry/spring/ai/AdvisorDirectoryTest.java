@@ -166,7 +166,7 @@ class AdvisorDirectoryTest extends AgentFixture {
         run(() -> {
             client = builder()
                     .defaultAdvisors(context.getBean(SkillsAdvisor.Builder.class)
-                            .slashCommands(false)
+                            .agent(agent -> agent.slashCommands(false))
                             .build())
                     .build();
             Sent sent = ask("/pdf");

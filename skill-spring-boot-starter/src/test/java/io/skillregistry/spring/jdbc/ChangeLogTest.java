@@ -30,7 +30,7 @@ class ChangeLogTest extends OnEachDatabase {
     @Test
     void pollingPublishesEveryChangeInOrderWithItsActor() {
         Registry writer = cluster.replica("zoë 😀");
-        cluster.properties.setPollInterval(Duration.ofMillis(20));
+        cluster.set("poll-interval", Duration.ofMillis(20));
         List<StateChange> heard = Cluster.changes(cluster.replica("bob"));
         writer.setState("pdf", DISABLE, PROJECT);
         writer.setState("pdf", ACTIVE, PROJECT);
@@ -48,7 +48,7 @@ class ChangeLogTest extends OnEachDatabase {
         Registry slow = cluster.replica("slow", slowSource);
         Registry reader = cluster.replica("reader");
         Registry fast = cluster.replica("fast");
-        cluster.properties.setTimeout(Duration.ofMillis(300));
+        cluster.set("timeout", Duration.ofMillis(300));
         Database impatient = cluster.database(cluster.pool());
         List<StateChange> heard = Cluster.changes(reader);
         CountDownLatch committing = new CountDownLatch(1);
@@ -79,7 +79,7 @@ class ChangeLogTest extends OnEachDatabase {
 
     @Test
     void aReplicaThatSleptPastThePrunedLogConvergesByReadingOrByWriting() {
-        cluster.properties.setLogSize(3);
+        cluster.set("log-size", 3);
         Registry writer = cluster.replica("ann");
         writer.setState("git", DISABLE, tenant("gone"));
         Registry reading = cluster.replica("bob");
@@ -140,16 +140,16 @@ class ChangeLogTest extends OnEachDatabase {
     void registryIdsShareNoSwitchesAndNoLog() {
         Registry billing = cluster.replica("ann");
         billing.setState("pdf", DISABLE, PROJECT);
-        cluster.properties.setLogSize(1);
+        cluster.set("log-size", 1);
         for (String id : List.of("DEFAULT", "default ")) {
-            cluster.properties.setRegistryId(id);
+            cluster.set("registry-id", id);
             Registry support = cluster.replica("bob");
             assertThat(support.statesAt(PROJECT)).isEmpty();
             support.setState("git", ACTIVE, PROJECT);
             support.clearState("pdf", PROJECT);
         }
 
-        cluster.properties.setRegistryId("default");
+        cluster.set("registry-id", "default");
         assertThat(cluster.replica("cy").statesAt(PROJECT)).isEqualTo(Map.of("pdf", DISABLE));
         assertThat(cluster.count("skill_state_change")).isEqualTo(3);
     }

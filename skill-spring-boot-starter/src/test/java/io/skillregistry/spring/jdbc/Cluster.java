@@ -23,6 +23,8 @@ import java.util.concurrent.Future;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -34,7 +36,8 @@ final class Cluster implements AutoCloseable {
     static final List<String> NAMES =
             List.of("pdf", "git", "PDF", "resume", "résumé", ODD_NAME, LONGEST_NAME, LONGEST_NAME + "s");
 
-    final SkillsJdbcProperties properties = new SkillsJdbcProperties();
+    SkillsJdbcProperties properties;
+    private final Map<String, String> values = new HashMap<>();
     final String url;
     final JdbcTemplate jdbc;
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -42,8 +45,15 @@ final class Cluster implements AutoCloseable {
     Cluster(String url) {
         this.url = url;
         this.jdbc = new JdbcTemplate(new DriverManagerDataSource(url));
-        properties.setPollInterval(Duration.ofDays(1));
-        properties.setTimeout(Duration.ofSeconds(30));
+        set("poll-interval", Duration.ofDays(1));
+        set("timeout", Duration.ofSeconds(30));
+    }
+
+    /** Sets one of {@code skills.store.jdbc}, for the replicas that start from now on. */
+    void set(String key, Object value) {
+        values.put("jdbc." + key, value.toString());
+        properties =
+                new Binder(new MapConfigurationPropertySource(values)).bindOrCreate("jdbc", SkillsJdbcProperties.class);
     }
 
     static RegistryBuilder registry(StateStore store, String actor) {
@@ -51,6 +61,7 @@ final class Cluster implements AutoCloseable {
         NAMES.forEach(name -> files.put(
                 "s" + files.size() + "/SKILL.md", "---\nname: \"" + name + "\"\ndescription: A skill.\n---\nDo it."));
         return Registry.builder()
+                .maxNameLength(Columns.SKILL_NAME + 1)
                 .inMemory()
                 .addSource(SkillSource.of(SkillScope.PROJECT, files))
                 .stateStore(store)
@@ -93,7 +104,7 @@ final class Cluster implements AutoCloseable {
     }
 
     Database database(DataSource dataSource) {
-        Database database = closing(new Database(dataSource, properties.getTimeout()));
+        Database database = closing(new Database(dataSource, Duration.parse(values.get("jdbc.timeout"))));
         Schema.require(database, () -> true);
         return database;
     }

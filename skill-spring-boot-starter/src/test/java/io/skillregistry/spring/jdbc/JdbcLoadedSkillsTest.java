@@ -57,7 +57,7 @@ class JdbcLoadedSkillsTest extends OnEachDatabase {
                 new Conversation("acme", "x".repeat(100_000)));
         LoadedSkills skills = replica();
         all.forEach(each -> skills.add(each, new Entry("pdf", "" + all.indexOf(each), true)));
-        cluster.properties.setRegistryId("other");
+        cluster.set("registry-id", "other");
         LoadedSkills other = replica();
         assertThat(other.list(CHAT)).isEmpty();
         other.clear(CHAT);
@@ -92,7 +92,7 @@ class JdbcLoadedSkillsTest extends OnEachDatabase {
 
     @Test
     void theLongestUnusedConversationsGoFirstAndAllGoInTheEnd() {
-        cluster.properties.getConversations().setMaxEntries(2);
+        cluster.set("conversations.max-entries", 2);
         LoadedSkills skills = replica();
         Conversation idle = new Conversation("acme", "idle");
         skills.add(CHAT, PDF);

@@ -90,7 +90,7 @@ final class Place implements AutoCloseable {
             Database database = new Database(connections, Duration.ofSeconds(30), Schema.REPOSITORY);
             opened.add(database);
             Schema.require(database, () -> true);
-            builder.store(new JdbcRepositoryStore(database, cluster.properties.getRegistryId()));
+            builder.store(new JdbcRepositoryStore(database, cluster.properties.registryId()));
         }
         SkillRepository repository = settings.apply(builder).build();
         Registry registry = Registry.builder()

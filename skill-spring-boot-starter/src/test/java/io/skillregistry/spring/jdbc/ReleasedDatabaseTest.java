@@ -77,7 +77,7 @@ class ReleasedDatabaseTest extends OnEachDatabase {
         registry.reload();
         assertThat(registry.isEnabled("git")).isFalse();
         assertThat(cluster.count("skill_state_change")).isEqualTo(19);
-        cluster.properties.setRegistryId("other");
+        cluster.set("registry-id", "other");
         assertThat(cluster.replica("new").statesAt(PROJECT)).isEqualTo(Map.of("pdf", DISABLE));
     }
 

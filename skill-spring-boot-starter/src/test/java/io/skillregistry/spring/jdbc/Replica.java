@@ -26,7 +26,7 @@ final class Replica {
     public static void main(String[] arguments) throws Exception {
         String name = arguments[0];
         try (Cluster cluster = new Cluster(arguments[1])) {
-            cluster.properties.setPollInterval(Duration.ofMillis(100));
+            cluster.set("poll-interval", Duration.ofMillis(100));
             HikariDataSource pool = cluster.pool();
             pool.setConnectionTimeout(1000);
             Registry registry = cluster.replica(name, pool);

@@ -204,10 +204,11 @@ class RepositoryContractTest {
             steps.add(version + " " + version.lastStep().actor() + " " + remote);
         });
         release("pdf", "One");
-        await().until(() -> reloads.contains("[pdf][][]"));
+        await().until(() -> other.registry().count() == 1);
         repository.withdraw("pdf");
         await().until(() -> other.registry().list().isEmpty());
         hang.countDown();
+        await().until(() -> reloads.contains("[pdf][][]"));
         await().untilAsserted(() -> assertThat(steps)
                 .containsExactly("pdf 1 PENDING ada true", "pdf 1 RELEASED ada true", "pdf 1 RETIRED ada true"));
     }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * Three JVMs publish and release the same names, and one is killed. On PostgreSQL a fourth writes states beside them. It
  * runs an earlier release if SKILLS_TEST_RELEASED_JARS holds the class path of that release's two jars.
  */
+@Tag("process")
 class RepositoryJvmsTest {
 
     private static final List<String> NAMES = List.of("git", "pdf");

@@ -154,7 +154,7 @@ class TransactionTest extends OnEachDatabase {
     void anOutageKeepsReadsFailsWritesShowsNoSecretAndEndsByItself() {
         Registry other = cluster.replica("bob");
         other.setState("pdf", DISABLE, PROJECT);
-        cluster.properties.setPollInterval(Duration.ofMillis(20));
+        cluster.set("poll-interval", Duration.ofMillis(20));
         Faulty source = new Faulty(cluster.pool());
         Registry registry = cluster.replica("ann", source);
 

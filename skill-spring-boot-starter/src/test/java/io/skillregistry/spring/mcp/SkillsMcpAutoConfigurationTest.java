@@ -47,6 +47,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.http.HttpStatus;
 import org.springframework.mock.http.server.reactive.MockServerHttpRequest;
 import org.springframework.mock.web.server.MockServerWebExchange;
+import org.springframework.util.unit.DataSize;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -343,7 +344,9 @@ class SkillsMcpAutoConfigurationTest {
         new ReactiveWebApplicationContextRunner()
                 .withUserConfiguration(HttpSetup.Flux.class)
                 .withBean(ServerCapabilities.Builder.class, ServerCapabilities::builder)
-                .withBean(SkillsMcpProperties.class)
+                .withBean(
+                        SkillsMcpProperties.class,
+                        () -> new SkillsMcpProperties(true, DataSize.ofMegabytes(10), List.of()))
                 .withPropertyValues(
                         "spring.ai.mcp.server.protocol=STATELESS",
                         "spring.ai.mcp.server.streamable-http.mcp-endpoint=/ai")

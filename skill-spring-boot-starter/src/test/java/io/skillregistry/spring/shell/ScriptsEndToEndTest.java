@@ -47,6 +47,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.ai.chat.client.ChatClient;
@@ -63,6 +64,7 @@ import org.springframework.core.io.Resource;
 import reactor.core.Disposable;
 
 /** Serves a skill from a jar, puts a file in through each framework, and checks the workbook that comes out. */
+@Tag("process")
 class ScriptsEndToEndTest {
 
     private static final byte[] RECEIPTS = "Café,12\nTrain,30\n".getBytes(UTF_8);

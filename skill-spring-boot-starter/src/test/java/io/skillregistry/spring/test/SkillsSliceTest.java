@@ -33,8 +33,8 @@ class SkillsSliceTest {
         assertThat(registry.problems()).isEmpty();
         registry.setState("greet", SkillState.ACTIVE, StateScope.USER);
         assertThat(registry.status().store()).isEqualTo("memory");
-        assertThat(Path.of(String.valueOf(properties.getUserHome()))).doesNotExist();
-        assertThat(properties.getWatch().isEnabled()).isFalse();
+        assertThat(Path.of(String.valueOf(properties.userHome()))).doesNotExist();
+        assertThat(properties.watch().enabled()).isFalse();
         assertThat(context.getBeanNamesForType(DataSource.class)).isEmpty();
     }
 }

@@ -1,0 +1,189 @@
+package io.skillregistry.git;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.Manifest;
+import io.skillregistry.Problem;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.internal.content.Node;
+import io.skillregistry.internal.content.SourceListing;
+import io.skillregistry.internal.content.SourceNode;
+import io.skillregistry.internal.load.ResolvedFiles;
+import io.skillregistry.internal.load.Tree;
+import io.skillregistry.internal.parse.ParseLimits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The files of one commit, or one tenant's part of them, which never change. */
+final class CommitSource implements SkillSource {
+
+    private final GitSettings settings;
+    private final @Nullable Commit commit;
+    private final @Nullable String tenant;
+    private volatile @Nullable Map<String, Node> linked;
+
+    /** The commit is null while there is none to serve. */
+    CommitSource(GitSettings settings, @Nullable Commit commit) {
+        this(settings, commit, null);
+    }
+
+    private CommitSource(GitSettings settings, @Nullable Commit commit, @Nullable String tenant) {
+        this.settings = settings;
+        this.commit = commit;
+        this.tenant = tenant;
+    }
+
+    boolean isOf(@Nullable Commit other) {
+        return Objects.equals(commit, other);
+    }
+
+    private Manifest files() {
+        return commit == null ? Manifest.EMPTY : commit.manifest();
+    }
+
+    @Override
+    public Optional<Manifest> manifest() throws IOException {
+        // To list nothing would give the tenant the shared skills that its own may override.
+        if (commit == null && tenant != null) {
+            throw new IOException("no commit has been fetched yet");
+        }
+        return Optional.of(files());
+    }
+
+    @Override
+    public String rootPath() {
+        return tenant == null ? settings.root() : "";
+    }
+
+    SourceNode root() throws IOException {
+        return SourceListing.of(this, null).root();
+    }
+
+    /** The registry reads the manifest. This is for a decorator that passes on only a flat list, in which links are files. */
+    @Override
+    public Map<String, String> list() throws IOException {
+        Map<String, String> versions = new HashMap<>();
+        root().content().all(Manifest.File.class).forEach((path, file) -> versions.put(path, file.id()));
+        for (Map.Entry<String, Node> file : linked().entrySet()) {
+            versions.putIfAbsent(
+                    file.getKey(),
+                    Long.toString(file.getValue().real().attributes().stamp()));
+        }
+        return versions;
+    }
+
+    private Map<String, Node> linked() throws IOException {
+        Map<String, Node> known = linked;
+        if (known == null) {
+            SourceNode root = root();
+            known = files().hasLinks()
+                    ? ResolvedFiles.below(root, new Tree(root, null), Integer.MAX_VALUE, ParseLimits.DEFAULT)
+                    : Map.of();
+            linked = known;
+        }
+        return known;
+    }
+
+    /** Returns what a path from the root names, with no link on the way. */
+    private Manifest.@Nullable Entry plain(String path) {
+        return files().get(
+                        path.startsWith("../")
+                                ? path.replaceFirst("^(\\.\\./)+", "")
+                                : rootPath().isEmpty() ? path : rootPath() + "/" + path);
+    }
+
+    @Override
+    public InputStream open(String path) throws IOException {
+        if (commit != null && plain(path) instanceof Manifest.File file) {
+            return file.size() == 0
+                    ? InputStream.nullInputStream()
+                    : commit.blobs().open(file.id());
+        }
+        return Optional.ofNullable(linked().get(path))
+                .orElseThrow(() -> new NoSuchFileException(path))
+                .open();
+    }
+
+    @Override
+    public boolean isExecutable(String path) {
+        Map<String, Node> known = Objects.requireNonNullElse(linked, Map.of());
+        return plain(path) instanceof Manifest.File file
+                ? file.executable()
+                : known.containsKey(path) && known.get(path).isExecutable();
+    }
+
+    @Override
+    public Optional<String> changeToken() {
+        return Optional.of(versionOf("") + files().hashCode());
+    }
+
+    @Override
+    public String versionOf(String skillFile) {
+        return commit == null ? "" : commit.id();
+    }
+
+    @Override
+    public SkillScope scope() {
+        return settings.scope();
+    }
+
+    @Override
+    public URI location() {
+        return settings.locate(tenant == null ? "" : tenant + "/");
+    }
+
+    /** A tenant's manifest is its own folder alone, so no link can leave that. */
+    @Override
+    public Optional<SkillSource> forTenant(String id) {
+        if (commit == null) {
+            return Optional.of(new CommitSource(settings, null, id));
+        }
+        try {
+            return !id.startsWith(".") && !id.contains("/") && root().content().get(id) instanceof Manifest.Folder own
+                    ? Optional.of(new CommitSource(settings, commit.with(own.content()), id))
+                    : Optional.empty();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns what is wrong with the commit's root, apart from what a load finds. */
+    List<Problem> rootProblems() {
+        Map<String, String> wrong = new TreeMap<>();
+        try {
+            SourceNode root = root();
+            String prefix = root.kind() == null ? rootPath() : root.real().path();
+            if (root.kind() != Node.Kind.FOLDER && !rootPath().isEmpty()) {
+                wrong.put("", "The root is missing, or is no folder. Commit the folder, or correct the source's path.");
+            }
+            requireNonNull(commit).leftOut().forEach((path, why) -> {
+                if (prefix.isEmpty() || (path + "/").startsWith(prefix + "/")) {
+                    wrong.put(path.substring(prefix.length()).replaceFirst("^/", ""), why);
+                }
+            });
+            for (Node entry : scope() == SkillScope.TENANT ? root.entries() : List.<Node>of()) {
+                if (entry.attributes().kind() == Node.Kind.LINK) {
+                    wrong.put(
+                            entry.name(),
+                            "The link leaves the tenant's folder, and was left out. Replace it with a folder.");
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return wrong.entrySet().stream()
+                .map(each -> Problem.of(Problem.Severity.WARNING, settings.locate(each.getKey()), 0, each.getValue()))
+                .toList();
+    }
+}

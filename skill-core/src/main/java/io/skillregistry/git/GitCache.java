@@ -1,0 +1,118 @@
+package io.skillregistry.git;
+
+import io.skillregistry.Problem;
+import io.skillregistry.Registry;
+import io.skillregistry.RegistryStatus;
+import io.skillregistry.Skill;
+import io.skillregistry.internal.content.FileNames;
+import io.skillregistry.internal.runtime.RegistryLog;
+import io.skillregistry.internal.text.Text;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what a source keeps for its next start: the newest commit, and each older one that a broken skill is still served
+ * from. At that start the registry is shown them in order, which leaves each such skill with its last good version again.
+ */
+final class GitCache {
+
+    private final GitSettings settings;
+    private final CacheFile file;
+
+    /** The commits that may be in use, oldest first. */
+    private final List<Commit> served = new CopyOnWriteArrayList<>();
+
+    private List<String> saved = List.of();
+    private volatile @Nullable Problem problem;
+
+    GitCache(Path folder, GitSettings settings) {
+        this.settings = settings;
+        this.file = new CacheFile(folder, settings);
+    }
+
+    synchronized Optional<CacheFile.Content> restore() {
+        try {
+            Optional<CacheFile.Content> content = file.exists() ? Optional.of(file.read()) : Optional.empty();
+            content.ifPresent(found -> served.addAll(found.commits()));
+            saved = served.stream().map(Commit::id).toList();
+            return content;
+        } catch (IOException | RuntimeException e) {
+            RegistryLog.failure(
+                    "The cache of " + settings.locate(""),
+                    "cannot be used (" + Text.reason(e) + "), and is fetched again.",
+                    null);
+            return Optional.empty();
+        }
+    }
+
+    void add(Commit commit) {
+        served.add(commit);
+    }
+
+    /** Brings the file up to date with what a registry serves. */
+    synchronized void save(Registry registry, RegistryStatus.Poll fetches) {
+        List<Commit> commits = new ArrayList<>(served);
+        if (commits.isEmpty() || fetches.lastSuccess().isEmpty()) {
+            return;
+        }
+        Commit newest = commits.remove(commits.size() - 1);
+        List<Commit> kept = commits.isEmpty() ? commits : inUse(commits, newest, registry);
+        kept.add(newest);
+        List<String> ids = kept.stream().map(Commit::id).toList();
+        // While fetches fail, another process that shares the cache may know a newer commit.
+        boolean current = fetches.failure().isEmpty();
+        try {
+            if (!ids.equals(saved) || (current && !file.endsWith(newest.id()))) {
+                file.write(new CacheFile.Content(kept, fetches.lastSuccess().get()));
+                saved = ids;
+            } else if (current) {
+                file.touch(fetches.lastSuccess().get());
+            }
+            problem = null;
+        } catch (IOException e) {
+            problem = Problem.of(
+                    Problem.Severity.WARNING,
+                    settings.locate(""),
+                    0,
+                    "The cache in " + settings.cacheDir() + " cannot be written ("
+                            + e.getClass().getSimpleName()
+                            + "), so a restart will need the remote. Make the folder writable, or free some space.");
+        }
+    }
+
+    /** Forgets the older commits that no skill is served from, and returns the others as a restart needs them. */
+    private List<Commit> inUse(List<Commit> older, Commit newest, Registry registry) {
+        Set<String> versions = registry.list().stream()
+                .map(Skill::version)
+                .filter(id -> !id.equals(newest.id()))
+                .collect(Collectors.toSet());
+        older.stream().filter(commit -> !versions.contains(commit.id())).forEach(served::remove);
+        older.removeIf(commit -> !versions.contains(commit.id()));
+        if (!older.isEmpty()) {
+            // A broken file that serves no skill must not bring back one that was deleted before it came.
+            Set<URI> skills = registry.list().stream().map(Skill::location).collect(Collectors.toSet());
+            URI top = URI.create(settings.address().location() + "/");
+            List<String> broken = registry.problems().stream()
+                    .filter(each -> each.severity() == Problem.Severity.ERROR && !skills.contains(each.location()))
+                    .map(each -> top.relativize(each.location()))
+                    .filter(path -> !path.isAbsolute())
+                    .map(URI::getPath)
+                    .filter(path -> FileNames.isSkillFile(path.substring(path.lastIndexOf('/') + 1)))
+                    .toList();
+            older.replaceAll(commit -> commit.without(broken));
+        }
+        return older;
+    }
+
+    Optional<Problem> problem() {
+        return Optional.ofNullable(problem);
+    }
+}

@@ -1,0 +1,335 @@
+package io.skillregistry.git;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.GitSource;
+import io.skillregistry.Manifest;
+import io.skillregistry.Problem;
+import io.skillregistry.RegistryStatus;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.Subscription;
+import io.skillregistry.internal.load.Root;
+import io.skillregistry.internal.registry.SourceContext;
+import io.skillregistry.internal.runtime.Cause;
+import io.skillregistry.internal.runtime.Poll;
+import io.skillregistry.internal.runtime.Workers;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when a git source fetches, and which commit it serves. Fetches take turns under a lock, which readers never need
+ * once the source has started.
+ *
+ * <p>{@link Remote} downloads a commit into an {@link ObjectStore}, {@link Commit} lists its files, the registry reads them
+ * through a {@link CommitSource}, and {@link GitCache} keeps them over a restart.
+ */
+public final class GitFollower implements GitSource {
+
+    private final GitSettings settings;
+    private final Remote remote;
+    private final @Nullable GitCache cache;
+    private final Poll fetches;
+    private final Poll saves;
+    private final List<SourceContext> followers = new CopyOnWriteArrayList<>();
+    private final Object lock = new Object();
+
+    /** The commits from the cache that the registry is yet to be shown. */
+    private final Queue<Commit> restored = new ConcurrentLinkedQueue<>();
+
+    private volatile @Nullable Commit commit;
+    private volatile @Nullable CommitSource snapshot;
+    private volatile boolean started;
+    private volatile boolean fromCache;
+    private volatile long fetchesBegun;
+    private volatile @Nullable Future<?> running;
+
+    public GitFollower(GitSettings settings) {
+        this.settings = settings;
+        this.remote = new Remote(settings);
+        this.cache = settings.cacheDir() == null ? null : new GitCache(settings.cacheDir(), settings);
+        this.fetches = new Poll(location().toString(), settings.pollInterval(), 8, settings.clock());
+        this.saves = Poll.onDemand("cache of " + location(), settings.clock());
+        fetches.allow(settings.timeout());
+    }
+
+    @Override
+    public SkillSource snapshot() {
+        SourceContext.followIfRead(this);
+        // After the registries have closed, their skills are still read, and that must not fetch.
+        if (commit == null || !followers.isEmpty()) {
+            start();
+        }
+        Commit served = commit;
+        served = served == null || scope() == SkillScope.TENANT ? served : withoutTenants(served);
+        CommitSource known = snapshot;
+        if (known == null || !known.isOf(served)) {
+            known = new CommitSource(settings, served);
+            snapshot = known;
+        }
+        return known;
+    }
+
+    /** Leaves out what another source serves to tenants, so that no link leads there. */
+    private Commit withoutTenants(Commit whole) {
+        List<String> folders = sameRemote()
+                .filter(other -> other.scope() == SkillScope.TENANT)
+                .map(GitSettings::root)
+                .toList();
+        if (folders.stream().noneMatch(folder -> holds(folder, settings.root()))) {
+            return whole.without(folders);
+        }
+        Manifest.Entry root = whole.manifest().get(settings.root());
+        return settings.root().isEmpty()
+                ? whole
+                : whole.with(root == null ? Manifest.EMPTY : Manifest.EMPTY.with(Map.of(settings.root(), root)));
+    }
+
+    private static boolean holds(String outer, String inner) {
+        return outer.isEmpty() || (inner + "/").startsWith(outer + "/");
+    }
+
+    private Stream<GitSettings> sameRemote() {
+        return followers.stream()
+                .flatMap(SourceContext::allSources)
+                .flatMap(source -> source instanceof GitFollower git ? Stream.of(git.settings) : Stream.empty())
+                .filter(other ->
+                        other.address().location().equals(settings.address().location()));
+    }
+
+    /** Refuses a tenants' folder that the scan of a shared source would reach. A scan enters no hidden folder. */
+    private static void checkApart(GitSettings shared, GitSettings tenants) {
+        if (shared.scope() != SkillScope.TENANT
+                && tenants.scope() == SkillScope.TENANT
+                && shared.ref().equals(tenants.ref())
+                && holds(shared.root(), tenants.root())
+                && !tenants.root().substring(shared.root().length()).matches("/?\\..*")) {
+            throw Root.inside(tenants.locate(""), shared.locate(""));
+        }
+    }
+
+    /** Takes the first commit from the cache, or else waits for the remote. */
+    private void start() {
+        if (!started) {
+            synchronized (lock) {
+                if (!started) {
+                    Optional<CacheFile.Content> content =
+                            cache == null || commit != null ? Optional.empty() : cache.restore();
+                    content.ifPresentOrElse(
+                            found -> {
+                                restored.addAll(found.commits());
+                                commit = restored.remove();
+                                fetches.succeeded(found.fetched());
+                            },
+                            this::fetch);
+                    fromCache = content.isPresent();
+                    started = true;
+                }
+            }
+        }
+    }
+
+    @Override
+    public Subscription follow(Context given) {
+        SourceContext context = SourceContext.join(this);
+        followers.add(context);
+        try {
+            sameRemote().forEach(other -> {
+                checkApart(settings, other);
+                checkApart(other, settings);
+            });
+        } catch (IllegalArgumentException e) {
+            followers.remove(context);
+            throw e;
+        }
+        AtomicReference<Subscription> polling = new AtomicReference<>(() -> {});
+        context.start(fetches, () -> {
+            start();
+            for (Commit next; (next = restored.poll()) != null; ) {
+                commit = next;
+                context.changed(Cause.BACKGROUND, tenant -> true);
+            }
+            saveSoon();
+            polling.set(fetches.repeat(workers(), "skills-git", fromCache, () -> update(Cause.BACKGROUND)));
+            return requireNonNull(polling.get());
+        });
+        return () -> {
+            followers.remove(context);
+            if (followers.isEmpty()) {
+                Optional.ofNullable(running).ifPresent(fetch -> fetch.cancel(true));
+            }
+            requireNonNull(polling.get()).close();
+            // A registry that is given this source later starts with a fetch.
+            started &= !followers.isEmpty();
+            if (cache != null && restored.isEmpty()) {
+                cache.save(context.registry(), fetches.status());
+            }
+        };
+    }
+
+    private Workers workers() {
+        return followers.stream()
+                .map(each -> each.registry().settings().workers())
+                .findFirst()
+                .orElseGet(() -> new Workers(null, null));
+    }
+
+    @Override
+    public void refresh() {
+        update(Cause.CALLER);
+    }
+
+    private void update(Cause cause) {
+        long before = fetchesBegun;
+        Commit last = commit;
+        if (cause == Cause.BACKGROUND && followers.isEmpty()) {
+            return;
+        }
+        start();
+        synchronized (lock) {
+            // If another fetch began while this call waited for the lock, it has seen what this one would see.
+            if (fetchesBegun == before) {
+                restored.clear();
+                fetch();
+            }
+        }
+        // The caller waits for the registry also if a poll has only just fetched the commit.
+        if (cause == Cause.CALLER || !Objects.equals(last, commit)) {
+            followers.forEach(context -> context.changed(cause, tenant -> true));
+        }
+        saveSoon();
+    }
+
+    private void saveSoon() {
+        GitCache into = cache;
+        if (into != null) {
+            followers.stream()
+                    .limit(1)
+                    .forEach(context -> saves.runSoon(workers(), "skills-git-cache", () -> {
+                        if (followers.contains(context)) {
+                            into.save(context.registry(), fetches.status());
+                        }
+                    }));
+        }
+    }
+
+    /** Fetches on another thread, because only that bounds the wait for a server that sends slowly. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the lock counts.
+    private void fetch() {
+        fetchesBegun++;
+        Commit last = commit;
+        Future<Commit> task = workers().submit("skills-git-fetch", () -> remote.fetch(last));
+        running = task;
+        try {
+            Commit fetched = Workers.await(task, settings.timeout());
+            if (cache != null && !fetched.equals(last)) {
+                cache.add(fetched);
+            }
+            commit = fetched;
+            fetches.succeeded();
+        } catch (ExecutionException e) {
+            fetches.failed(Remote.describe(Objects.requireNonNullElse(e.getCause(), e), settings.address()), null);
+        } catch (TimeoutException e) {
+            fetches.failed(
+                    "it took longer than the timeout of " + settings.timeout().toMillis() + " ms", null);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            fetches.failed("the fetch was interrupted", null);
+        } catch (CancellationException ignored) {
+            // The last registry has closed.
+        } finally {
+            running = null;
+        }
+    }
+
+    @Override
+    public List<Problem> problems() {
+        Commit served = commit;
+        List<Problem> problems =
+                new ArrayList<>(served == null ? List.of() : new CommitSource(settings, served).rootProblems());
+        fetches.failure()
+                .ifPresent(why -> problems.add(Problem.of(
+                        served == null ? Problem.Severity.ERROR : Problem.Severity.WARNING,
+                        location(),
+                        0,
+                        "The repository cannot be fetched (" + why + "). "
+                                + (served == null
+                                        ? "Its skills are missing until it can."
+                                        : "Commit " + served.id() + " keeps serving until it can."))));
+        Optional.ofNullable(cache).flatMap(GitCache::problem).ifPresent(problems::add);
+        return problems;
+    }
+
+    @Override
+    public Map<String, String> status() {
+        RegistryStatus.Poll poll = fetches.status();
+        Map<String, String> status = new LinkedHashMap<>(Map.of("ref", settings.ref()));
+        Optional.ofNullable(commit).ifPresent(served -> status.put("commit", served.id()));
+        poll.lastSuccess().ifPresent(time -> {
+            status.put("lastFetch", time.toString());
+            status.put(
+                    "age",
+                    Duration.between(time, settings.clock().instant())
+                            .truncatedTo(ChronoUnit.SECONDS)
+                            .toString());
+        });
+        poll.lastFailure().ifPresent(last -> status.put("lastFailure", last.time() + ": " + last.reason()));
+        poll.failure().ifPresent(why -> status.put("failure", why));
+        return Collections.unmodifiableMap(status);
+    }
+
+    @Override
+    public Map<String, String> list() throws IOException {
+        return snapshot().list();
+    }
+
+    @Override
+    public InputStream open(String path) throws IOException {
+        return snapshot().open(path);
+    }
+
+    @Override
+    public boolean isExecutable(String path) {
+        return snapshot().isExecutable(path);
+    }
+
+    @Override
+    public String versionOf(String skillFile) {
+        return snapshot().versionOf(skillFile);
+    }
+
+    @Override
+    public Optional<SkillSource> forTenant(String tenant) {
+        return snapshot().forTenant(tenant);
+    }
+
+    @Override
+    public SkillScope scope() {
+        return settings.scope();
+    }
+
+    @Override
+    public URI location() {
+        return settings.locate("");
+    }
+}

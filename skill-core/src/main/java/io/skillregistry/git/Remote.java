@@ -1,0 +1,274 @@
+package io.skillregistry.git;
+
+import io.skillregistry.internal.content.Blobs;
+import io.skillregistry.internal.text.Text;
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.eclipse.jgit.errors.TooLargeObjectInPackException;
+import org.eclipse.jgit.errors.TransportException;
+import org.eclipse.jgit.lib.AbbreviatedObjectId;
+import org.eclipse.jgit.lib.NullProgressMonitor;
+import org.eclipse.jgit.lib.ObjectChecker;
+import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectIdRef;
+import org.eclipse.jgit.lib.ObjectReader;
+import org.eclipse.jgit.lib.Ref;
+import org.eclipse.jgit.lib.Repository;
+import org.eclipse.jgit.lib.RepositoryCache.FileKey;
+import org.eclipse.jgit.revwalk.RevWalk;
+import org.eclipse.jgit.transport.BasePackFetchConnection;
+import org.eclipse.jgit.transport.FetchConnection;
+import org.eclipse.jgit.transport.RefSpec;
+import org.eclipse.jgit.transport.SshTransport;
+import org.eclipse.jgit.transport.TagOpt;
+import org.eclipse.jgit.transport.Transport;
+import org.eclipse.jgit.transport.TransportHttp;
+import org.eclipse.jgit.transport.URIish;
+import org.eclipse.jgit.util.FS;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the remote which commit the ref names, and downloads that commit without its history. */
+final class Remote {
+
+    /** The last commit that was too large. */
+    private record Refusal(ObjectId commit, TooLarge reason) {}
+
+    private interface Exchange<T> {
+        T over(FetchConnection connection) throws IOException;
+    }
+
+    private final GitSettings settings;
+    private volatile @Nullable ObjectId wanted;
+    private volatile @Nullable Refusal refusal;
+
+    /** The size past which the objects are dropped and downloaded anew, because most of them are no longer used. */
+    private volatile long sizeLimit;
+
+    Remote(GitSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Fetches what the last commit lacks of the ref's, and reads that. A commit that is too large is tried once. */
+    Commit fetch(@Nullable Commit last) throws IOException {
+        boolean keep = last != null && last.tree() != null && last.blobs().size() <= sizeLimit;
+        Set<ObjectId> known = last == null ? Set.of() : Set.of(ObjectId.fromString(last.id()));
+        try (ObjectStore into = last != null && keep
+                ? new ObjectStore(last.blobs(), known, settings.maxSize())
+                : new ObjectStore(new Blobs(), Set.of(), settings.maxSize())) {
+            ObjectId id = fetch(into, known);
+            if (last != null && known.contains(id)) {
+                return last;
+            }
+            Commit read = Commit.read(settings, into, id, last);
+            sizeLimit = keep ? sizeLimit : 2 * into.blobs.size() + (1 << 20);
+            return read;
+        } catch (IOException e) {
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                ObjectId refused = wanted;
+                if (refused != null && (cause instanceof TooLarge || cause instanceof TooLargeObjectInPackException)) {
+                    TooLarge reason =
+                            cause instanceof TooLarge ours ? ours : TooLarge.bytes("a file is", settings.maxSize());
+                    refusal = new Refusal(refused, reason);
+                    throw reason;
+                }
+            }
+            throw e;
+        }
+    }
+
+    private ObjectId fetch(ObjectStore into, Set<ObjectId> known) throws IOException {
+        String ref = settings.ref();
+        if (!ref.matches("\\p{XDigit}{7,40}")) {
+            Optional<ObjectId> unchanged = localTip().filter(known::contains);
+            if (unchanged.isPresent()) {
+                return unchanged.get();
+            }
+            return connect(into, true, List.of(ref), connection -> {
+                Ref found = find(connection::getRef)
+                        .orElseThrow(() -> new IOException("the remote has no branch or tag " + Text.quote(ref)
+                                + "; push it, or correct the ref"));
+                return download(into, known, connection, found);
+            });
+        }
+        String digits = ref.toLowerCase(Locale.ROOT);
+        for (ObjectId held : known) {
+            if (ObjectId.isId(digits) && held.name().equals(digits)) {
+                return held;
+            }
+        }
+        Optional<ObjectId> direct = connect(
+                into,
+                true,
+                List.of(ref),
+                connection -> ObjectId.isId(digits)
+                        ? downloadById(into, connection, ObjectId.fromString(digits))
+                        : findShortId(into, known, connection, digits));
+        return direct.isPresent() ? direct.get() : searchHistory(into, digits);
+    }
+
+    /** Gives nothing if the server refuses the id, as one does that sends only the tips of its refs. */
+    private Optional<ObjectId> downloadById(ObjectStore into, FetchConnection connection, ObjectId id)
+            throws IOException {
+        try {
+            return Optional.of(
+                    download(into, Set.of(), connection, new ObjectIdRef.Unpeeled(Ref.Storage.NETWORK, id.name(), id)));
+        } catch (TransportException e) {
+            if (!String.valueOf(e.getMessage()).contains(id.name())) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** What looks like the start of an id may be the name of a branch or a tag, such as 20260101, and that comes first. */
+    private Optional<ObjectId> findShortId(
+            ObjectStore into, Set<ObjectId> known, FetchConnection connection, String digits) throws IOException {
+        Optional<Ref> named = find(connection::getRef);
+        return named.isPresent()
+                ? Optional.of(download(into, known, connection, named.get()))
+                : known.stream().filter(held -> held.name().startsWith(digits)).findFirst();
+    }
+
+    /** Downloads every branch and tag with its history. The zero id stands for that download if it is too large. */
+    private ObjectId searchHistory(ObjectStore into, String digits) throws IOException {
+        return connect(into, false, List.of("refs/heads/*", "refs/tags/*"), connection -> {
+            failIfRefused(ObjectId.zeroId());
+            connection.fetch(NullProgressMonitor.INSTANCE, connection.getRefs(), into.commits);
+            try (ObjectReader objects = into.newObjectReader()) {
+                List<ObjectId> found = objects.resolve(AbbreviatedObjectId.fromString(digits)).stream()
+                        .toList();
+                if (found.size() != 1 || !objects.has(found.get(0))) {
+                    throw new IOException("the remote has no single commit, branch or tag " + Text.quote(digits)
+                            + "; correct the ref");
+                }
+                return commitOf(into, found.get(0));
+            }
+        });
+    }
+
+    /** Reads the ref of a {@code file:} remote directly, because JGit's server would load the index of every pack. */
+    private Optional<ObjectId> localTip() throws IOException {
+        if (!settings.address().isFile()) {
+            return Optional.empty();
+        }
+        try (Repository local = FileKey.lenient(new File(settings.address().remote()), FS.DETECTED)
+                .open(true)) {
+            Map<String, Ref> refs = local.getRefDatabase().exactRef(fullNames().toArray(String[]::new));
+            return find(refs::get).map(Ref::getObjectId);
+        }
+    }
+
+    private List<String> fullNames() {
+        String ref = settings.ref();
+        return ref.equals("HEAD") || ref.startsWith("refs/")
+                ? List.of(ref)
+                : List.of("refs/heads/" + ref, "refs/tags/" + ref);
+    }
+
+    private Optional<Ref> find(Function<String, @Nullable Ref> refs) throws IOException {
+        String ref = settings.ref();
+        List<Ref> found = fullNames().stream()
+                .map(refs)
+                .filter(each -> each != null && each.getObjectId() != null)
+                .toList();
+        // To prefer either would let someone who may push only tags, or only branches, replace the other.
+        if (found.size() > 1) {
+            throw new IOException(
+                    Text.quote(ref) + " is both a branch and a tag; write refs/heads/" + ref + " or refs/tags/" + ref);
+        }
+        return found.stream().findFirst();
+    }
+
+    private ObjectId download(ObjectStore into, Set<ObjectId> known, FetchConnection connection, Ref ref)
+            throws IOException {
+        ObjectId commit = Objects.requireNonNullElse(ref.getPeeledObjectId(), ref.getObjectId());
+        if (known.contains(commit)) {
+            return commit;
+        }
+        failIfRefused(commit);
+        connection.fetch(NullProgressMonitor.INSTANCE, List.of(ref), into.commits);
+        return commitOf(into, commit);
+    }
+
+    /** Notes which commit is about to be downloaded, and throws if it has already been found too large. */
+    private void failIfRefused(ObjectId commit) throws TooLarge {
+        wanted = commit;
+        Refusal last = refusal;
+        if (last != null && last.commit().equals(commit)) {
+            throw last.reason();
+        }
+    }
+
+    private static ObjectId commitOf(ObjectStore repository, ObjectId id) throws IOException {
+        try (RevWalk walk = new RevWalk(repository)) {
+            return walk.parseCommit(id).copy();
+        }
+    }
+
+    private <T> T connect(ObjectStore into, boolean shallow, Collection<String> refs, Exchange<T> exchange)
+            throws IOException {
+        GitAddress address = settings.address();
+        URIish uri = uri(address);
+        try (Transport transport = Transport.open(into, uri);
+                SshLogin login = transport instanceof SshTransport ssh ? new SshLogin(settings, ssh) : null) {
+            // This bounds a silence. The caller bounds the whole fetch.
+            transport.setTimeout((int) Math.min(settings.timeout().toSeconds() + 1, 86_400));
+
+            transport.setTagOpt(TagOpt.NO_TAGS);
+            // Old versions of git wrote modes and authors that the strict check would refuse.
+            transport.setObjectChecker(
+                    new ObjectChecker().setAllowLeadingZeroFileMode(true).setAllowInvalidPersonIdent(true));
+            transport.setCredentialsProvider(null);
+            if (shallow) {
+                transport.setDepth(1);
+            }
+            if (transport instanceof TransportHttp http) {
+                new HttpLogin(address, uri).prepare(http);
+            }
+            try (FetchConnection connection = transport.openFetch(refs.stream()
+                    .map(ref -> new RefSpec(ref, RefSpec.WildcardMode.ALLOW_MISMATCH))
+                    .toList())) {
+                // On a server of plain files, JGit would read the whole history and pass by the limit on size.
+                if (!(connection instanceof BasePackFetchConnection)) {
+                    throw new IOException(
+                            "the server does not speak git's smart HTTP protocol; check the URI, or serve the repository with git http-backend");
+                }
+                return exchange.over(connection);
+            }
+        }
+    }
+
+    /** Says why a fetch failed. Only this text is kept, without the login, which an exception could carry into a log. */
+    static String describe(Throwable failure, GitAddress address) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String text = failure instanceof IOException && failure.getMessage() != null
+                ? failure.getMessage()
+                : Text.reason(failure);
+        if (root.getMessage() != null && !text.contains(root.getMessage())) {
+            text += ": " + Text.reason(root);
+        }
+        String advice = address.isSsh() ? SshLogin.advice(text) : HttpLogin.advice(text);
+        return Text.cutWithNote(Text.oneLine(address.redact(text)), 500) + advice;
+    }
+
+    private static URIish uri(GitAddress address) throws IOException {
+        try {
+            URIish uri = new URIish(address.remote());
+            return address.isSsh() && !address.user().isEmpty() ? uri.setUser(address.user()) : uri;
+        } catch (URISyntaxException e) {
+            throw new IOException("the URI is not valid", e);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package io.skillregistry.internal.load;
+
+import io.skillregistry.SkillException;
+import io.skillregistry.SkillScope;
+import io.skillregistry.internal.content.DiskNode;
+import io.skillregistry.internal.content.Node;
+import io.skillregistry.internal.content.SourceNode;
+import io.skillregistry.internal.parse.Header;
+import io.skillregistry.internal.parse.Note;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One skill as a load found it: its names, its frontmatter and where its files are. It knows nothing of states. */
+public final class Definition {
+
+    private static final int MAX_NAME = 64;
+
+    private final SkillFolder folder;
+
+    private final ParsedSkill parsed;
+
+    Definition(SkillFolder folder, ParsedSkill parsed) {
+        this.folder = folder;
+        this.parsed = parsed;
+    }
+
+    ParsedSkill parsed() {
+        return parsed;
+    }
+
+    public SkillFolder folder() {
+        return folder;
+    }
+
+    public SkillScope scope() {
+        return parsed.origin.scope;
+    }
+
+    public Header header() {
+        return parsed.header;
+    }
+
+    public String name() {
+        return parsed.name;
+    }
+
+    public String namespace() {
+        return parsed.namespace;
+    }
+
+    public String fullName() {
+        return parsed.fullName;
+    }
+
+    /** Returns the other full names that its file may have had before it was damaged. */
+    public List<String> doubtfulNames() {
+        return parsed.doubtfulNames;
+    }
+
+    public String commandName() {
+        return commandName(parsed.fullName);
+    }
+
+    public static String commandName(String fullName) {
+        String lower = fullName.toLowerCase(Locale.ROOT);
+        StringBuilder command = new StringBuilder(lower.length());
+        boolean gap = false;
+        for (int i = 0; i < lower.length(); ) {
+            int c = lower.codePointAt(i);
+            i += Character.charCount(c);
+            // In Hindi or Thai, a vowel is a mark.
+            int type = Character.getType(c);
+            boolean kept = Character.isLetterOrDigit(c)
+                    || c == ':'
+                    || c == '.'
+                    || c == '_'
+                    || type == Character.NON_SPACING_MARK
+                    || type == Character.COMBINING_SPACING_MARK;
+            if (kept || !gap) {
+                command.appendCodePoint(kept ? c : '-');
+            }
+            gap = !kept;
+        }
+        return fullName.contentEquals(command) ? fullName : command.toString();
+    }
+
+    /** Returns what is wrong with the file itself. */
+    List<Note> notes() {
+        Header header = parsed.header;
+        String name = parsed.name;
+        boolean follows = !header.name().isEmpty()
+                && name.equals(folder.name())
+                && name.length() <= MAX_NAME
+                && !name.startsWith("-")
+                && !name.endsWith("-")
+                && name.equals(name.toLowerCase(Locale.ROOT))
+                && !name.contains("--");
+        for (int i = 0; follows && i < name.length(); i++) {
+            follows = name.charAt(i) == '-' || Character.isLetterOrDigit(name.charAt(i));
+        }
+        if (follows) {
+            return header.notes();
+        }
+        List<Note> notes = new ArrayList<>(header.notes());
+        notes.add(
+                Note.info(
+                        header.nameLine(),
+                        "The name departs from the specification. Set 'name' to the folder's name, in at most 64 lower-case letters, digits and single hyphens."));
+        return notes;
+    }
+
+    /** Returns what its source calls this content, or {@code ""}. */
+    public String version() {
+        return folder.skillFile() instanceof SourceNode file ? file.version() : "";
+    }
+
+    /** Returns whether its source hands over whole skills, as the repository does. */
+    boolean standsAlone() {
+        return folder.node() instanceof SourceNode node
+                && node.listing().source().holdsWholeSkills();
+    }
+
+    /** Returns the checksum that SKILL.md had when it was loaded. While it is equal, so is the text. */
+    public long checksum() {
+        return parsed.checksum;
+    }
+
+    /** Returns an object that stays the same from one load to the next while the content does, for use as a key. */
+    public Object content() {
+        return parsed;
+    }
+
+    /** Two are equal if they were loaded from one folder, and no reload between them found its content changed. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Definition that && parsed.equals(that.parsed);
+    }
+
+    @Override
+    public int hashCode() {
+        return parsed.hashCode();
+    }
+
+    public SkillReader reader() {
+        return new SkillReader(folder, parsed);
+    }
+
+    public String instructions() {
+        return reader().instructions().body();
+    }
+
+    public List<String> files() {
+        return reader().files();
+    }
+
+    public List<String> filesIn(String prefix) {
+        return files().stream().filter(file -> file.startsWith(prefix)).toList();
+    }
+
+    /** Returns a real folder with its files. A skill from a source is unpacked, with its whole plugin if it has one. */
+    public Optional<Path> directory() {
+        String below = String.join("/", SkillFolder.steps(folder.pluginOrOwnFolder(), folder.node()));
+        return folder.node() instanceof DiskNode disk
+                ? Optional.of(disk.file())
+                : pluginDirectory().map(top -> top.resolve(below));
+    }
+
+    /** Returns the folder of the application's project. */
+    public Path projectDirectory() {
+        return parsed.origin.settings.projectDir();
+    }
+
+    /** Returns a real folder with its plugin's files, or with its own if it is in no plugin. */
+    public Optional<Path> pluginDirectory() {
+        Node top = folder.pluginOrOwnFolder();
+        return parsed.origin
+                .settings
+                .checkouts()
+                .of(
+                        top,
+                        () -> ResolvedFiles.below(
+                                top, folder.tree(), folder.maxDepth(), parsed.origin.settings.parse()));
+    }
+
+    /** Refuses arguments that are too long, before anything copies them. */
+    public void checkArguments(String arguments) {
+        int most = parsed.origin.settings.maxArgumentsLength();
+        if (arguments.length() > most) {
+            String why = "The arguments are longer than " + most
+                    + " characters. Shorten them, or raise the limit skills.limits.arguments.";
+            // The cause tells a server that this failure, unlike the others, is its client's to mend.
+            throw new SkillException(why, new IllegalArgumentException(why));
+        }
+    }
+}

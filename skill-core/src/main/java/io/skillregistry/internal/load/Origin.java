@@ -1,0 +1,45 @@
+package io.skillregistry.internal.load;
+
+import io.skillregistry.SkillScope;
+import io.skillregistry.internal.parse.Clues;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What the skills of one {@link Part} have in common. Each later load of that part keeps the same object. */
+final class Origin {
+
+    final SkillScope scope;
+
+    /** The name of their plugin, or {@code ""}. */
+    final String plugin;
+
+    final LoadSettings settings;
+
+    Origin(SkillScope scope, String plugin, LoadSettings settings) {
+        this.scope = scope;
+        this.plugin = plugin;
+        this.settings = settings;
+    }
+
+    /** Returns the name without its plugin's, which some authors repeat in it. */
+    String shortName(String namespace, String name) {
+        boolean repeats = !plugin.isEmpty()
+                && namespace.equals(plugin)
+                && name.startsWith(plugin + ":")
+                && name.length() > plugin.length() + 1;
+        return repeats ? name.substring(plugin.length() + 1) : name;
+    }
+
+    static String fullName(String namespace, String name) {
+        return namespace.isEmpty() ? name : namespace + ":" + name;
+    }
+
+    /** Returns every full name that a damaged file may have had, given its clues and the best guess at its keys. */
+    List<String> possibleNames(Clues clues, String namespace, String name) {
+        return Stream.concat(clues.namespaces().stream(), Stream.of(namespace.isEmpty() ? plugin : namespace))
+                .flatMap(space -> Stream.concat(clues.names().stream(), Stream.of(name))
+                        .map(each -> fullName(space, shortName(space, each))))
+                .distinct()
+                .toList();
+    }
+}

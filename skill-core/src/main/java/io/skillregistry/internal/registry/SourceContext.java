@@ -1,0 +1,173 @@
+package io.skillregistry.internal.registry;
+
+import io.skillregistry.Problem;
+import io.skillregistry.RegistryStatus;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.Subscription;
+import io.skillregistry.internal.load.Root;
+import io.skillregistry.internal.runtime.Cause;
+import io.skillregistry.internal.runtime.Poll;
+import io.skillregistry.internal.runtime.RegistryLog;
+import io.skillregistry.internal.text.Text;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One source's place in one registry: what it may ask of the registry, and what the registry asks of it. */
+public final class SourceContext implements SkillSource.Context {
+
+    private final LiveRegistry registry;
+    private final Root root;
+
+    /** The root's source, and then those that have made themselves known behind it. */
+    private final CopyOnWriteArrayList<SkillSource> sources = new CopyOnWriteArrayList<>();
+
+    private final List<Poll> polls = new CopyOnWriteArrayList<>();
+    private final List<Poll> checks = new CopyOnWriteArrayList<>();
+    private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+
+    SourceContext(LiveRegistry registry, Root root) {
+        this.registry = registry;
+        this.root = root;
+        root.attach(this);
+    }
+
+    void follow(SkillSource source) {
+        sources.addIfAbsent(source);
+        subscriptions.add(root.call(() -> source.follow(this)));
+    }
+
+    /** Returns the context that a source is being given, which from now on asks that source even behind a decorator. */
+    public static SourceContext join(SkillSource source) {
+        SourceContext context = (SourceContext)
+                Root.callingContext().orElseThrow(() -> new IllegalStateException("Only a registry calls follow"));
+        context.sources.addIfAbsent(source);
+        return context;
+    }
+
+    /** Has a source followed, if a registry is reading it behind a decorator that has not passed that call on. */
+    public static void followIfRead(SkillSource source) {
+        if (Root.callingContext().orElse(null) instanceof SourceContext context
+                && context.sources.addIfAbsent(source)) {
+            context.follow(source);
+        }
+    }
+
+    public LiveRegistry registry() {
+        return registry;
+    }
+
+    /** Returns the sources of all the registry's roots. */
+    public Stream<SkillSource> allSources() {
+        return registry.sources().stream().flatMap(context -> context.sources.stream());
+    }
+
+    @Override
+    public void changed() {
+        registry.afterStart(() -> changed(Cause.CALLER, tenant -> true), Runnable::run);
+    }
+
+    /** Has the source read again, for the tenants that pass the test. Returns those that were too slow to be served yet. */
+    public Set<String> changed(Cause cause, Predicate<String> tenants) {
+        return registry.reloader().reload(root::equals, tenants, cause, true);
+    }
+
+    @Override
+    public void poll(Duration interval, Callable<Boolean> hasChanged) {
+        if (interval.isNegative() || interval.isZero()) {
+            throw new IllegalArgumentException("The interval must be above zero");
+        }
+        Poll poll = new Poll(
+                root.location().toString(), interval, 8, registry.settings().clock());
+        checks.add(poll);
+        start(
+                poll,
+                () -> poll.repeat(registry.settings().workers(), "skills-source", false, () -> {
+                    try {
+                        if (hasChanged.call()) {
+                            changed(Cause.BACKGROUND, tenant -> true);
+                        }
+                        poll.succeeded();
+                    } catch (Exception e) {
+                        poll.failed(Text.reason(e), e);
+                    }
+                }));
+    }
+
+    /** Shows a poll in the status, starts it once the registry has loaded, and ends it when the registry closes. */
+    public void start(Poll poll, Supplier<Subscription> start) {
+        polls.add(poll);
+        // A source that is first found in the middle of a read must not reload under that read's locks.
+        registry.afterStart(
+                () -> {
+                    subscriptions.add(start.get());
+                    if (registry.isClosed()) {
+                        close();
+                    }
+                },
+                work -> registry.settings().workers().start("skills-source", work));
+    }
+
+    void refresh() {
+        for (SkillSource source : sources) {
+            try {
+                source.refresh();
+            } catch (RuntimeException e) {
+                RegistryLog.failure(location(), "could not be refreshed", e);
+            }
+        }
+    }
+
+    boolean isForTenants() {
+        return root.scope() == SkillScope.TENANT;
+    }
+
+    String location() {
+        return sources.get(sources.size() - 1).location().toString();
+    }
+
+    List<RegistryStatus.Poll> polls() {
+        return polls.stream().map(Poll::status).toList();
+    }
+
+    Map<String, String> status() {
+        Map<String, String> status = new LinkedHashMap<>();
+        try {
+            sources.forEach(source -> status.putAll(source.status()));
+        } catch (RuntimeException e) {
+            status.put("failure", Text.reason(e));
+        }
+        return Collections.unmodifiableMap(status);
+    }
+
+    Set<Problem> problems() {
+        Set<Problem> problems = new HashSet<>();
+        Consumer<String> failed = why -> problems.add(Problem.of(
+                Problem.Severity.WARNING,
+                root.location(),
+                0,
+                "The source cannot be checked for changes (" + why + "). Its last good skills stay until it can."));
+        checks.forEach(check -> check.failure().ifPresent(failed));
+        try {
+            sources.forEach(source -> problems.addAll(source.problems()));
+        } catch (RuntimeException e) {
+            failed.accept(Text.reason(e));
+        }
+        return problems;
+    }
+
+    void close() {
+        List.copyOf(subscriptions).stream().filter(subscriptions::remove).forEach(Subscription::close);
+    }
+}

@@ -1,0 +1,197 @@
+package io.skillregistry.internal.state;
+
+import io.skillregistry.Problem;
+import io.skillregistry.SkillState;
+import io.skillregistry.StateScope;
+import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.content.DiskNode;
+import io.skillregistry.internal.content.Stamp;
+import io.skillregistry.internal.state.StateDocument.Damaged;
+import io.skillregistry.internal.text.Text;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.Collections;
+import org.jspecify.annotations.Nullable;
+
+/** One skills.json, with the last good content that was seen in it. */
+final class StateFile {
+
+    private static final long MAX_BYTES = 64 << 20;
+
+    /** A file of short names takes up to this many times its size in memory while it is read and written. */
+    private static final int HEAP_PER_BYTE = 16;
+
+    private static final class TooLarge extends Exception {
+        TooLarge(String excess) {
+            super(excess);
+        }
+    }
+
+    private final Path path;
+    private @Nullable StateScope scope;
+    private StateDocument good = StateDocument.EMPTY;
+    private byte @Nullable [] goodBytes;
+    private @Nullable Problem problem;
+    private @Nullable Long settledStamp;
+
+    /** The scope is null for a tenant's file that was found in the folder, until its content names the tenant. */
+    StateFile(Path path, @Nullable StateScope scope) {
+        this.path = path;
+        this.scope = scope;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    /** Reads the file unless its size and time are as they were. Those can lag, so a write never relies on them. */
+    StateReading readIfChanged() {
+        Long stamp = null;
+        try {
+            BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+            stamp = Stamp.isSettled(file) ? Stamp.of(file) : null;
+        } catch (IOException ignored) {
+            // Reading the file will say what is wrong.
+        }
+        boolean unchanged = stamp != null && problem == null && stamp.equals(settledStamp);
+        settledStamp = stamp;
+        return unchanged ? reading() : read();
+    }
+
+    /** Reads the file. If that fails, the result has the last good states and the problem. */
+    StateReading read() {
+        try {
+            byte[] bytes = bytes();
+            StateDocument document =
+                    Arrays.equals(bytes, goodBytes) ? good : bytes.length == 0 ? null : StateDocument.parse(bytes);
+            problem = null;
+            if (document != null) {
+                checkTenant(document);
+                good = document;
+                goodBytes = bytes;
+            } else if (!good.states().isEmpty()) {
+                problem = Problem.of(
+                        Problem.Severity.WARNING,
+                        path.toUri(),
+                        0,
+                        "The state file is empty or gone, so its last states are kept, and the next write restores them. To clear them, write {\"skills\": {}} to it.");
+            }
+        } catch (Damaged e) {
+            problem = Problem.of(
+                    Problem.Severity.ERROR,
+                    path.toUri(),
+                    e.line,
+                    "The state file is damaged: " + e.getMessage()
+                            + ". Correct it by hand or restore it; it is never overwritten.");
+        } catch (TooLarge e) {
+            problem = Problem.of(Problem.Severity.ERROR, path.toUri(), 0, "The state file is " + e.getMessage());
+        } catch (IOException e) {
+            problem = Problem.of(
+                    Problem.Severity.ERROR,
+                    path.toUri(),
+                    0,
+                    "The state file cannot be read (" + Text.reason(e) + "). Make it a readable file.");
+        }
+        return reading();
+    }
+
+    private StateReading reading() {
+        return new StateReading(
+                path.getFileName().toString(), scope, Collections.unmodifiableSortedMap(good.states()), problem);
+    }
+
+    /** Learns whose file this is, and refuses states that may be another tenant's. */
+    private void checkTenant(StateDocument document) throws Damaged {
+        if (scope != null && scope.tenantId().isEmpty()) {
+            return;
+        }
+        String named = document.tenant();
+        boolean fits = named == null ? scope != null : path.endsWith(StateReading.tenantFileName(named));
+        if (!fits && !document.states().isEmpty()) {
+            throw new Damaged(0, "its \"tenant\" key is missing or does not fit its name");
+        }
+        if (fits && named != null) {
+            try {
+                scope = StateScope.tenant(named);
+            } catch (IllegalArgumentException e) {
+                throw new Damaged(0, "its \"tenant\" key is not a valid id");
+            }
+        }
+    }
+
+    private byte[] bytes() throws IOException, TooLarge {
+        try {
+            BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+            if (!file.isRegularFile()) {
+                throw new IOException("it is not a plain file");
+            }
+            String excess = excess(file.size());
+            if (excess != null) {
+                throw new TooLarge(excess);
+            }
+            return Files.readAllBytes(path);
+        } catch (NoSuchFileException e) {
+            return new byte[0];
+        } catch (FileSystemException e) {
+            if (DiskNode.isUnderAFile(path)) {
+                return new byte[0];
+            }
+            throw e;
+        }
+    }
+
+    /** Says which limit a file of this size is past, and what to do; null if it is past none. */
+    private static @Nullable String excess(long size) {
+        if (size > MAX_BYTES) {
+            return "larger than 64 MiB. Remove entries from it.";
+        }
+        return size * HEAP_PER_BYTE > Runtime.getRuntime().maxMemory()
+                ? "larger than a sixteenth of the JVM's heap. Remove entries from it, or start Java with -Xmx"
+                        + (size * (HEAP_PER_BYTE + 2) / (1 << 20) + 1) + "m or more."
+                : null;
+    }
+
+    /** Stores one state on top of what the file holds now, and returns what it held just before. */
+    StateReading write(StateScope owner, String name, @Nullable SkillState state) {
+        scope = owner;
+        try {
+            return DurableFile.locked(path, file -> {
+                read();
+                if (problem != null && problem.severity() == Problem.Severity.ERROR) {
+                    throw new StateStoreException(
+                            Text.place(problem.location(), problem.line()) + ": " + problem.message(), null);
+                }
+                StateDocument next =
+                        good.with(name, state).ownedBy(owner.tenantId().orElse(null));
+                if (problem != null
+                        || next.states().get(name) != good.states().get(name)
+                        || !next.otherKeys().equals(good.otherKeys())) {
+                    byte[] bytes = next.toBytes();
+                    String excess = excess(bytes.length);
+                    if (excess != null) {
+                        throw new StateStoreException(
+                                "Nothing has changed, because " + path + " could not be read again: it would be "
+                                        + excess,
+                                null);
+                    }
+                    DurableFile.replace(file, bytes);
+                    goodBytes = bytes;
+                }
+                problem = null;
+                StateReading before = reading();
+                good = next;
+                return before;
+            });
+        } catch (IOException e) {
+            throw new StateStoreException(
+                    "Cannot write " + path + " (" + Text.reason(e)
+                            + "), so nothing has changed. Make the file and its folder writable, or keep the states elsewhere (skills.store).",
+                    e);
+        }
+    }
+}

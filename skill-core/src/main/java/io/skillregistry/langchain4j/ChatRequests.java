@@ -1,0 +1,152 @@
+package io.skillregistry.langchain4j;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.langchain4j.agent.tool.ToolExecutionRequest;
+import dev.langchain4j.agent.tool.ToolSpecification;
+import dev.langchain4j.data.message.AiMessage;
+import dev.langchain4j.data.message.ChatMessage;
+import dev.langchain4j.data.message.Content;
+import dev.langchain4j.data.message.SystemMessage;
+import dev.langchain4j.data.message.TextContent;
+import dev.langchain4j.data.message.ToolExecutionResultMessage;
+import dev.langchain4j.data.message.UserMessage;
+import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.model.chat.request.ChatRequestParameters;
+import io.skillregistry.agent.Message;
+import io.skillregistry.agent.Message.Role;
+import io.skillregistry.agent.Tool;
+import io.skillregistry.agent.Turn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Translates LangChain4j's messages and tools for a {@link Turn}, and back. */
+final class ChatRequests {
+
+    private ChatRequests() {}
+
+    static Tool describe(ToolSpecification tool) {
+        String schema =
+                JsonMapper.shared().readTree(tool.toJson()).path("parameters").toString();
+        return new Tool(tool.name(), requireNonNullElse(tool.description(), ""), schema);
+    }
+
+    static ToolSpecification specification(Tool tool) {
+        return ToolSpecification.fromJson(JsonMapper.shared()
+                .createObjectNode()
+                .put("name", tool.name())
+                .put("description", tool.description())
+                .set("parameters", JsonMapper.shared().readTree(tool.schema()))
+                .toString());
+    }
+
+    static List<Message> plain(List<ChatMessage> messages) {
+        List<Message> plain = new ArrayList<>();
+        List<ToolExecutionRequest> unanswered = new ArrayList<>();
+        for (ChatMessage message : messages) {
+            if (message instanceof ToolExecutionResultMessage result) {
+                // Some providers give every call the same id, so results are matched to calls in order.
+                String arguments = unanswered.stream()
+                        .filter(call -> Objects.equals(call.id(), result.id())
+                                && Objects.equals(call.name(), result.toolName()))
+                        .findFirst()
+                        .filter(unanswered::remove)
+                        .map(ToolExecutionRequest::arguments)
+                        .orElse("");
+                plain.add(Message.toolResult(
+                        requireNonNullElse(result.id(), ""),
+                        requireNonNullElse(result.toolName(), ""),
+                        arguments,
+                        text(result)));
+            } else if (message instanceof AiMessage reply) {
+                unanswered = new ArrayList<>(reply.toolExecutionRequests());
+                plain.add(Message.of(Role.ASSISTANT, text(reply)));
+            } else {
+                Role role = message instanceof UserMessage
+                        ? Role.USER
+                        : message instanceof SystemMessage ? Role.SYSTEM : Role.ASSISTANT;
+                plain.add(Message.of(role, text(message)));
+            }
+        }
+        return plain;
+    }
+
+    static String text(ChatMessage message) {
+        if (message instanceof AiMessage reply) {
+            return requireNonNullElse(reply.text(), "");
+        }
+        if (message instanceof SystemMessage system) {
+            return system.text();
+        }
+        List<Content> contents = message instanceof UserMessage user
+                ? user.contents()
+                : message instanceof ToolExecutionResultMessage result ? result.contents() : List.of();
+        return contents.size() == 1 && contents.get(0) instanceof TextContent only
+                ? only.text()
+                : contents.stream()
+                        .flatMap(content ->
+                                content instanceof TextContent part ? Stream.of(part.text()) : Stream.empty())
+                        .collect(joining("\n"));
+    }
+
+    /** Returns the request as the round says to send it. */
+    static ChatRequest with(ChatRequest request, Turn.Round round, List<ToolSpecification> tools, boolean claude) {
+        List<ChatMessage> messages = new ArrayList<>();
+        if (round.messages().size() > request.messages().size()) {
+            messages.add(SystemMessage.from(round.messages().get(0).text()));
+        }
+        for (ChatMessage message : request.messages()) {
+            boolean staleThinking = claude && messages.size() < round.keepReasoningFrom();
+            messages.add(
+                    staleThinking && message instanceof AiMessage reply
+                            ? withoutThinking(reply)
+                            : withText(
+                                    message,
+                                    round.messages().get(messages.size()).text()));
+        }
+        // Overriding keeps a provider's own parameters, but it cannot take away the last tool.
+        ChatRequestParameters given = request.parameters();
+        ChatRequestParameters parameters = tools.isEmpty()
+                        && !requireNonNullElse(given.toolSpecifications(), tools)
+                                .isEmpty()
+                ? ChatRequestParameters.builder()
+                        .overrideWith(given)
+                        .toolSpecifications(tools)
+                        .build()
+                : given.overrideWith(ChatRequestParameters.builder()
+                        .toolSpecifications(tools)
+                        .build());
+        return ChatRequest.builder().messages(messages).parameters(parameters).build();
+    }
+
+    private static AiMessage withoutThinking(AiMessage reply) {
+        Map<String, Object> attributes = new HashMap<>(reply.attributes());
+        attributes.keySet().removeIf(key -> key.contains("thinking"));
+        return reply.toBuilder().thinking(null).attributes(attributes).build();
+    }
+
+    private static ChatMessage withText(ChatMessage message, String text) {
+        if (text.equals(text(message))) {
+            return message;
+        }
+        if (message instanceof UserMessage user) {
+            Stream<Content> media = user.contents().stream().filter(content -> !(content instanceof TextContent));
+            return user.toBuilder()
+                    .contents(Stream.concat(Stream.of(TextContent.from(text)), media)
+                            .toList())
+                    .build();
+        }
+        if (message instanceof ToolExecutionResultMessage result) {
+            return ToolExecutionResultMessage.from(result.id(), result.toolName(), text);
+        }
+        return message instanceof SystemMessage system
+                ? system.toBuilder().text(text).build()
+                : message;
+    }
+}

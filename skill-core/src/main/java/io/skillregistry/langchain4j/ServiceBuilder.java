@@ -1,0 +1,150 @@
+package io.skillregistry.langchain4j;
+
+import dev.langchain4j.agent.tool.ToolExecutionRequest;
+import dev.langchain4j.data.message.ToolExecutionResultMessage;
+import dev.langchain4j.internal.CurrentInvocation;
+import dev.langchain4j.invocation.InvocationContext;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.StreamingChatModel;
+import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.observability.api.event.AiServiceCancelledEvent;
+import dev.langchain4j.observability.api.event.AiServiceCompletedEvent;
+import dev.langchain4j.observability.api.event.AiServiceErrorEvent;
+import dev.langchain4j.observability.api.event.AiServiceEvent;
+import dev.langchain4j.observability.api.event.AiServiceResponseReceivedEvent;
+import dev.langchain4j.observability.api.listener.AiServiceListener;
+import dev.langchain4j.service.AiServiceContext;
+import dev.langchain4j.service.AiServices;
+import dev.langchain4j.service.tool.HallucinatedToolNameStrategy;
+import dev.langchain4j.service.tool.ToolProviderRequest;
+import dev.langchain4j.service.tool.ToolProviderResult;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.Collections;
+import java.util.Map;
+import java.util.UUID;
+import java.util.WeakHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * LangChain4j's builder, with skills added at four places. A tool provider starts a {@link ServiceCall}, a proxy of the
+ * model prepares each request, the strategy for unknown tools runs the built-in ones, and listeners end the call.
+ */
+final class ServiceBuilder<T> extends AiServices<T> {
+
+    private final SkillsAiServices skills;
+
+    /** Weak, because a stream that is never started never ends either. */
+    private final Map<UUID, ServiceCall> callsById = Collections.synchronizedMap(new WeakHashMap<>());
+
+    /** Every service with a single memory calls it "default", although each is another conversation. */
+    private final String defaultConversation = UUID.randomUUID().toString();
+
+    ServiceBuilder(Class<T> type, SkillsAiServices skills) {
+        super(AiServiceContext.create(type));
+        this.skills = skills;
+        toolProvider(this::start);
+        hallucinatedToolNameStrategy(HallucinatedToolNameStrategy.THROW_EXCEPTION);
+        registerListeners(
+                new CallListener<>(
+                        AiServiceResponseReceivedEvent.class,
+                        (call, event) -> call.received(event.response().aiMessage())),
+                new CallListener<>(
+                        AiServiceCompletedEvent.class,
+                        (call, event) -> call.complete(event.result().orElse(null))),
+                new CallListener<>(AiServiceErrorEvent.class, (call, event) -> call.close()),
+                new CallListener<>(AiServiceCancelledEvent.class, (call, event) -> call.close()));
+    }
+
+    /** The built-in tools run as unknown ones. That way a tool of the application's with the same name wins. */
+    @Override
+    public AiServices<T> hallucinatedToolNameStrategy(
+            Function<ToolExecutionRequest, ToolExecutionResultMessage> strategy) {
+        return super.hallucinatedToolNameStrategy(
+                request -> current().answer(request).orElseGet(() -> strategy.apply(request)));
+    }
+
+    @Override
+    public AiServices<T> chatModel(@Nullable ChatModel model) {
+        return super.chatModel(model == null ? null : withSkills(ChatModel.class, model));
+    }
+
+    @Override
+    public AiServices<T> streamingChatModel(@Nullable StreamingChatModel model) {
+        return super.streamingChatModel(model == null ? null : withSkills(StreamingChatModel.class, model));
+    }
+
+    /**
+     * Returns a model that prepares each request first. A request transformer would not do: an output guardrail's retry
+     * bypasses it, and would send the memory as it is stored, with the text of skills that have been switched off.
+     */
+    private <M> M withSkills(Class<M> type, M model) {
+        InvocationHandler handler = (proxy, method, arguments) -> {
+            if (arguments != null && arguments[0] instanceof ChatRequest request) {
+                arguments[0] = current().prepare(request);
+            }
+            try {
+                return method.invoke(model, arguments);
+            } catch (InvocationTargetException e) {
+                throw e.getTargetException();
+            }
+        };
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+
+    @Override
+    public T build() {
+        return AiServices.<T>builder(context).build();
+    }
+
+    /** A tool provider runs once at the start of each call, and is the first hook that sees its parameters. */
+    private ToolProviderResult start(ToolProviderRequest request) {
+        InvocationContext invocation = request.invocationContext();
+        ServiceCall call = new ServiceCall(skills, invocation, conversation(invocation));
+        callsById.put(invocation.invocationId(), call);
+        return call.start(invocation, context.toolService.toolExecutors().keySet());
+    }
+
+    private @Nullable String conversation(InvocationContext invocation) {
+        String id = String.valueOf(invocation.chatMemoryId());
+        return !context.hasChatMemory() ? null : id.equals("default") ? defaultConversation : id;
+    }
+
+    /** A stream that is started again gets a new id, but its tool providers do not run again, so it has no call. */
+    private ServiceCall current() {
+        ServiceCall call = callsById.get(CurrentInvocation.invocationId());
+        if (call == null) {
+            throw new IllegalStateException(
+                    "A TokenStream with skills can be started only once. To try again, call the service's method again.");
+        }
+        return call;
+    }
+
+    /** Listens to one kind of event, and hands each to the call that it belongs to. */
+    private final class CallListener<E extends AiServiceEvent> implements AiServiceListener<E> {
+
+        private final Class<E> type;
+        private final BiConsumer<ServiceCall, E> action;
+
+        CallListener(Class<E> type, BiConsumer<ServiceCall, E> action) {
+            this.type = type;
+            this.action = action;
+        }
+
+        @Override
+        public Class<E> getEventClass() {
+            return type;
+        }
+
+        @Override
+        public void onEvent(E event) {
+            ServiceCall call = callsById.get(event.invocationContext().invocationId());
+            if (call != null) {
+                action.accept(call, event);
+            }
+        }
+    }
+}

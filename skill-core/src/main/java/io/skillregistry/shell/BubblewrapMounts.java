@@ -1,0 +1,108 @@
+package io.skillregistry.shell;
+
+import static java.util.Collections.addAll;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Decides which files a script sees under bubblewrap, and writes that as arguments for {@code bwrap}. */
+final class BubblewrapMounts {
+
+    private static final String PROGRAMS = "{bin,sbin,lib,lib32,lib64,libexec,include,share}";
+
+    /** The settings that common programs cannot start without. The rest of /etc may hold the service's secrets. */
+    private static final String SETTINGS = "{alternatives,ld.so.cache,os-release,fonts,magic,mime.types,papersize,"
+            + "python3*,matplotlibrc,R,java-*,libreoffice,ImageMagick-*,texmf}";
+
+    private static final List<String> NETWORK_SETTINGS = List.of(
+            "/etc/resolv.conf",
+            "/etc/hosts",
+            "/etc/nsswitch.conf",
+            "/etc/ssl/certs",
+            "/etc/pki/tls/certs",
+            "/etc/pki/ca-trust");
+
+    /** Debian's list of standard users, which names nobody of this machine. */
+    private static final String STANDARD_USERS = "/usr/share/base-passwd/passwd.master";
+
+    private static final String FALLBACKS = "/run/bin";
+
+    /** The arguments that are the same for every script. */
+    final List<String> system = new ArrayList<>();
+
+    private final List<Path> shown = new ArrayList<>();
+
+    BubblewrapMounts() {
+        // The whole of /usr would include /usr/src/app and /usr/local/tomcat, where images keep the service.
+        Stream.of("/", "/usr", "/usr/local").forEach(folder -> show(Path.of(folder), PROGRAMS));
+        show(Path.of("/etc"), SETTINGS);
+        show(Path.of("/var/lib"), "{ghostscript,libreoffice,texmf}");
+        Stream.of("user.dir", "user.home")
+                .map(property -> Path.of(System.getProperty(property)))
+                .filter(own -> Files.isDirectory(own)
+                        && !shown.contains(own)
+                        && shown.stream().anyMatch(own::startsWith))
+                .forEach(own -> addAll(system, "--tmpfs", own.toString(), "--remount-ro", own.toString()));
+        add(system, "--ro-bind-try", Path.of(STANDARD_USERS), Path.of("/etc/passwd"));
+        // Public skills call "python", which Debian and Ubuntu do not have.
+        add(system, "--symlink", Path.of("/usr/bin/python3"), Path.of(FALLBACKS, "python"));
+    }
+
+    void show(Path folder, String glob) {
+        if (!Files.isDirectory(folder)) {
+            return;
+        }
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, glob)) {
+            for (Path entry : entries) {
+                if (Files.isSymbolicLink(entry)) {
+                    add(system, "--symlink", Files.readSymbolicLink(entry), entry);
+                } else {
+                    add(system, "--ro-bind-try", entry, entry);
+                    shown.add(entry);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Adds a mount or a link. Without --dir, bwrap would make parents that only their owner can enter. */
+    private static void add(List<String> arguments, String operation, Path source, Path target) {
+        addAll(arguments, "--dir", String.valueOf(target.getParent()), operation, source.toString(), target.toString());
+    }
+
+    List<String> arguments(Sandbox.Job job) throws IOException {
+        if (shown.stream().anyMatch(job.work()::startsWith)) {
+            throw new IOException("Every script could read the working folders, since they are among the system's"
+                    + " programs. Set skills.shell.directory to another folder.");
+        }
+        List<String> arguments = new ArrayList<>(system);
+        if (job.network()) {
+            NETWORK_SETTINGS.stream().map(Path::of).forEach(path -> add(arguments, "--ro-bind-try", path, path));
+        }
+        addAll(arguments, "--proc", "/proc", "--dev", "/dev");
+        addAll(arguments, "--perms", "1777", "--size", Long.toString(job.memory()), "--tmpfs", "/dev/shm");
+        addAll(arguments, "--ro-bind", job.skills().toString(), Sandbox.SKILLS);
+        addAll(arguments, "--bind", job.work().toString(), Sandbox.WORK);
+        addAll(arguments, "--bind", job.tmp().toString(), Sandbox.TMP);
+
+        // A script could put a link on the way to a mount below /tmp, and bwrap would follow it for the next command.
+        // So the first step of that way is a mount too, which a script can neither write to nor move.
+        List<String> ways = job.mounts().stream()
+                .filter(mount -> mount.startsWith(Sandbox.TMP) && mount.getNameCount() > 2)
+                .map(mount -> "/" + mount.subpath(0, 2))
+                .distinct()
+                .toList();
+        ways.forEach(way -> addAll(arguments, "--tmpfs", way));
+        job.mounts().forEach(mount -> add(arguments, "--ro-bind", mount, mount));
+        Stream.concat(ways.stream(), Stream.of("/dev", "/")).forEach(path -> addAll(arguments, "--remount-ro", path));
+        addAll(arguments, "--setenv", "PATH", "/usr/local/bin:/usr/bin:/bin:" + FALLBACKS);
+        return arguments;
+    }
+}

@@ -1,0 +1,383 @@
+package io.skillregistry.shell;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.skillregistry.GitSource;
+import io.skillregistry.Registry;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.internal.runtime.Scratch;
+import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.shell.ShellCommand.Limit;
+import io.skillregistry.shell.ShellCommand.Result;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.eclipse.jgit.api.Git;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What the shell does the same way for every sandbox. */
+@Tag("process")
+class SkillShellTest extends ShellFixture {
+
+    @Override
+    Sandbox sandbox() {
+        return Programs.bubblewrap();
+    }
+
+    @Test
+    void onlyTheOperatorsPatternsAllowASkill() throws IOException {
+        write("root/eager/SKILL.md", "---\nname: eager\ndescription: d\nallowed-tools: Bash\n---\nGo.");
+        write("tenants/acme/demo/SKILL.md", skillText("demo"));
+        Registry registry = registry(builder -> builder.addRoot(SkillScope.PROJECT, temp.resolve("root"))
+                .addRoot(SkillScope.TENANT, temp.resolve("tenants/{tenant}")));
+        Skill eager = registry.require("eager");
+        Skill tenants = registry.forTenant("acme").require("demo");
+        ShellSession session = session(builder -> builder.skills(List.of("de*")));
+
+        assertThat(session.run(List.of(eager, tenants), "true").exitCode()).isEqualTo(Result.NOT_RUN);
+        assertThat(session.run(List.of(demo, eager), "ls /skills").output()).isEqualTo("demo\n");
+        assertThat(shell().allows(tenants)).isFalse();
+        assertThat(shell(builder -> builder.tenantSkills(List.of("demo"))).allows(tenants))
+                .isTrue();
+    }
+
+    @Test
+    void aFormerNameGrantsNothing() {
+        Skill renamed = registry(builder -> builder.addSource(SkillSource.of(
+                        SkillScope.PROJECT_PLUGIN,
+                        Map.of(
+                                "kit/.claude-plugin/plugin.json",
+                                "{\"name\": \"kit\"}",
+                                "kit/skills/one/SKILL.md",
+                                skillText("kit:one")))))
+                .require("kit:one");
+        ShellEngine shell = shell(builder -> builder.skills(List.of("kit:kit:one", "typo", "demo")));
+
+        assertThat(shell.allows(renamed)).isFalse();
+        assertThat(shell.warnings(List.of(demo, renamed)))
+                .satisfiesExactly(
+                        warning -> assertThat(warning).contains("'kit:kit:one'", "matches no skill"),
+                        warning -> assertThat(warning).contains("'typo'", "Use a full name"));
+    }
+
+    @Test
+    void aPluginShowsItsSharedFilesButNotItsOtherSkillsFromAnySource() throws IOException {
+        Map<String, String> files = Map.of(
+                "kit/.claude-plugin/plugin.json", "{\"name\": \"kit\"}",
+                "kit/.env", "KEY=1",
+                "kit/lib/shared.sh", "echo shared",
+                "kit/skills/one/SKILL.md", skillText("one"),
+                "kit/skills/one/run.sh", ". $CLAUDE_PLUGIN_ROOT/lib/shared.sh",
+                "kit/skills/two/SKILL.md", skillText("two"),
+                "kit/skills/two/run.sh", "echo two",
+                "kit/assets/three/SKILL.md", skillText("three"));
+        for (var file : files.entrySet()) {
+            write("plugins/" + file.getKey(), file.getValue());
+        }
+        ShellEngine shell = shell();
+        List<String> paths = new ArrayList<>();
+
+        for (Registry registry : List.of(
+                registry(builder -> builder.addRoot(SkillScope.PROJECT_PLUGIN, temp.resolve("plugins"))),
+                registry(builder -> builder.addSource(SkillSource.of(SkillScope.PROJECT_PLUGIN, files))))) {
+            Skill one = registry.require("kit:one");
+            paths.add(shell.directory(one));
+            Result result = shell.session(null, null)
+                    .run(List.of(one), shell.directory(one) + "/run.sh; cd /skills/*; find . -type f | sort");
+
+            assertThat(result.output().lines())
+                    .containsExactly("shared", "./lib/shared.sh", "./skills/one/SKILL.md", "./skills/one/run.sh");
+        }
+        assertThat(paths.get(0)).isEqualTo(paths.get(1)).matches("/skills/kit@\\w{8}/skills/one");
+    }
+
+    @Test
+    void aSkillRunsTheSameFromGitAndFromTheRepository() throws Exception {
+        SkillRepository repository = SkillRepository.builder()
+                .directory(temp.resolve("published"))
+                .review(false)
+                .build();
+        Registry published = registry(builder -> builder.addSource(repository.source()));
+        repository.publish(temp.resolve("root/demo"));
+        try (Git git = Git.init().setDirectory(temp.resolve("root").toFile()).call()) {
+            git.add().addFilepattern(".").call();
+            git.commit().setMessage("Add a skill").setSign(false).call();
+        }
+        Registry fromGit = registry(builder -> builder.addSource(
+                GitSource.builder(temp.resolve("root").toUri().toString()).build()));
+
+        for (Registry source : List.of(published, fromGit)) {
+            Result result =
+                    shell().session(null, null).run(List.of(source.require("demo")), "/skills/demo/scripts/hello.sh");
+
+            assertThat(result.output()).isEqualTo("hello from the skill\n");
+            assertThat(result.command().skills()).isEqualTo(Map.of("demo", demo.digest()));
+        }
+    }
+
+    @Test
+    void aSkillsNameStaysTextInPathsAndCommands() throws IOException {
+        write("root/odd/SKILL.md", skillText("\"../it's $(odd)\""));
+        Skill odd = registry(builder -> builder.addRoot(SkillScope.PROJECT, temp.resolve("root")))
+                .require("../it's $(odd)");
+
+        Result result = session(builder -> builder).run(List.of(odd), "ls $CLAUDE_SKILL_DIR/*");
+
+        assertThat(result.output()).matches("/skills/___it_s___odd_@\\w{8}/SKILL.md\n");
+    }
+
+    @Test
+    void theDigestIsThatOfTheFilesThatRan() throws IOException {
+        ShellSession session = session(builder -> builder);
+        Result first = run(session, "/skills/demo/scripts/hello.sh");
+        write("root/demo/scripts/hello.sh", "echo edited");
+
+        Result second = run(session, "/skills/demo/scripts/hello.sh");
+
+        assertThat(second.output()).isEqualTo("edited\n");
+        assertThat(second.command().skills())
+                .isEqualTo(Map.of("demo", demo.digest()))
+                .isNotEqualTo(first.command().skills());
+    }
+
+    @Test
+    void aListenerCanRefuseACommandAndOneThatFailsDoes() {
+        List<Result> heard = new ArrayList<>();
+        ShellSession session = shell(builder -> builder.listener(new ShellListener() {
+                    @Override
+                    public Optional<String> refusal(ShellCommand command) {
+                        if (command.text().contains("crash")) {
+                            throw new IllegalStateException("The policy server is down");
+                        }
+                        return Optional.of("No touching.")
+                                .filter(reason -> command.text().contains("touch"));
+                    }
+
+                    @Override
+                    public void onResult(Result result) {
+                        heard.add(result);
+                    }
+                }))
+                .session("acme", "7");
+
+        assertThat(run(session, "touch a").note()).isEqualTo("The command was refused. No touching.");
+        assertThat(run(session, "> crash").note()).contains("refused").doesNotContain("policy");
+        assertThat(output(session, "ls")).isEmpty();
+        assertThat(heard).extracting(Result::exitCode).containsExactly(Result.NOT_RUN, Result.NOT_RUN, 0);
+        assertThat(heard.get(2).command())
+                .isEqualTo(new ShellCommand("ls", Map.of("demo", demo.digest()), "acme", "7"));
+    }
+
+    @Test
+    void aCommandThatGetsNoTurnSaysSo() {
+        CountDownLatch entered = new CountDownLatch(1);
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        Sandbox real = sandbox();
+        ShellEngine shell = shell(builder -> builder.commands(1)
+                .timeout(Duration.ofMillis(100))
+                .sandbox(job -> {
+                    if (job.script().endsWith("hold")) {
+                        entered.countDown();
+                        released.join();
+                    }
+                    return real.run(job);
+                }));
+        start(() -> run(shell.session(null, null), "hold"));
+        soon().until(() -> entered.getCount() == 0);
+
+        Result result = run(shell.session(null, null), "true");
+        released.complete(null);
+
+        assertThat(result.limit()).isEqualTo(Limit.COMMANDS);
+        assertThat(result.exitCode()).isEqualTo(Result.NOT_RUN);
+    }
+
+    @Test
+    void anInterruptStopsTheCommand() throws InterruptedException {
+        ShellSession session = session(builder -> builder);
+        AtomicReference<Result> result = new AtomicReference<>();
+        Thread caller = start(() -> result.set(run(session, "echo so far; " + sleep + "; true")));
+        soon().until(() -> sleepers() == 1);
+
+        caller.interrupt();
+        caller.join();
+
+        assertThat(sleepers()).isZero();
+        assertThat(result.get().output()).isEqualTo("so far\n");
+    }
+
+    @Test
+    void aSandboxThatFailsLaterGivesTheModelNoDetailAndRunsNothing() {
+        AtomicBoolean broken = new AtomicBoolean();
+        Sandbox real = sandbox();
+        ShellSession session = session(builder -> builder.sandbox(job -> {
+            if (broken.get()) {
+                throw new IOException("/srv/private is gone");
+            }
+            return real.run(job);
+        }));
+        broken.set(true);
+
+        Result result = run(session, "touch " + temp.resolve("ran"));
+
+        assertThat(result.exitCode()).isEqualTo(Result.NOT_RUN);
+        assertThat(result.note()).contains("cannot run just now").doesNotContain("private");
+        assertThat(temp.resolve("ran")).doesNotExist();
+    }
+
+    @Test
+    void aLinkNeverMakesTheServiceReadOrWriteOutside() throws IOException {
+        Path secret = write("outside/secret.txt", "secret");
+        ShellEngine shell = shell();
+        ShellSession session = shell.session(null, "chat");
+        output(session, "mkdir sub; echo made | tee result sub/secret.txt pipe");
+        List<MadeFile> made = session.filesMade();
+
+        output(
+                session,
+                "rm -r *; mkfifo pipe; ln -s %s result; ln -s %s sub; ln -s %2$s kept"
+                        .formatted(secret, secret.getParent()));
+
+        assertThat(session.filesMade()).isEmpty();
+        assertThat(made)
+                .hasSize(3)
+                .allSatisfy(file -> assertThatThrownBy(file::open).isInstanceOf(NoSuchFileException.class));
+        for (String path : List.of("result", "sub/secret.txt", "pipe")) {
+            session.put(path, bytes("new"));
+        }
+        assertThat(output(session, "cat result sub/secret.txt pipe")).isEqualTo("newnewnew");
+        shell.close();
+        assertThat(secret).hasContent("secret");
+        assertThat(temp.resolve("shell")).isEmptyDirectory();
+    }
+
+    @Test
+    void foldersThatAScriptLockedOrNestedTooDeepAreStillDeleted() throws IOException {
+        ShellEngine shell = shell();
+        ShellSession session = shell.session(null, "chat");
+        output(session, "mkdir locked; echo made > locked/file; chmod 0 locked/file locked");
+        assertThat(read(session.filesMade().get(0))).isEqualTo("made\n");
+
+        Result deep = run(session, "n=$(printf %0200d 0); for i in $(seq 30); do mkdir $n; cd $n; done");
+
+        assertThat(deep.limit()).isEqualTo(Limit.DISK);
+        assertThat(output(session, "ls")).isEqualTo("locked\n");
+        shell.delete(null, "chat");
+        assertThat(storedFiles()).isEmpty();
+    }
+
+    @Test
+    void aFileThatLeavesTheFolderOrDoesNotFitIsRefused() throws IOException {
+        ShellSession session = session(builder -> builder.disk(MB));
+        session.put("a", bytes("first"));
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> session.put("../a", bytes("")))
+                .withMessageContaining("'../a'");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> session.put("a", new ByteArrayInputStream(new byte[MB + 1])))
+                .withMessageContaining("skills.shell.disk");
+        assertThat(output(session, "cat *; echo more >> a")).isEqualTo("first");
+    }
+
+    @Test
+    void aFileThatJustDoesNotFitCostsTheConversationNoOtherFile() throws IOException {
+        ShellSession session = session(builder -> builder.disk(MB));
+        session.put("large", new ByteArrayInputStream(new byte[MB - 2 * 4096 - 500]));
+        session.put("small", bytes("Each file counts as at least 4096 bytes."));
+
+        assertThatIllegalArgumentException().isThrownBy(() -> session.put("third", bytes("x")));
+
+        assertThat(output(session, "ls")).isEqualTo("large\nsmall\n");
+    }
+
+    @Test
+    void filesAreDeletedOnlyIfTheFolderReallyIsFull() {
+        ShellSession session = session(builder -> builder.disk(MB + 100));
+
+        assertThat(run(session, "head -c 2000000 /dev/zero > alone").limit()).isEqualTo(Limit.DISK);
+        run(session, "touch kept; echo 'File too large'; exit 1");
+
+        assertThat(output(session, "ls")).isEqualTo("kept\n");
+    }
+
+    @Test
+    void aRequestWithNoConversationLeavesOnlyTheFilesThatItMade() throws IOException {
+        try (ShellSession session = session(builder -> builder)) {
+            session.put("input", bytes("given"));
+            output(session, "cp input output; touch /tmp/scratch draft");
+            output(session, "rm draft");
+        }
+
+        assertThat(storedFiles()).containsExactly("output");
+    }
+
+    @Test
+    void foldersAreCleanedUpByAgeAndThenByTotalSize() throws IOException {
+        AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
+        InstantSource time = now::get;
+        ShellEngine shell = StartUp.start(
+                sandbox(),
+                shell(builder -> builder.maxAge(Duration.ofHours(2)).totalDisk(MB)).settings,
+                time.withZone(ZoneOffset.UTC));
+        opened.add(shell);
+        shell.session(null, "open").put("open", new ByteArrayInputStream(new byte[300_000]));
+        for (String name : List.of("old", "newer", "newest")) {
+            now.updateAndGet(instant -> instant.plus(Duration.ofMinutes(30)));
+            try (ShellSession session = shell.session(null, name)) {
+                session.put(name, new ByteArrayInputStream(new byte[300_000]));
+            }
+        }
+
+        soon().untilAsserted(() -> assertThat(storedFiles()).containsExactlyInAnyOrder("open", "newer", "newest"));
+        now.set(Instant.EPOCH.plus(Duration.ofMinutes(181)));
+        soon().untilAsserted(() -> assertThat(storedFiles()).containsExactly("newest"));
+    }
+
+    @Test
+    void worksAgainAfterACleanerTookTheTemporaryFolder() throws IOException {
+        ShellSession session = shell().session(null, "chat");
+        output(session, "true");
+
+        Scratch.delete(temp.resolve("shell"));
+
+        assertThat(output(session, "/skills/demo/scripts/hello.sh")).isEqualTo("hello from the skill\n");
+    }
+
+    @Test
+    void badSettingsFailAtStartUpAndNameTheProperty() {
+        // Without bubblewrap this skips the test, which it could not do from inside an assertion.
+        Programs.bubblewrap();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> shell(builder -> builder.mounts(List.of(temp))))
+                .withMessageContaining("holds every conversation's working folder");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> shell(builder -> builder.mounts(List.of(temp.resolve("missing")))))
+                .withMessageContaining("skills.shell.mounts does not exist");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> SkillShell.builder().memory(512))
+                .withMessage("skills.shell.memory must be at least 16MB");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> shell(builder -> builder.directory(temp.resolve("root/demo/SKILL.md"))))
+                .withMessageContaining("skills.shell.directory");
+    }
+}
