@@ -7,7 +7,11 @@ import java.util.List;
 interface BuiltInTool {
 
     /** A result, and the skills that it shows something of. It is withdrawn if one of them is switched off. */
-    record Answer(String text, List<Skill> sources) {}
+    record Answer(String text, List<Skill> sources, List<Tool.Image> images) {
+        Answer(String text, List<Skill> sources) {
+            this(text, sources, List.of());
+        }
+    }
 
     /** A call that the model can put right. The message is sent to the model, and says how. */
     final class Mistake extends RuntimeException {

@@ -1,5 +1,6 @@
 package io.skillregistry.agent;
 
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -28,6 +29,20 @@ public record Tool(String name, String description, String schema) {
         return PATH_ARGUMENT.matcher(schema).find();
     }
 
-    /** Plain text for the model. The text of a failed call says how to go on. */
-    public record Result(String text, boolean failed) {}
+    /**
+     * What a call gives the model. The text of a failed call says how to go on.
+     *
+     * @param images to show to the model beside the text, for the rest of the turn
+     */
+    public record Result(String text, boolean failed, List<Image> images) {
+
+        /** Makes a result of text alone. */
+        public Result(String text, boolean failed) {
+            this(text, failed, List.of());
+        }
+    }
+
+    /** An image in a tool's result. Its bytes are not copied. */
+    @SuppressWarnings("ArrayRecordComponent") // Images are passed on, and never compared.
+    public record Image(String mimeType, byte[] data) {}
 }

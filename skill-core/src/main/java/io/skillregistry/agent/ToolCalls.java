@@ -99,7 +99,7 @@ final class ToolCalls {
         try {
             Answer answer = skills.report.step(tool.step(), Trigger.MODEL, facts -> tool.run(arguments, facts));
             addSources(arguments, answer.sources());
-            return new Tool.Result(answer.text(), false);
+            return new Tool.Result(answer.text(), false, answer.images());
         } catch (Mistake | SkillNotFoundException | AmbiguousSkillException e) {
             addSources(arguments, e instanceof Mistake mistake ? mistake.sources : List.of());
             return new Tool.Result(PromptTags.escape(String.valueOf(e.getMessage())), true);
