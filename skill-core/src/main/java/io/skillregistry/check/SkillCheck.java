@@ -4,14 +4,10 @@ import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryBuilder;
 import io.skillregistry.Skill;
-import io.skillregistry.SkillScope;
 import io.skillregistry.SkillView;
-import io.skillregistry.internal.content.DiskNode;
-import io.skillregistry.internal.load.PluginFinder;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.skillregistry.internal.load.EvalCases;
+import io.skillregistry.internal.registry.FolderRegistries;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,7 +17,7 @@ import java.util.stream.Stream;
 
 /**
  * What an author should fix before shipping: all that a load reports, and dead links, missing scripts, misspelt keys,
- * empty instructions and variables with no value. It reads every SKILL.md in full, and runs nothing. Immutable.
+ * empty instructions, variables with no value, and test cases that cannot be read. It reads every SKILL.md in full, and runs nothing. Immutable.
  */
 public final class SkillCheck {
 
@@ -52,7 +48,7 @@ public final class SkillCheck {
         Path top = folder.toAbsolutePath().normalize();
         List<Problem> problems = new ArrayList<>();
         int skills = 0;
-        for (RegistryBuilder builder : builders(top)) {
+        for (RegistryBuilder builder : FolderRegistries.of(top)) {
             try (Registry registry = builder.build()) {
                 SkillCheck check = check(registry);
                 problems.addAll(check.problems);
@@ -66,37 +62,15 @@ public final class SkillCheck {
         return new SkillCheck(problems, skills).orErrorIfEmpty(top.toUri());
     }
 
-    /** Each agent's folder is loaded alone, because repositories keep copies of one skill for several agents. */
-    private static List<RegistryBuilder> builders(Path top) {
-        // The lower scope takes the skills that are in no plugin.
-        RegistryBuilder whole = builder(top).addRoot(SkillScope.USER, top);
-        List<RegistryBuilder> builders = new ArrayList<>(List.of(whole));
-        if (Files.isDirectory(top)) {
-            try (Stream<Path> entries = Files.list(top)) {
-                if (PluginFinder.declaresPlugins(new DiskNode(top))) {
-                    whole.addRoot(SkillScope.PROJECT_PLUGIN, top);
-                }
-                entries.filter(entry -> String.valueOf(entry.getFileName()).startsWith("."))
-                        .map(entry -> entry.resolve("skills"))
-                        .filter(Files::isDirectory)
-                        .forEach(skills -> builders.add(builder(top).addRoot(SkillScope.PROJECT, skills)));
-            } catch (IOException | UncheckedIOException ignored) {
-                // The load reports a folder that cannot be read.
-            }
-        }
-        return builders;
-    }
-
-    private static RegistryBuilder builder(Path top) {
-        return Registry.builder().inMemory().projectDir(top).userHome(top);
-    }
-
     private static SkillCheck check(SkillView view) {
         List<Problem> problems = new ArrayList<>(view.problems());
         List<Skill> skills = view.list();
         for (Skill skill : skills) {
             problems.addAll(
                     Rules.check(skill.definition(), () -> skills.stream().map(Skill::definition)));
+            EvalCases cases = EvalCases.of(skill.definition());
+            problems.addAll(cases.problems());
+            problems.addAll(cases.missingInputs());
         }
         return new SkillCheck(problems, skills.size());
     }

@@ -104,10 +104,15 @@ public final class FileListing {
                         target == null ? Node.Kind.OTHER : target.attributes().kind();
                 if (target != null && kind == Node.Kind.FILE) {
                     // A linked folder may hold another skill, whose files are that skill's own.
-                    if (linkedFolders.isEmpty() || bounds().allows(target.node().real())) {
+                    if ((linkedFolders.isEmpty()
+                                    || bounds().allows(target.node().real()))
+                            && !skill.hides(entry)) {
                         files.put(prefix + name, target);
                     }
-                } else if (target != null && kind == Node.Kind.FOLDER && depth < skill.maxDepth()) {
+                } else if (target != null
+                        && kind == Node.Kind.FOLDER
+                        && depth < skill.maxDepth()
+                        && !skill.hides(entry)) {
                     walk(
                             target.node(),
                             prefix + name + "/",

@@ -18,8 +18,31 @@ import org.jspecify.annotations.Nullable;
  * One skill's folder. It holds no real path and no open file, so it follows a link that is swapped later.
  *
  * @param skillFileName SKILL.md, in the letter case that it has here
+ * @param hidesEvals whether the {@code evals} folder of the skill, and of its plugin, is treated as absent
  */
-public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDepth) {
+public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDepth, boolean hidesEvals) {
+
+    public SkillFolder(Tree tree, Node node, String skillFileName, int maxDepth) {
+        this(tree, node, skillFileName, maxDepth, false);
+    }
+
+    /** Returns whether a file is kept from an evaluation's model, by the path that it has or by where its links lead. */
+    boolean hides(Node file) throws IOException {
+        if (hidesEvals) {
+            for (Node top : List.of(node, pluginOrOwnFolder())) {
+                for (Node entry : top.entries()) {
+                    if (entry.name().equalsIgnoreCase(EvalCases.FOLDER)
+                            && entry.kind() == Node.Kind.FOLDER
+                            // A plugin may keep a skill there.
+                            && !node.real().isWithin(entry.real())
+                            && (file.isWithin(entry) || file.real().isWithin(entry.real()))) {
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
+    }
 
     /** Returns where its SKILL.md is. */
     public URI location() {
@@ -91,13 +114,13 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
     /** Returns the real path of a file in its folder, or null if that is not one of this skill's files. */
     public @Nullable Node ownFile(Node file) throws IOException {
         Node real = file.isWithin(node) && file.kind() == Node.Kind.FILE ? file.real() : null;
-        return real != null && new FolderBounds(this).allows(real) ? real : null;
+        return real != null && new FolderBounds(this).allows(real) && !hides(file) ? real : null;
     }
 
     /** Returns the real path of a file that its plugin shares, or null if it is outside, hidden or part of a skill. */
     public @Nullable Node commonFile(Node file) throws IOException {
         Node common = tree.common();
-        if (common == null || !file.isWithin(common) || file.kind() != Node.Kind.FILE) {
+        if (common == null || !file.isWithin(common) || file.kind() != Node.Kind.FILE || hides(file)) {
             return null;
         }
         Node real = file.real();

@@ -73,14 +73,16 @@ public record SkillReader(SkillFolder folder, ParsedSkill parsed) {
     }
 
     public List<String> files() {
-        List<String> known = parsed.files;
+        List<String> known = folder.hidesEvals() ? null : parsed.files;
         return known != null ? known : List.copyOf(list().files().keySet());
     }
 
     private FileListing list() {
         try {
             FileListing listing = folder.list();
-            parsed.files = List.copyOf(listing.files().keySet());
+            if (!folder.hidesEvals()) {
+                parsed.files = List.copyOf(listing.files().keySet());
+            }
             return listing;
         } catch (IOException e) {
             throw unusable(0, "Its files cannot be listed (" + Text.reason(e) + "). Restore the folder, or reload.", e);
