@@ -33,7 +33,7 @@ final class QuickScores {
     }
 
     /** Returns the weight of a word of the query. It is higher if few skills have the word, or if the query repeats it. */
-    private static float weight(int timesInQuery, int skillsWithWord, int skills) {
+    static float weight(int timesInQuery, int skillsWithWord, int skills) {
         return (float)
                 ((1 + Math.log(timesInQuery)) * Math.log(1 + (skills - skillsWithWord + 0.5) / (skillsWithWord + 0.5)));
     }

@@ -2,14 +2,10 @@ package io.skillregistry.internal.search;
 
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.Predicate;
 
@@ -35,23 +31,24 @@ public final class Ranking {
     }
 
     private float[] fromIndexes(List<Catalog> catalogs, List<Search> searches, String query) {
-        float[] known = new float[skills.size()];
-        Arrays.fill(known, Float.NaN);
-        Map<Catalog, Index> indexes = new HashMap<>();
+        IndexScores indexes = null;
+        SkillAnalyzer words = null;
+        int first = 0;
         for (int i = 0; i < searches.size(); i++) {
             Index index = searches.get(i).index();
             if (index != null) {
-                indexes.putIfAbsent(catalogs.get(i), index);
+                indexes = indexes != null ? indexes : new IndexScores(skills.size());
+                indexes.add(index, catalogs.get(i), first);
+                words = index.words;
             }
+            first += catalogs.get(i).all().size();
         }
-        try {
-            if (!indexes.isEmpty()) {
-                Index.score(catalogs, indexes, query, known);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        if (indexes != null && words != null) {
+            return indexes.score(words, query);
         }
-        return known;
+        float[] unknown = new float[skills.size()];
+        Arrays.fill(unknown, Float.NaN);
+        return unknown;
     }
 
     /** Gives the skills that no index has their quick scores, scaled so that the two kinds of score can be compared. */

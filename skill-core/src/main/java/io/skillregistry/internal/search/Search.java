@@ -5,7 +5,6 @@ import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.runtime.Poll;
 import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.text.Text;
-import java.io.IOException;
 import java.time.Clock;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -83,7 +82,7 @@ public final class Search {
                 pendingRebuilds.addAndGet(-answered);
                 poll.succeeded();
             }
-        } catch (IOException | RuntimeException | Error e) {
+        } catch (RuntimeException | Error e) {
             checkOpen();
             String why =
                     "The search index could not be built, so new skills are ranked by name and description until it can. "

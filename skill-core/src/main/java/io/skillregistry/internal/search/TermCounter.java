@@ -1,82 +1,115 @@
 package io.skillregistry.internal.search;
 
+import io.skillregistry.internal.search.Postings.Term;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import org.apache.lucene.analysis.TokenStream;
-import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
-import org.apache.lucene.analysis.tokenattributes.TermFrequencyAttribute;
 
 /**
- * Counts the terms of one text after another, on one thread. Analyzing is slow and most words repeat, so it cuts text at
- * ASCII punctuation, and caches the terms of each piece.
+ * Counts the terms of one document after another, on one thread. Analyzing is slow and most words repeat, so it cuts
+ * text at ASCII punctuation, and remembers the terms of each piece by the piece's hash.
  */
 final class TermCounter {
 
-    private static final int MOST_CACHED = 100_000;
+    /** For each ASCII character that can be part of a word, its lower case; otherwise 0. */
+    private static final char[] IN_WORD = new char[128];
 
-    private final SkillAnalyzer analyzer;
-    private final Map<String, List<String>> cache = new HashMap<>();
-
-    TermCounter(SkillAnalyzer analyzer) {
-        this.analyzer = analyzer;
-    }
-
-    /** Adds the weight to a term's count for each time that it stands in the text. */
-    void count(String text, int weight, Map<String, Integer> counts) {
-        for (int i = 0, start = 0; i <= text.length(); i++) {
-            boolean endsSentence =
-                    isInWord(text, i) && (text.charAt(i) == '.' || text.charAt(i) == ':') && !isInWord(text, i + 1);
-            if (!isInWord(text, i) || endsSentence) {
-                if (cache.size() > MOST_CACHED) {
-                    cache.clear();
-                }
-                for (String term : i > start
-                        ? cache.computeIfAbsent(text.substring(start, i), analyzer::terms)
-                        : List.<String>of()) {
-                    counts.merge(term, weight, Integer::sum);
-                }
-                start = i + 1;
-            }
+    static {
+        for (char c = 0; c < IN_WORD.length; c++) {
+            IN_WORD[c] = Character.isLetterOrDigit(c) || "'#+._:".indexOf(c) >= 0 ? Character.toLowerCase(c) : 0;
         }
     }
 
-    private static boolean isInWord(String text, int index) {
-        char c = index < text.length() ? text.charAt(index) : ' ';
-        return c > 127 || Character.isLetterOrDigit(c) || "'#+._:".indexOf(c) >= 0;
+    private final SkillAnalyzer words;
+    private final Map<String, Term> terms = new HashMap<>();
+    private final List<Term> counted = new ArrayList<>();
+
+    // These arrays are the cache. A piece's hash picks its slot, and it replaces whatever piece was there.
+    private final long[] hashes;
+    private final Term[][] pieces;
+
+    TermCounter(SkillAnalyzer words, int documents) {
+        this.words = words;
+        int slots = Integer.highestOneBit(Math.min(Math.max(documents, 1), 1024) * 512);
+        hashes = new long[slots];
+        pieces = new Term[slots][];
+    }
+
+    /** Adds the weight to a term's count for each time that it stands in the text. */
+    void add(String text, int weight) {
+        char[] chars = text.toCharArray();
+        int start = 0;
+        long hash = 0;
+        for (int i = 0; i <= chars.length; i++) {
+            char c = inWord(chars, i);
+            boolean endsSentence = (c == '.' || c == ':') && inWord(chars, i + 1) == 0;
+            if (c != 0 && !endsSentence) {
+                hash = Postings.hash(hash, c);
+                continue;
+            }
+            if (i > start) {
+                count(text, start, i, hash, weight);
+            }
+            start = i + 1;
+            hash = 0;
+        }
+    }
+
+    private static char inWord(char[] text, int index) {
+        return index >= text.length ? 0 : text[index] < IN_WORD.length ? IN_WORD[text[index]] : text[index];
+    }
+
+    private void count(String text, int start, int end, long hash, int weight) {
+        int slot = (int) (hash >>> 40) & (hashes.length - 1);
+        if (hashes[slot] != hash || pieces[slot] == null) {
+            pieces[slot] = analyze(text.substring(start, end));
+            hashes[slot] = hash;
+        }
+        for (Term term : pieces[slot]) {
+            if (term.count == 0) {
+                counted.add(term);
+            }
+            term.count += weight;
+        }
+    }
+
+    private Term[] analyze(String piece) {
+        List<String> texts = words.terms(piece);
+        Term[] found = new Term[texts.size()];
+        for (int i = 0; i < found.length; i++) {
+            found[i] = terms.computeIfAbsent(texts.get(i), Term::new);
+        }
+        return found;
     }
 
     /** Counts a query's terms. A name such as git:commit is one word to the analyzer, so its parts are added, once each. */
-    static Map<String, Integer> ofQuery(SkillAnalyzer analyzer, String query) {
-        TermCounter counter = new TermCounter(analyzer);
-        Map<String, Integer> counts = new HashMap<>();
-        Map<String, Integer> parts = new HashMap<>();
-        counter.count(query, 1, counts);
-        counter.count(SkillAnalyzer.splitNames(query), 1, parts);
-        parts.keySet().forEach(part -> counts.putIfAbsent(part, 1));
-        return counts;
+    static List<Term> ofQuery(SkillAnalyzer words, String query) {
+        TermCounter counter = new TermCounter(words, 1);
+        counter.add(query, 1);
+        int[] whole = counter.counted.stream().mapToInt(term -> term.count).toArray();
+        counter.add(SkillAnalyzer.splitNames(query), 1);
+        for (int i = 0; i < counter.counted.size(); i++) {
+            counter.counted.get(i).count = i < whole.length ? whole[i] : 1;
+        }
+        return counter.counted;
     }
 
-    /** Returns each term once, with its count as its frequency. */
-    static TokenStream tokens(Map<String, Integer> counts) {
-        return new TokenStream() {
-            private final CharTermAttribute term = addAttribute(CharTermAttribute.class);
-            private final TermFrequencyAttribute frequency = addAttribute(TermFrequencyAttribute.class);
-            private final Iterator<Map.Entry<String, Integer>> rest =
-                    counts.entrySet().iterator();
+    /** Ends the document of the skill at this position, and returns the sum of its counts. */
+    long post(int skill) {
+        long length = 0;
+        for (Term term : counted) {
+            term.post(skill);
+            length += term.count;
+            term.count = 0;
+        }
+        counted.clear();
+        return length;
+    }
 
-            @Override
-            public boolean incrementToken() {
-                if (!rest.hasNext()) {
-                    return false;
-                }
-                clearAttributes();
-                Map.Entry<String, Integer> next = rest.next();
-                term.append(next.getKey());
-                frequency.setTermFrequency(next.getValue());
-                return true;
-            }
-        };
+    /** Returns every term of the documents so far. */
+    Collection<Term> terms() {
+        return terms.values();
     }
 }
