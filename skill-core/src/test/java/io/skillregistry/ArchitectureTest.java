@@ -113,6 +113,6 @@ class ArchitectureTest {
                         .filter(type -> !type.getPackageName().matches(".*\\.(internal.*|git)")
                                 && type.isTopLevelClass()
                                 && type.getModifiers().contains(JavaModifier.PUBLIC)))
-                .hasSizeBetween(1, 51);
+                .hasSizeBetween(1, 53);
     }
 }

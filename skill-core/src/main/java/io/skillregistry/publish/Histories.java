@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The versions of one tenant's skills, or of the shared ones, as the log describes them. Safe for any number of threads. */
@@ -23,82 +24,119 @@ final class Histories {
     /**
      * The released versions at one moment.
      *
-     * @param changeToken the hash of the last log entry that released or withdrew one of them
+     * @param changeToken the hash of the last log entry that changed what is served
      */
     record Released(String changeToken, Manifest manifest) {}
 
-    private final Map<String, List<SkillVersion>> byName = new TreeMap<>();
+    /** One name's versions, and the number of the released one, or 0. */
+    private static final class History {
+        final List<SkillVersion> versions = new ArrayList<>();
+        int released;
+    }
+
+    private final Map<String, History> byName = new TreeMap<>();
+
+    /** By name, so that listing them costs nothing for the other skills. */
+    private final Map<String, SkillVersion> staged = new TreeMap<>();
+
     private String changeToken = "";
     private Manifest released = Manifest.EMPTY;
 
     /** The top folders that were released or retired since {@link #released} was made. */
-    private final Map<String, Manifest.@Nullable Entry> unapplied = new HashMap<>();
+    private final Map<String, @Nullable SkillVersion> unapplied = new HashMap<>();
 
-    /** Every version that was ever released, by its top folder, so that a request can read on after it is retired. */
+    /** Every version that was ever served, by its top folder, so that a request can read on after it is retired. */
     private final Map<String, SkillVersion> byFolder = new HashMap<>();
 
     /** The released versions whose SKILL.md may not have been fetched yet. */
     private final Set<String> unfetched = new HashSet<>();
 
     /** Applies a whole entry or none of it, and returns each version as it stood after each step. */
-    synchronized List<SkillVersion> apply(LogEntry entry, String hash) {
-        Map<String, List<SkillVersion>> changed = new HashMap<>();
+    synchronized List<SkillVersion> apply(LogEntry entry, String hash, Function<SkillContent, StoredContent> keep) {
+        checkNumbers(entry);
         List<SkillVersion> results = new ArrayList<>();
         for (LogEntry.Change change : entry.changes()) {
-            List<SkillVersion> history = changed.computeIfAbsent(change.name(), name -> new ArrayList<>(of(name)));
+            History history = byName.computeIfAbsent(change.name(), name -> new History());
             Step step = new Step(change.action(), entry.actor(), entry.time(), change.reason());
             int index = change.number() - 1;
-            SkillContent content = change.content();
-            if (content != null) {
-                if (index != history.size()) {
-                    throw new IllegalArgumentException("its version number is not the next one");
-                }
-                history.add(new SkillVersion(entry.tenant(), change.number(), content, Status.PENDING, List.of(step)));
+            if (change.content() != null) {
+                history.versions.add(new SkillVersion(
+                        entry.tenant(),
+                        change.number(),
+                        keep.apply(change.content()),
+                        Status.PENDING,
+                        List.of(step),
+                        null,
+                        null));
             } else {
-                if (change.action() == Action.RELEASED) {
-                    history.replaceAll(old -> old.status() == Status.RELEASED ? old.with(Status.RETIRED, null) : old);
-                }
-                history.set(index, history.get(index).with(statusAfter(change.action()), step));
+                replace(history, history.versions.get(index).after(change, step));
             }
-            results.add(history.get(index));
+            results.add(history.versions.get(index));
         }
-        changed.forEach((name, history) -> {
-            released(name).ifPresent(old -> unapplied.put(ReleasedSnapshot.top(old), null));
-            byName.put(name, List.copyOf(history));
-            released(name).ifPresent(now -> {
-                String top = ReleasedSnapshot.top(now);
-                unapplied.put(
-                        top,
-                        new Manifest.Folder(Manifest.EMPTY.with(Map.of(
-                                now.content().folder(),
-                                new Manifest.Folder(now.content().manifest())))));
-                byFolder.put(top, now);
-                unfetched.add(name);
-            });
-        });
         if (results.stream().anyMatch(Histories::changesWhatIsServed)) {
             changeToken = hash;
         }
         return results;
     }
 
-    private static Status statusAfter(Action action) {
-        return switch (action) {
-            case PUBLISHED -> Status.PENDING;
-            case RELEASED -> Status.RELEASED;
-            case REJECTED -> Status.REJECTED;
-            case WITHDRAWN -> Status.RETIRED;
-        };
+    private void checkNumbers(LogEntry entry) {
+        Map<String, Integer> counts = new HashMap<>();
+        for (LogEntry.Change change : entry.changes()) {
+            int count = counts.computeIfAbsent(change.name(), this::count);
+            if (change.action() == Action.PUBLISHED
+                    ? change.number() != count + 1
+                    : change.number() < 1 || change.number() > count) {
+                throw new IllegalArgumentException("its version number does not follow from the entries before it");
+            }
+            counts.put(change.name(), Math.max(count, change.number()));
+        }
+    }
+
+    /** Puts a version in the place of its former self, and keeps track of what is served. */
+    private void replace(History history, SkillVersion now) {
+        boolean isReleased = now.status() == Status.RELEASED;
+        if (history.released != 0 && isReleased != (history.released == now.number())) {
+            SkillVersion old = history.versions.get(history.released - 1);
+            history.versions.set(history.released - 1, old.retired());
+            unapplied.put(ReleasedSnapshot.top(old), null);
+            history.released = 0;
+        }
+        history.versions.set(now.number() - 1, now);
+        String top = ReleasedSnapshot.top(now);
+        if (isReleased) {
+            history.released = now.number();
+            unapplied.put(top, now);
+            unfetched.add(now.name());
+        }
+        if (now.status() == Status.STAGED) {
+            staged.put(now.name(), now);
+        } else {
+            staged.computeIfPresent(now.name(), (name, old) -> old.number() == now.number() ? null : old);
+        }
+        if (isReleased || now.status() == Status.STAGED) {
+            byFolder.put(top, now);
+        } else if (now.status() == Status.PURGED) {
+            byFolder.remove(top);
+        }
     }
 
     static boolean changesWhatIsServed(SkillVersion afterStep) {
-        Action action = afterStep.lastStep().action();
-        return action == Action.RELEASED || action == Action.WITHDRAWN;
+        return switch (afterStep.lastStep().action()) {
+            case RELEASED, WITHDRAWN, STAGED, UNSTAGED -> true;
+            case PUBLISHED, REJECTED, EVALUATED, PURGED -> false;
+        };
     }
 
     /** Returns one name's versions, oldest first. */
     synchronized List<SkillVersion> of(String name) {
-        return byName.getOrDefault(name, List.of());
+        History history = byName.get(name);
+        return history == null ? List.of() : List.copyOf(history.versions);
+    }
+
+    /** Returns how many versions a name has. */
+    synchronized int count(String name) {
+        History history = byName.get(name);
+        return history == null ? 0 : history.versions.size();
     }
 
     /** Like {@link #of}, but throws for a name that was never published. */
@@ -119,14 +157,27 @@ final class Histories {
         return history.get(number - 1);
     }
 
-    Optional<SkillVersion> released(String name) {
-        return of(name).stream()
-                .filter(version -> version.status() == Status.RELEASED)
-                .findFirst();
+    synchronized Optional<SkillVersion> released(String name) {
+        return Optional.ofNullable(byName.get(name))
+                .filter(history -> history.released != 0)
+                .map(history -> history.versions.get(history.released - 1));
+    }
+
+    synchronized Optional<SkillVersion> staged(String name) {
+        return Optional.ofNullable(staged.get(name));
+    }
+
+    /** Returns the staged versions, of which a name has at most one. */
+    synchronized List<SkillVersion> allStaged() {
+        return List.copyOf(staged.values());
     }
 
     synchronized Released allReleased() {
-        released = unapplied.isEmpty() ? released : released.with(unapplied);
+        Map<String, Manifest.@Nullable Entry> folders = new HashMap<>();
+        unapplied.forEach((top, version) -> folders.put(
+                top,
+                version == null ? null : new Manifest.Folder(version.content().tree())));
+        released = folders.isEmpty() ? released : released.with(folders);
         unapplied.clear();
         return new Released(changeToken, released);
     }
@@ -159,6 +210,8 @@ final class Histories {
 
     /** Returns every version, by name and then by number. */
     synchronized List<SkillVersion> all() {
-        return byName.values().stream().flatMap(List::stream).toList();
+        return byName.values().stream()
+                .flatMap(history -> history.versions.stream())
+                .toList();
     }
 }

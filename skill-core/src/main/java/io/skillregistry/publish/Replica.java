@@ -64,7 +64,7 @@ final class Replica {
     Replica(RepositorySettings settings) {
         this.settings = settings;
         this.files = new StoredFiles(settings.store(), this::reloadAtNextPoll);
-        this.log = new RepositoryLog(settings.store(), this::onSteps, this::reloadAtNextPoll);
+        this.log = new RepositoryLog(settings.store(), files::read, this::onSteps, this::reloadAtNextPoll);
         // It does not back off, because a withdrawal must arrive as soon as the store is back.
         this.poll = new Poll("repository", settings.pollInterval(), 1, Clock.systemUTC());
         poll.succeeded();
@@ -108,6 +108,16 @@ final class Replica {
         } finally {
             serveAndTell(Cause.CALLER);
         }
+    }
+
+    /** Does the same for an entry that names new files, which {@code storeFiles} writes. That may be run several times. */
+    <T> T write(
+            Rules caller,
+            Runnable storeFiles,
+            Function<Histories, List<LogEntry.Change>> decide,
+            Function<Histories, T> result) {
+        storeFiles.run();
+        return write(caller, decide, result);
     }
 
     private void onSteps(List<SkillVersion> versions, boolean remote) {

@@ -38,6 +38,7 @@ final class RepositoryLog {
     }
 
     private final RepositoryStore store;
+    private final StoredContent.Reader reader;
     private final StepListener listener;
     private final Runnable onReplaced;
     private final ReentrantLock lock = new ReentrantLock(true);
@@ -49,8 +50,9 @@ final class RepositoryLog {
      * @param listener hears of each later entry
      * @param onReplaced is run when the log has turned out to be another one, as after a restore from a backup
      */
-    RepositoryLog(RepositoryStore store, StepListener listener, Runnable onReplaced) {
+    RepositoryLog(RepositoryStore store, StoredContent.Reader reader, StepListener listener, Runnable onReplaced) {
         this.store = store;
+        this.reader = reader;
         this.listener = listener;
         this.onReplaced = onReplaced;
         this.position = readFromStart();
@@ -137,7 +139,7 @@ final class RepositoryLog {
             String hash = ContentDigest.sha256(bytes);
             List<SkillVersion> steps = at.histories
                     .computeIfAbsent(entry.tenant(), tenant -> new Histories())
-                    .apply(entry, hash);
+                    .apply(entry, hash, content -> StoredContent.of(content, reader));
             at.number++;
             at.hash = hash;
             return steps;

@@ -22,14 +22,20 @@ record Rules(RepositorySettings settings, LiveRegistry registry, String tenant, 
     /** Each file of each version counts this much towards a quota besides its bytes, for its place in the history. */
     private static final int BYTES_PER_LISTED_FILE = 1024;
 
-    /** Refuses a name that is protected, or that a deployed skill has as its name or its command. */
-    Optional<String> checkName(String name) {
+    /** Refuses a tenant a name that is protected. */
+    Optional<String> checkProtected(String name) {
         if (!tenant.isEmpty() && registry.settings().load().isProtected(name)) {
             return Optional.of(
                     "The name " + Text.quote(name) + " is protected by skills.tenants.protected. Choose another.");
         }
-        if (settings.overrideDeployed()) {
-            return Optional.empty();
+        return Optional.empty();
+    }
+
+    /** Refuses a name that is protected, or that a deployed skill has as its name or its command. */
+    Optional<String> checkName(String name) {
+        Optional<String> isProtected = checkProtected(name);
+        if (isProtected.isPresent() || settings.overrideDeployed()) {
+            return isProtected;
         }
         return registry.deployedAs(Definition.commandName(name), tenant)
                 .map(
@@ -37,13 +43,13 @@ record Rules(RepositorySettings settings, LiveRegistry registry, String tenant, 
                                 + " came with the deployment. Choose another name, or set skills.repository.override-deployed=true.");
     }
 
-    /** Refuses a tenant more skills than it may have. A skill counts while a version of it is released or pending. */
+    /** Refuses a tenant more skills than it may have. A skill counts while a version of it is released, staged or pending. */
     Optional<String> checkCount(Histories histories, List<String> added) {
         if (tenant.isEmpty()) {
             return Optional.empty();
         }
         Set<String> names = new HashSet<>();
-        Stream.of(Status.RELEASED, Status.PENDING)
+        Stream.of(Status.RELEASED, Status.STAGED, Status.PENDING)
                 .flatMap(status -> histories.withStatus(status).stream())
                 .forEach(version -> names.add(version.name()));
         int most = registry.settings().load().tenantSkills();
@@ -72,10 +78,13 @@ record Rules(RepositorySettings settings, LiveRegistry registry, String tenant, 
                 : Optional.empty();
     }
 
-    /** Refuses to release a rejected version, or one whose publisher may be the releaser if they have to differ. */
+    /** Refuses to release or stage a rejected or purged version, or one whose publisher may be the releaser if they have to differ. */
     Optional<String> checkRelease(SkillVersion version) {
         if (version.status() == Status.REJECTED) {
             return Optional.of("It was rejected. Publish a corrected version.");
+        }
+        if (version.status() == Status.PURGED) {
+            return Optional.of("It was purged. Publish it again.");
         }
         String publisher = version.steps().get(0).actor();
         if (settings.separateReleaser() && (actor.isEmpty() || publisher.isEmpty() || actor.equals(publisher))) {

@@ -1,5 +1,7 @@
 package io.skillregistry.publish;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.skillregistry.Manifest;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
@@ -38,7 +40,7 @@ import java.util.zip.ZipOutputStream;
  */
 public final class SkillRepository {
 
-    /** Hears when a version is published, released, rejected or withdrawn. What it throws is logged, and the step stands. */
+    /** Hears of each step in the history of a version. What it throws is logged, and the step stands. */
     @FunctionalInterface
     public interface Listener {
 
@@ -124,14 +126,59 @@ public final class SkillRepository {
         return new Review(replica, tenant).release(name, number);
     }
 
-    /** Marks a pending or retired version as one that may never be released. The reason is cut at 2,000 characters. */
+    /** Releases every pending or staged version of a commit, or none of them, and returns those. */
+    public List<SkillVersion> release(SkillVersion.Origin commit) {
+        return new Review(replica, tenant).release(commit);
+    }
+
+    /**
+     * Serves a version to some tenants or conversations, in place of the released one. It changes the stage of a version
+     * that has one, and ends that of any other version of the name. The rules for a release apply.
+     */
+    public SkillVersion stage(String name, int number, Stage stage) {
+        return new Review(replica, tenant).stage(name, number, stage);
+    }
+
+    /** Ends a name's stage, and returns that version with the status that it had before. */
+    public SkillVersion unstage(String name) {
+        return new Review(replica, tenant).unstage(name);
+    }
+
+    /** Like {@link #unstage(String)}, but refuses unless this is still the staged version. */
+    public SkillVersion unstage(String name, int number) {
+        return new Review(replica, tenant).unstage(name, number);
+    }
+
+    /** Keeps the outcome of an evaluation and its report, such as JSON, in place of the version's earlier ones. */
+    public SkillVersion recordEvaluation(String name, int number, SkillVersion.Evaluation evaluation, String report) {
+        return new Review(replica, tenant).recordEvaluation(name, number, evaluation, report);
+    }
+
+    /** Returns the report of a version's latest evaluation, if it has had one. */
+    public Optional<String> evaluationReport(String name, int number) {
+        SkillVersion version = version(name, number);
+        return version.report()
+                .map(report -> new String(replica.files().read(version, "the evaluation", report.file()), UTF_8));
+    }
+
+    /** Rejects every pending or staged version of a commit together, and returns those. */
+    public List<SkillVersion> reject(SkillVersion.Origin commit, String reason) {
+        return new Review(replica, tenant).reject(commit, reason);
+    }
+
+    /** Marks a pending, staged or retired version as one that may never be released. The reason is cut at 2,000 characters. */
     public SkillVersion reject(String name, int number, String reason) {
         return new Review(replica, tenant).reject(name, number, reason);
     }
 
-    /** Stops serving a name. Its history stays, and any version that was not rejected can be released again. */
+    /** Stops serving a name, also on a stage. Its history stays, and any version that was not rejected can be released again. */
     public void withdraw(String name) {
-        new Review(replica, tenant).withdraw(name);
+        new Review(replica, tenant).withdraw(name, null);
+    }
+
+    /** Like {@link #withdraw(String)}, but refuses unless this is still the released version. */
+    public void withdraw(String name, int number) {
+        new Review(replica, tenant).withdraw(name, number);
     }
 
     /** Returns the names that have a history, in order. */
@@ -142,6 +189,11 @@ public final class SkillRepository {
     /** Returns the versions that await review, by name and number. */
     public List<SkillVersion> pending() {
         return histories().withStatus(Status.PENDING);
+    }
+
+    /** Returns the staged versions, by name. */
+    public List<SkillVersion> staged() {
+        return histories().allStaged();
     }
 
     /** Returns the ids of the tenants that have a history, in order. On one tenant's repository, it names no other. */

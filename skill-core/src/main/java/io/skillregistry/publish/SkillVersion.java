@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
+import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.ContentDigest;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One uploaded content of a skill, with its status and history at the time it was asked for. Immutable. */
+/** One published content of a skill, with its status and history at the time it was asked for. Immutable. */
 public final class SkillVersion {
 
     /** Where a version stands. */
@@ -27,7 +29,11 @@ public final class SkillVersion {
         /** It was released, and has been replaced or withdrawn since. It can be released again. */
         RETIRED,
         /** It can never be released. */
-        REJECTED
+        REJECTED,
+        /** It is served in place of the released version to those whom its {@link SkillVersion#stage()} names. */
+        STAGED,
+        /** Its files have been deleted for good. */
+        PURGED
     }
 
     /** What someone did with a version. */
@@ -35,7 +41,11 @@ public final class SkillVersion {
         PUBLISHED,
         RELEASED,
         REJECTED,
-        WITHDRAWN
+        WITHDRAWN,
+        STAGED,
+        UNSTAGED,
+        EVALUATED,
+        PURGED
     }
 
     /**
@@ -46,18 +56,53 @@ public final class SkillVersion {
      */
     public record Step(Action action, String actor, Instant time, String reason) {}
 
+    /**
+     * Where a version came from, if it was not uploaded.
+     *
+     * @param source the id of the git source
+     */
+    public record Origin(String source, String commit) {}
+
+    /**
+     * The outcome of a version's latest evaluation. {@link SkillRepository#evaluationReport} gives the report.
+     *
+     * @param model the name of the model that was asked, or {@code ""} for none
+     * @param digest the digest of the content that was evaluated
+     * @param baseline the digest of the content that it was compared with, or {@code ""} for none
+     */
+    public record Evaluation(boolean passed, String model, String digest, String baseline) {}
+
+    /** An evaluation, and the stored file that holds its report. */
+    record Report(Evaluation evaluation, Manifest.File file) {}
+
     private final String tenant;
     private final int number;
-    private final SkillContent content;
+    private final StoredContent stored;
     private final Status status;
     private final List<Step> steps;
+    private final @Nullable Stage stage;
+    private final @Nullable Report report;
 
+    /** Makes one that is not in the log. */
     SkillVersion(String tenant, int number, SkillContent content, Status status, List<Step> steps) {
+        this(tenant, number, StoredContent.of(content, StoredContent.NO_BYTES), status, steps, null, null);
+    }
+
+    SkillVersion(
+            String tenant,
+            int number,
+            StoredContent stored,
+            Status status,
+            List<Step> steps,
+            @Nullable Stage stage,
+            @Nullable Report report) {
         this.tenant = tenant;
         this.number = number;
-        this.content = content;
+        this.stored = stored;
         this.status = status;
         this.steps = steps;
+        this.stage = stage;
+        this.report = report;
     }
 
     /**
@@ -73,22 +118,61 @@ public final class SkillVersion {
                 new Manifest.File(ContentDigest.sha256(text.getBytes(UTF_8)), text.getBytes(UTF_8).length, false)));
         List<Step> history =
                 steps.length > 0 ? List.of(steps) : List.of(new Step(Action.PUBLISHED, "", Instant.EPOCH, ""));
-        return new SkillVersion(
-                tenant, number, new SkillContent(name, name, Manifest.EMPTY.with(entries), List.of()), status, history);
+        Map<String, String> texts = new HashMap<>();
+        files.forEach((path, text) -> texts.put(ContentDigest.sha256(text.getBytes(UTF_8)), text));
+        StoredContent stored = StoredContent.of(
+                new SkillContent(name, name, Manifest.EMPTY.with(entries), List.of()),
+                (version, path, file) -> texts.getOrDefault(file.id(), "").getBytes(UTF_8));
+        return new SkillVersion(tenant, number, stored, status, history, null, null);
     }
 
-    /** Returns a copy with another status and one more step. The step is null when another version's release retires it. */
-    SkillVersion with(Status next, @Nullable Step step) {
+    /** Returns the version as a step of the log leaves it. */
+    SkillVersion after(LogEntry.Change change, Step step) {
+        Status next = switch (change.action()) {
+            case PUBLISHED, EVALUATED -> status;
+            case RELEASED -> Status.RELEASED;
+            case REJECTED -> Status.REJECTED;
+            case WITHDRAWN -> Status.RETIRED;
+            case STAGED -> Status.STAGED;
+            case UNSTAGED ->
+                steps.stream().anyMatch(old -> old.action() == Action.RELEASED) ? Status.RETIRED : Status.PENDING;
+            case PURGED -> Status.PURGED;
+        };
+        List<Step> all = new ArrayList<>(steps);
+        all.add(step);
+        boolean purged = next == Status.PURGED;
         return new SkillVersion(
                 tenant,
                 number,
-                content,
+                purged ? StoredContent.purged(stored.summary()) : stored,
                 next,
-                Stream.concat(steps.stream(), Stream.ofNullable(step)).toList());
+                List.copyOf(all),
+                next != Status.STAGED ? null : change.stage() != null ? change.stage() : stage,
+                purged ? null : change.report() != null ? change.report() : report);
     }
 
+    /** Returns the version as another one's release leaves it. */
+    SkillVersion retired() {
+        return new SkillVersion(tenant, number, stored, Status.RETIRED, steps, null, report);
+    }
+
+    /** Returns its content, which may have to be read from a temporary file. A loop over all versions uses {@link #summary}. */
     SkillContent content() {
-        return content;
+        return stored.content().get();
+    }
+
+    StoredContent.Summary summary() {
+        return stored.summary();
+    }
+
+    Optional<Report> report() {
+        return Optional.ofNullable(report);
+    }
+
+    /** Returns every file that the store holds for it. */
+    List<Manifest.File> storedFiles() {
+        return Stream.concat(content().files().values().stream(), report().map(Report::file).stream())
+                .toList();
     }
 
     /** Returns the tenant whose own skill this is; empty for a skill that all share. */
@@ -100,7 +184,7 @@ public final class SkillVersion {
     /** Returns the skill's full name. */
     @JsonProperty
     public String name() {
-        return content.name();
+        return stored.summary().name();
     }
 
     /** Returns its number among the versions of its name, from 1. {@code Skill.version()} gives the same as text. */
@@ -112,7 +196,7 @@ public final class SkillVersion {
     /** Returns what {@code Skill.digest()} gives while this version is served. */
     @JsonProperty
     public String digest() {
-        return content.digest();
+        return stored.summary().digest();
     }
 
     /** Returns where it stands. */
@@ -124,19 +208,45 @@ public final class SkillVersion {
     /** Returns the paths of its files in order, {@code SKILL.md} included. */
     @JsonProperty
     public List<String> files() {
-        return List.copyOf(content.files().keySet());
+        return List.copyOf(content().files().keySet());
     }
 
     /** Returns the warnings and notes that reading it and the gates gave when it was published. */
     @JsonProperty
     public List<Problem> problems() {
-        return content.problems();
+        return content().problems();
     }
 
     /** Returns who did what with it and when, oldest first. The first step is its publication. */
     @JsonProperty
     public List<Step> steps() {
         return steps;
+    }
+
+    /** Returns the git source and the commit that it came from; empty for an upload. */
+    @JsonProperty
+    public Optional<Origin> origin() {
+        return Optional.of(summary().source())
+                .filter(source -> !source.isEmpty())
+                .map(source ->
+                        new Origin(source.replaceFirst("^git:", ""), summary().revision()));
+    }
+
+    /** Returns who gets it while it is {@link Status#STAGED}; otherwise empty. */
+    @JsonProperty
+    public Optional<Stage> stage() {
+        return Optional.ofNullable(stage);
+    }
+
+    /** Returns the outcome of its latest evaluation, if it has had one. */
+    @JsonProperty
+    public Optional<Evaluation> evaluation() {
+        return report().map(Report::evaluation);
+    }
+
+    /** Returns a source of this version alone, whatever its status, so that it can be tried in a registry of its own. */
+    public SkillSource source() {
+        return new VersionSource(this, content().tree(), stored.reader());
     }
 
     /** Returns the latest of its steps. */
@@ -149,7 +259,9 @@ public final class SkillVersion {
         return other instanceof SkillVersion that
                 && tenant.equals(that.tenant)
                 && number == that.number
-                && content.equals(that.content)
+                && stored.summary().equals(that.stored.summary())
+                && Objects.equals(stage, that.stage)
+                && Objects.equals(report, that.report)
                 && status == that.status
                 && steps.equals(that.steps);
     }

@@ -52,8 +52,13 @@ final class StoredFiles {
         Manifest.File file = version.content()
                 .file(path)
                 .orElseThrow(() -> new IllegalArgumentException(Text.quote(path) + " is not a file of this version"));
+        return read(version, path, file);
+    }
+
+    /** Does the same for any file that is stored for the version. The path is for messages. */
+    byte[] read(SkillVersion version, String path, Manifest.File file) {
         if (cached && !hasCopy(file)) {
-            prefetch(version.content().files().values());
+            prefetch(version.storedFiles());
         }
         byte[] bytes = StoreCall.run(store, () -> copyOf(file)).orElse(null);
         bytes = bytes != null ? bytes : fetch(List.of(file)).get(file.id());
@@ -144,13 +149,22 @@ final class StoredFiles {
 
     /** Stores the files that the store lacks, or holds damaged. */
     void write(Collection<Manifest.File> files, Upload upload) {
+        write(files, upload.blobs::read);
+    }
+
+    /** Gives a file's bytes by its hash. */
+    interface Bytes {
+        byte[] of(String hash) throws IOException;
+    }
+
+    void write(Collection<Manifest.File> files, Bytes bytes) {
         for (List<Manifest.File> batch : batches(files)) {
             Set<String> intact = Set.copyOf(readIntact(batch).keySet());
             StoreCall.run(store, () -> {
                 Map<String, byte[]> missing = new HashMap<>();
                 for (Manifest.File file : batch) {
                     if (!intact.contains(file.id())) {
-                        missing.put(file.id(), upload.blobs.read(file.id()));
+                        missing.put(file.id(), bytes.of(file.id()));
                     }
                 }
                 if (!missing.isEmpty()) {

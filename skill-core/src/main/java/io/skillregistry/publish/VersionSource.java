@@ -1,0 +1,46 @@
+package io.skillregistry.publish;
+
+import io.skillregistry.Manifest;
+import io.skillregistry.SkillSource;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** One version's files as a source of their own, whatever its status. */
+record VersionSource(SkillVersion version, Manifest layout, StoredContent.Reader reader) implements SkillSource {
+
+    @Override
+    public Optional<Manifest> manifest() {
+        return Optional.of(layout);
+    }
+
+    @Override
+    public Map<String, String> list() {
+        Map<String, String> ids = new HashMap<>();
+        layout.all(Manifest.File.class).forEach((path, file) -> ids.put(path, file.id()));
+        return ids;
+    }
+
+    @Override
+    public InputStream open(String path) throws IOException {
+        if (layout.get(path) instanceof Manifest.File file) {
+            return new ByteArrayInputStream(reader.read(version, path, file));
+        }
+        throw new NoSuchFileException(path);
+    }
+
+    @Override
+    public String versionOf(String skillFile) {
+        return String.valueOf(version.number());
+    }
+
+    @Override
+    public URI location() {
+        return URI.create("repository:/v" + version.number() + "/");
+    }
+}
