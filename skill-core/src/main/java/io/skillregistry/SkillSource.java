@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Supplies skills from somewhere other than a folder: a database, an object store, strings in a test. A source is a
@@ -96,6 +97,19 @@ public interface SkillSource {
 
     /** Returns whether each top folder holds one whole skill, so that {@code ../name} means the sibling of that name. */
     default boolean holdsWholeSkills() {
+        return false;
+    }
+
+    /**
+     * Returns other versions of some skills, which serve in their place for the requests that {@link #isStagedFor} chooses. They
+     * have this source's precedence. Both sources' {@link #changeToken()} must change with them, and with who gets them.
+     */
+    default Optional<SkillSource> staged() {
+        return Optional.empty();
+    }
+
+    /** Returns whether a request gets one of the skills of this {@link #staged()} source. It must answer at once, and alike on every replica. */
+    default boolean isStagedFor(String fullName, @Nullable String tenant, @Nullable String conversation) {
         return false;
     }
 

@@ -66,8 +66,11 @@ public final class Turn implements AutoCloseable {
      * Names the conversation, so that the skills loaded in its earlier turns stay in force. If the messages hold no
      * earlier turn, the conversation has started anew and those skills are forgotten.
      */
-    public Turn conversation(String id) {
+    public synchronized Turn conversation(String id) {
         skills.conversation.id = requireNonNull(id, "id");
+        if (previous == null) {
+            skills.chooseVersions(id);
+        }
         return this;
     }
 

@@ -86,6 +86,11 @@ final class TurnSkills {
         return conversation.id;
     }
 
+    /** Lets the conversation decide which staged versions the turn gets. A skill that is loaded already keeps its version. */
+    void chooseVersions(String conversationId) {
+        view.chooseFor(conversationId, loaded.keySet());
+    }
+
     boolean isApplicationTool(String name) {
         return applicationTools.stream().anyMatch(tool -> tool.name().equals(name));
     }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Catalog {
 
-    public static final Catalog EMPTY = new Catalog(List.of(), Set.of(), null);
+    public static final Catalog EMPTY = new Catalog(List.of(), Set.of(), null, null);
 
     /** The number of steps that {@link #byPartialName} has. */
     public static final int PARTIAL_STEPS = 3;
@@ -54,6 +54,7 @@ public final class Catalog {
 
     private final Map<String, Integer> lostPlugins = new HashMap<>();
     private final FormerNames formerNames;
+    private final @Nullable Staged staged;
     private final @Nullable Definition[] definitions;
     private volatile @Nullable List<Definition> winners;
     private volatile @Nullable List<Map<String, List<Definition>>> partialNames;
@@ -63,7 +64,8 @@ public final class Catalog {
      *
      * @param parts higher scopes first, and earlier roots first within one
      */
-    Catalog(List<Part> parts, Set<Problem> rootProblems, @Nullable Catalog before) {
+    Catalog(List<Part> parts, Set<Problem> rootProblems, @Nullable Catalog before, @Nullable Staged staged) {
+        this.staged = staged;
         this.parts = parts;
         this.rootProblems = rootProblems;
         Catalog base = before != null && origins(before.parts).equals(origins(parts)) ? before : null;
@@ -193,6 +195,15 @@ public final class Catalog {
                 .findFirst();
     }
 
+    /** Returns the versions that serve some requests in place of its own; null if there are none. */
+    public @Nullable Staged staged() {
+        return staged;
+    }
+
+    private Catalog stagedSkills() {
+        return staged == null ? EMPTY : staged.skills();
+    }
+
     public FormerNames formerNames() {
         return formerNames;
     }
@@ -201,8 +212,9 @@ public final class Catalog {
     public Stream<SourceListing> listings() {
         Stream<Tree> lastGood = damaged.stream()
                 .map(file -> file.served(parts.get(rank(file.origin())).tree()).tree());
-        return Stream.concat(parts.stream().map(Part::tree), lastGood)
+        Stream<SourceListing> own = Stream.concat(parts.stream().map(Part::tree), lastGood)
                 .flatMap(tree -> tree.folder() instanceof SourceNode node ? Stream.of(node.listing()) : Stream.empty());
+        return staged == null ? own : Stream.concat(own, staged.skills().listings());
     }
 
     /** Returns whether any file or plugin is too broken to show its name. */
@@ -260,6 +272,11 @@ public final class Catalog {
                 problems.add(file.failure().note().at(folder(file).location()));
             }
         }
+        if (staged != null && shown == null) {
+            staged.skills().problems(null).stream()
+                    .filter(problem -> problem.severity() == Problem.Severity.ERROR)
+                    .forEach(problems::add);
+        }
         Map<String, Definition> commands = new HashMap<>();
         for (Definition winner : all()) {
             if (shown != null && !shown.test(winner)) {
@@ -310,12 +327,22 @@ public final class Catalog {
         Consumer<LoadResult> note = file -> names.add(file.fullName());
         SortedLists.compare(before.loaded, loaded, Comparator.comparing(LoadResult::fullName), note, note);
         names.removeIf(name -> Objects.equals(get(name), before.get(name)));
+        boolean restaged = !stagedSkills().equals(before.stagedSkills());
+        if (restaged) {
+            Stream.of(before, this)
+                    .flatMap(each -> each.stagedSkills().all().stream())
+                    .map(Definition::fullName)
+                    .filter(name -> get(name) != null)
+                    .forEach(names::add);
+        }
         List<String> added =
                 names.stream().filter(name -> before.get(name) == null).toList();
         List<String> removed = names.stream().filter(name -> get(name) == null).toList();
         List<String> changed = names.stream()
                 .filter(name -> before.get(name) != null && get(name) != null)
                 .toList();
-        return names.isEmpty() ? Optional.empty() : Optional.of(new CatalogChange(added, changed, removed, tenant));
+        return names.isEmpty() && !restaged
+                ? Optional.empty()
+                : Optional.of(new CatalogChange(added, changed, removed, tenant));
     }
 }

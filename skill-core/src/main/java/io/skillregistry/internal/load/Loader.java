@@ -1,5 +1,7 @@
 package io.skillregistry.internal.load;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.Problem;
 import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.Node;
@@ -19,6 +21,7 @@ public final class Loader {
     private final @Nullable String tenant;
     private final LoadSettings settings;
     private Map<Root, RootLoader> loaders = Map.of();
+    private final StagedLoader staged;
     private Catalog catalog = Catalog.EMPTY;
 
     /** Whether a root differs from the catalog. It is a field so that a load that ends in an error loses no change. */
@@ -27,6 +30,7 @@ public final class Loader {
     public Loader(@Nullable String tenant, LoadSettings settings) {
         this.tenant = tenant;
         this.settings = settings;
+        this.staged = new StagedLoader(settings);
     }
 
     /** Loads one source by the rules of any root, outside a registry. */
@@ -56,23 +60,31 @@ public final class Loader {
         }
         changed |= !now.keySet().containsAll(loaders.keySet());
         loaders = now;
+        changed |= staged.load(now, readAgain);
 
         if (changed) {
             List<Part> parts = new ArrayList<>();
             Set<Problem> problems = new HashSet<>();
             List<Part> last = new ArrayList<>();
             now.forEach((root, loader) -> {
-                boolean isLast = root.source() != null && root.source().precedence() == SkillSource.Precedence.LAST;
-                (isLast ? last : parts).addAll(loader.parts());
+                (isLast(root) ? last : parts).addAll(loader.parts());
                 problems.addAll(loader.problems());
             });
             // An install record may give a plugin another scope than its root's.
             parts.sort((a, b) -> b.origin().scope.compareTo(a.origin().scope));
             parts.addAll(last);
-            catalog = new Catalog(parts, problems, catalog);
+            catalog = new Catalog(parts, problems, catalog, staged.result(now));
             changed = false;
         }
         return catalog;
+    }
+
+    static boolean isLast(Root root) {
+        return root.source() != null && root.source().precedence() == SkillSource.Precedence.LAST;
+    }
+
+    List<Part> partsOf(Root root) {
+        return requireNonNull(loaders.get(root)).parts();
     }
 
     /** Returns why the last load could not read one of the roots, if so. */

@@ -56,6 +56,12 @@ final class RootLoader {
         this.settings = settings;
     }
 
+    /** Returns what its source last held; null for a folder. */
+    @Nullable
+    SourceListing listing() {
+        return listing;
+    }
+
     /** Returns its folders of skills, in the order of precedence. */
     List<Part> parts() {
         return parts;

@@ -70,7 +70,8 @@ public final class LiveRegistry extends LiveView implements Registry {
         super(
                 writer::snapshot,
                 () -> liveProblems(writer, sources, null),
-                new Context(writer.search(), writer.pins(), settings.load().maxArgumentsLength()));
+                new Context(writer.search(), writer.pins(), settings),
+                new Audience(null, null));
         this.settings = settings;
         this.writer = writer;
         this.sources = sources;
@@ -287,7 +288,11 @@ public final class LiveRegistry extends LiveView implements Registry {
     @Override
     public SkillView forTenant(String tenant) {
         StateScope scope = StateScope.tenant(tenant);
-        return new LiveView(() -> writer.snapshot(scope), () -> liveProblems(writer, sources, scope), context);
+        return new LiveView(
+                () -> writer.snapshot(scope),
+                () -> liveProblems(writer, sources, scope),
+                context,
+                new Audience(tenant, null));
     }
 
     @Override

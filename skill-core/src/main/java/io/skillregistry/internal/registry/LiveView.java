@@ -15,19 +15,32 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A live view: each read takes the latest snapshot once, and answers from that alone. */
 public class LiveView implements SkillView {
 
     /** What all the views of one registry share. */
-    record Context(SkillSearch search, Pins pins, int maxArgumentsLength) {}
+    record Context(SkillSearch search, Pins pins, Settings settings) {}
 
-    private final Supplier<Snapshot> latest;
-    private final Supplier<List<Problem>> storeProblems;
+    /** Whose view it is, which decides the staged versions that it gets. The overlay of a trial takes their place. */
+    record Audience(@Nullable String tenant, @Nullable Overlay trial) {
+        Overlay overlay(TenantCatalog catalog, @Nullable String conversation) {
+            return trial != null ? trial : Overlay.staged(catalog, tenant, conversation);
+        }
+    }
+
+    /** Gives the latest snapshot, with no overlay. */
+    final Supplier<Snapshot> plain;
+
+    final Audience audience;
+    final Supplier<List<Problem>> storeProblems;
     final Context context;
 
-    LiveView(Supplier<Snapshot> latest, Supplier<List<Problem>> storeProblems, Context context) {
-        this.latest = latest;
+    LiveView(Supplier<Snapshot> plain, Supplier<List<Problem>> storeProblems, Context context, Audience audience) {
+        this.plain = plain;
+        this.audience = audience;
         this.storeProblems = storeProblems;
         this.context = context;
     }
@@ -42,68 +55,68 @@ public class LiveView implements SkillView {
 
     /** Returns the limit skills.limits.arguments, for a caller that must refuse long text before it copies it. */
     public int maxArgumentsLength() {
-        return context.maxArgumentsLength();
+        return context.settings().load().maxArgumentsLength();
     }
 
     Snapshot snapshot() {
-        return latest.get();
+        Snapshot latest = plain.get();
+        return latest.with(audience.overlay(latest.catalog(), null));
     }
 
-    /** Returns a view that keeps the skills as they are now, under whatever states are the latest. */
-    PinnedView pin() {
-        Pins.Pin pin = context.pins().add(latest.get().catalog());
-        return new PinnedView(() -> pin.apply(latest.get()), storeProblems, context, pin::release);
+    /** Returns a view of what a function makes of this one's snapshots. */
+    SkillView narrow(UnaryOperator<Snapshot> change) {
+        return new LiveView(() -> change.apply(plain.get()), storeProblems, context, audience);
     }
 
     @Override
     public Optional<Skill> get(String fullName) {
-        return Optional.ofNullable(latest.get().get(fullName));
+        return Optional.ofNullable(snapshot().get(fullName));
     }
 
     @Override
     public Optional<Skill> findByPartialName(String name) {
-        return Optional.ofNullable(latest.get().find(name));
+        return Optional.ofNullable(snapshot().find(name));
     }
 
     @Override
     public Skill require(String name) {
-        return latest.get().require(name);
+        return snapshot().require(name);
     }
 
     @Override
     public List<Skill> list() {
-        return latest.get().list();
+        return snapshot().list();
     }
 
     @Override
     public List<Skill> listEnabled() {
-        return latest.get().enabled();
+        return snapshot().enabled();
     }
 
     @Override
     public List<Skill> listActive() {
-        return latest.get().active();
+        return snapshot().active();
     }
 
     @Override
     public List<Skill> commands() {
-        return latest.get().commands();
+        return snapshot().commands();
     }
 
     @Override
     public int count() {
-        return latest.get().count();
+        return snapshot().count();
     }
 
     @Override
     public boolean isEnabled(String fullName) {
-        Skill skill = latest.get().get(fullName);
+        Skill skill = snapshot().get(fullName);
         return skill != null && skill.state() != SkillState.DISABLE;
     }
 
     @Override
     public List<Problem> problems() {
-        Snapshot snapshot = latest.get();
+        Snapshot snapshot = snapshot();
         List<Problem> problems = new ArrayList<>(snapshot.isFiltered() ? List.of() : storeProblems.get());
         if (problems.isEmpty()) {
             return snapshot.problems();
@@ -114,17 +127,17 @@ public class LiveView implements SkillView {
 
     @Override
     public String promptSection() {
-        return latest.get().prompts(context.search()).section();
+        return snapshot().prompts(context.search()).section();
     }
 
     @Override
     public SkillListing listing(String query) {
-        return latest.get().prompts(context.search()).listing(query);
+        return snapshot().prompts(context.search()).listing(query);
     }
 
     @Override
     public boolean exceedsBudget() {
-        return latest.get().prompts(context.search()).exceedsBudget();
+        return snapshot().prompts(context.search()).exceedsBudget();
     }
 
     @Override
@@ -138,13 +151,13 @@ public class LiveView implements SkillView {
 
     @Override
     public List<Skill> search(String query, int limit) {
-        context.search().awaitIndexes(latest.get());
+        context.search().awaitIndexes(snapshot());
         return rank(query, limit).stream().map(SkillMatch::skill).toList();
     }
 
     @Override
     public List<SkillMatch> rank(String query, int limit) {
-        return context.search().rank(latest.get(), query, limit, /* useRanker= */ true);
+        return context.search().rank(snapshot(), query, limit, /* useRanker= */ true);
     }
 
     /**
@@ -161,11 +174,11 @@ public class LiveView implements SkillView {
     @Override
     public SkillView filter(Predicate<Skill> visible) {
         requireNonNull(visible);
-        return new LiveView(() -> latest.get().filter(visible), storeProblems, context);
+        return narrow(snapshot -> snapshot.filter(visible));
     }
 
     @Override
     public SkillView forModel() {
-        return new LiveView(() -> latest.get().forModel(), storeProblems, context);
+        return narrow(Snapshot::forModel);
     }
 }

@@ -1,11 +1,15 @@
 package io.skillregistry.internal.registry;
 
-import io.skillregistry.Problem;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillView;
-import java.util.List;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Staged;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A view for one request. It keeps the versions of the skills that it had when the request began, while their states
@@ -13,16 +17,48 @@ import java.util.function.Supplier;
  */
 public final class PinnedView extends LiveView implements AutoCloseable {
 
-    private final Runnable release;
+    private final Pins.Pin pin;
+    private volatile @Nullable Snapshot last;
 
-    PinnedView(Supplier<Snapshot> latest, Supplier<List<Problem>> storeProblems, Context context, Runnable release) {
-        super(latest, storeProblems, context);
-        this.release = release;
+    private PinnedView(Supplier<Snapshot> plain, LiveView live, Pins.Pin pin) {
+        super(plain, live.storeProblems, live.context, live.audience);
+        this.pin = pin;
     }
 
     /** Pins the skills that a view has now. */
     public static PinnedView of(SkillView view) {
-        return unwrap(view).pin();
+        LiveView live = unwrap(view);
+        TenantCatalog catalog = live.plain.get().catalog();
+        Pins.Pin pin = live.context
+                .pins()
+                .add(
+                        catalog,
+                        live instanceof PinnedView pinned ? pinned.pin.overlay : live.audience.overlay(catalog, null));
+        return new PinnedView(() -> pin.apply(live.plain.get()), live, pin);
+    }
+
+    /** Chooses the staged versions by a conversation from now on, apart from those of the skills that are in use already. */
+    public void chooseFor(String conversation, Set<String> inUse) {
+        pin.overlay = audience.overlay(pin.catalog, conversation).keeping(pin.overlay, inUse);
+    }
+
+    @Override
+    Snapshot snapshot() {
+        Snapshot latest = plain.get();
+        Overlay overlay = pin.overlay;
+        Snapshot known = last;
+        if (known == null
+                || !latest.equals(known.plain())
+                || !overlay.equals(known.catalog().overlay())) {
+            known = latest.with(overlay);
+            last = known;
+        }
+        return known;
+    }
+
+    @Override
+    SkillView narrow(UnaryOperator<Snapshot> change) {
+        return new PinnedView(() -> change.apply(plain.get()), this, pin);
     }
 
     /**
@@ -31,9 +67,23 @@ public final class PinnedView extends LiveView implements AutoCloseable {
      * the registry itself or another tenant's view, the full names that it holds are kept.
      */
     public static SkillView within(SkillView tenantView, SkillView other) {
-        Predicate<Skill> filter = unwrap(other).snapshot().visible();
-        return tenantView.filter(
-                filter != null ? filter : skill -> other.get(skill.fullName()).isPresent());
+        LiveView live = unwrap(other);
+        LiveView own = unwrap(tenantView);
+        Snapshot theirs = live.plain.get();
+        Predicate<Skill> filter = theirs.visible();
+        boolean isTrial =
+                live.audience.trial() != null && Objects.equals(live.audience.tenant(), own.audience.tenant());
+        return (isTrial ? Trial.view(own, live.audience.trial()) : own)
+                .filter(
+                        filter != null
+                                ? filter
+                                : skill -> other.get(skill.fullName()).isPresent()
+                                        || isStaged(theirs.catalog().shared(), skill));
+    }
+
+    private static boolean isStaged(Catalog catalog, Skill skill) {
+        Staged staged = catalog.staged();
+        return staged != null && staged.skills().get(skill.fullName()) != null;
     }
 
     /**
@@ -42,6 +92,6 @@ public final class PinnedView extends LiveView implements AutoCloseable {
      */
     @Override
     public void close() {
-        release.run();
+        pin.release();
     }
 }

@@ -19,8 +19,8 @@ final class Pins {
         this.cleanUp = cleanUp;
     }
 
-    Pin add(TenantCatalog catalog) {
-        Pin pin = new Pin(catalog);
+    Pin add(TenantCatalog catalog, Overlay overlay) {
+        Pin pin = new Pin(catalog, overlay);
         held.add(pin);
         return pin;
     }
@@ -39,6 +39,7 @@ final class Pins {
             pin.seenByCleanUp = true;
             catalogs.add(pin.catalog.shared());
             catalogs.add(pin.catalog.own());
+            catalogs.addAll(pin.overlay.catalogs());
         }
         return catalogs;
     }
@@ -46,11 +47,13 @@ final class Pins {
     /** One request's hold on a catalog. */
     final class Pin {
 
-        private final TenantCatalog catalog;
+        final TenantCatalog catalog;
+        volatile Overlay overlay;
 
         private volatile boolean seenByCleanUp;
 
-        private Pin(TenantCatalog catalog) {
+        private Pin(TenantCatalog catalog, Overlay overlay) {
+            this.overlay = overlay;
             this.catalog = catalog;
         }
 

@@ -33,14 +33,29 @@ final class PromptSections {
     PromptSections(Snapshot snapshot, SkillSearch search) {
         this.snapshot = snapshot;
         this.search = search;
-        List<Definition> active = active(snapshot).toList();
-        this.fitting = Section.plain(active.iterator(), search.budget());
+        Snapshot plain = snapshot.plain();
+        List<Skill> active = snapshot.active();
+        this.fitting = Section.plain(active.stream().map(Skill::definition).iterator(), search.budget());
         this.whole = fitting;
         this.names = fitting == null
                 ? List.of()
-                : active.stream().map(Definition::fullName).toList();
+                : active.stream().map(Skill::fullName).toList();
         this.total = active.size();
-        this.pinned = fitting != null ? List.of() : pinned(active, search.pinned());
+        // Only the skills that an overlay names can be pinned with it and not without.
+        this.pinned = fitting != null || search.pinned().isEmpty()
+                ? List.of()
+                : pinned(
+                        plain == null || !plain.prompts(search).exceedsBudget()
+                                ? active
+                                : Stream.concat(
+                                                plain.prompts(search).pinned.stream()
+                                                        .map(Definition::fullName),
+                                                snapshot.catalog().overlay().names().stream())
+                                        .sorted()
+                                        .flatMap(name -> Stream.ofNullable(snapshot.get(name)))
+                                        .filter(skill -> skill.state() == SkillState.ACTIVE)
+                                        .toList(),
+                        search.pinned());
     }
 
     static Stream<Definition> active(Snapshot snapshot) {
@@ -50,9 +65,10 @@ final class PromptSections {
         });
     }
 
-    private List<Definition> pinned(List<Definition> active, List<NamePattern> patterns) {
+    private List<Definition> pinned(List<Skill> active, List<NamePattern> patterns) {
         return patterns.stream()
                 .flatMap(pattern -> active.stream().filter(skill -> pattern.matches(skill.fullName())))
+                .map(Skill::definition)
                 .distinct()
                 .limit(mostEntries())
                 .toList();

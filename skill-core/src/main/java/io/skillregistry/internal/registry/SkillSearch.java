@@ -11,11 +11,17 @@ import io.skillregistry.internal.search.Ranking;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -29,6 +35,9 @@ final class SkillSearch {
     private final List<NamePattern> pinned;
     private final Search.Setup setup;
     private final @Nullable RankerCalls ranker;
+    /** The indexes of the small catalogs in overlays. Each goes with its catalog. */
+    private final Map<Catalog, Search> overlays = Collections.synchronizedMap(new WeakHashMap<>());
+
     private final AtomicBoolean announced = new AtomicBoolean();
 
     SkillSearch(Settings settings) {
@@ -46,6 +55,20 @@ final class SkillSearch {
     /** Returns the index for a catalog, which is built when it is first needed. */
     Search index(Supplier<Catalog> latest) {
         return new Search(latest, setup);
+    }
+
+    private Search indexOf(Catalog small) {
+        Reference<Catalog> weak = new WeakReference<>(small);
+        return overlays.computeIfAbsent(
+                small, key -> index(() -> Objects.requireNonNullElse(weak.get(), Catalog.EMPTY)));
+    }
+
+    /** Returns the indexes of a view: the shared skills', the tenant's if it has skills, and its overlay's. */
+    private List<Search> indexes(TenantCatalog catalog) {
+        return Stream.concat(
+                        catalog.searches().stream(),
+                        catalog.overlay().catalogs().stream().map(this::indexOf))
+                .toList();
     }
 
     /** Returns the most characters in a prompt section. */
@@ -67,6 +90,8 @@ final class SkillSearch {
     void warm(Snapshot shared) {
         if (Section.cannotFit(PromptSections.active(shared).iterator(), budget) && Search.isAvailable()) {
             shared.catalog().searches().forEach(Search::updateInBackground);
+            Optional.ofNullable(shared.catalog().shared().staged())
+                    .ifPresent(staged -> indexOf(staged.skills()).updateInBackground());
             if (ranker != null) {
                 ranker.prepare(shared.active());
             }
@@ -76,7 +101,7 @@ final class SkillSearch {
     /** Waits until the view's indexes are up to date. */
     void awaitIndexes(Snapshot snapshot) {
         requireLucene();
-        snapshot.catalog().searches().forEach(Search::update);
+        indexes(snapshot.catalog()).forEach(Search::update);
     }
 
     /** Ranks the active skills of a view with the indexes as they are, and starts to update those that are behind. */
@@ -88,9 +113,13 @@ final class SkillSearch {
         String query = withinLimit(text).strip();
         Snapshot model = snapshot.forModel();
         TenantCatalog catalog = model.catalog();
-        Ranking words = new Ranking(List.of(catalog.shared(), catalog.own()), catalog.searches(), query);
+        List<Catalog> catalogs = new ArrayList<>(
+                catalog.own().isEmpty() ? List.of(catalog.shared()) : List.of(catalog.shared(), catalog.own()));
+        catalogs.addAll(catalog.overlay().catalogs());
+        List<Search> indexes = indexes(catalog);
+        Ranking words = new Ranking(catalogs, indexes, query);
         // This comes after the ranking, which would otherwise share the processor with the build that it starts.
-        catalog.searches().forEach(Search::updateInBackground);
+        indexes.forEach(Search::updateInBackground);
         RankerCalls calls = useRanker && !query.isEmpty() ? ranker : null;
         List<SkillMatch> ranked = matches(
                 model,

@@ -17,9 +17,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,10 @@ final class Snapshot {
     private final TenantCatalog catalog;
     private final Layers layers;
     private final @Nullable Predicate<Skill> visible;
+
+    /** The same without its overlay, if it has one. Its lists are patched, and not made again for each request. */
+    private final @Nullable Snapshot plain;
+
     private final Lazy<List<Skill>> all = new Lazy<>();
     private final Lazy<List<Skill>> enabled = new Lazy<>();
     private final Lazy<List<Skill>> active = new Lazy<>();
@@ -51,7 +57,7 @@ final class Snapshot {
             }
             T made = make.apply(Snapshot.this);
             // A tenant's lists are as long as the shared catalog. Hundreds of tenants must not each keep theirs.
-            if (made instanceof List && isTenants()) {
+            if (made instanceof List && plain == null && isTenants()) {
                 Reference<T> weak = new WeakReference<>(made);
                 kept = () -> weak.get();
             } else {
@@ -62,6 +68,12 @@ final class Snapshot {
     }
 
     Snapshot(TenantCatalog catalog, Layers layers, @Nullable Predicate<Skill> visible) {
+        this(catalog, layers, visible, null);
+    }
+
+    private Snapshot(
+            TenantCatalog catalog, Layers layers, @Nullable Predicate<Skill> visible, @Nullable Snapshot plain) {
+        this.plain = plain;
         this.catalog = catalog;
         this.layers = layers;
         this.visible = visible;
@@ -90,7 +102,21 @@ final class Snapshot {
     }
 
     Snapshot filter(Predicate<Skill> test) {
-        return new Snapshot(catalog, layers, visible == null ? test : visible.and(test));
+        return plain != null
+                ? plain.filter(test).with(catalog.overlay())
+                : new Snapshot(catalog, layers, visible == null ? test : visible.and(test));
+    }
+
+    /** Returns this snapshot, which has no overlay yet, with one. */
+    Snapshot with(Overlay overlay) {
+        return overlay.equals(Overlay.NONE)
+                ? this
+                : new Snapshot(catalog.with(overlay), layers, visible, overlay.mask() == null ? this : null);
+    }
+
+    @Nullable
+    Snapshot plain() {
+        return plain;
     }
 
     /** Returns the same states and filter over other definitions. */
@@ -99,7 +125,9 @@ final class Snapshot {
     }
 
     Snapshot forModel() {
-        return forModel.get(self -> self.filter(skill -> skill.state() == SkillState.ACTIVE));
+        return forModel.get(self -> plain != null
+                ? plain.forModel().with(catalog.overlay())
+                : self.filter(skill -> skill.state() == SkillState.ACTIVE));
     }
 
     PromptSections prompts(SkillSearch search) {
@@ -112,7 +140,8 @@ final class Snapshot {
         if (definition == null) {
             return null;
         }
-        Skill skill = new Skill(definition, catalog.state(definition, layers));
+        UnaryOperator<Definition> mask = catalog.overlay().mask();
+        Skill skill = new Skill(mask == null ? definition : mask.apply(definition), catalog.state(definition, layers));
         return visible == null || visible.test(skill) ? skill : null;
     }
 
@@ -158,7 +187,20 @@ final class Snapshot {
     }
 
     List<Skill> list() {
-        return all.get(self -> self.skills(self.catalog.all()));
+        return all.get(self -> plain != null ? select(Snapshot::list, skill -> true) : skills(catalog.all()));
+    }
+
+    /** Works out one of its lists: those of its skills that pass a test. */
+    private List<Skill> select(Function<Snapshot, List<Skill>> list, Predicate<Skill> test) {
+        return plain == null
+                ? list().stream().filter(test).toList()
+                : catalog.overlay()
+                        .patch(
+                                list.apply(plain),
+                                Skill::fullName,
+                                name -> Optional.ofNullable(get(name))
+                                        .filter(test)
+                                        .orElse(null));
     }
 
     int count() {
@@ -166,20 +208,16 @@ final class Snapshot {
     }
 
     List<Skill> enabled() {
-        return enabled.get(self -> self.list().stream()
-                .filter(skill -> skill.state() != SkillState.DISABLE)
-                .toList());
+        return enabled.get(self -> select(Snapshot::enabled, skill -> skill.state() != SkillState.DISABLE));
     }
 
     List<Skill> active() {
-        return active.get(self -> self.list().stream()
-                .filter(skill -> skill.state() == SkillState.ACTIVE)
-                .toList());
+        return active.get(self -> select(Snapshot::active, skill -> skill.state() == SkillState.ACTIVE));
     }
 
     List<Skill> commands() {
-        return commands.get(
-                self -> self.enabled().stream().filter(Skill::userInvocable).toList());
+        return commands.get(self ->
+                select(Snapshot::commands, skill -> skill.state() != SkillState.DISABLE && skill.userInvocable()));
     }
 
     /** Returns the problems of the skills and roots; those of the store change without a new snapshot. */

@@ -9,20 +9,37 @@ import io.skillregistry.internal.state.Layers;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The definitions that one view draws on: those that all share, and on top of them one tenant's own. */
-record TenantCatalog(Catalog shared, Catalog own, List<Search> searches) {
+/** The definitions that one view draws on: those that all share, on top of them one tenant's own, and on top of both an overlay. */
+record TenantCatalog(Catalog shared, Catalog own, List<Search> searches, Overlay overlay) {
+
+    TenantCatalog(Catalog shared, Catalog own, List<Search> searches) {
+        this(shared, own, searches, Overlay.NONE);
+    }
+
+    TenantCatalog with(Overlay other) {
+        return new TenantCatalog(shared, own, searches, other);
+    }
 
     @Nullable
     Definition get(String fullName) {
+        Optional<Definition> other = overlay.skills().get(fullName);
+        if (other != null) {
+            return other.orElse(null);
+        }
         Definition definition = own.get(fullName);
         return definition != null ? definition : shared.get(fullName);
     }
 
     /** Returns a skill's effective state. */
     SkillState state(Definition skill, Layers layers) {
+        if (overlay.activated().contains(skill.fullName())) {
+            return skill.header().modelInvocable() ? SkillState.ACTIVE : SkillState.ENABLE;
+        }
         // Even as a slash command, the shared skill would give the tenant instructions and tools that it meant to
         // replace.
         if (skill.scope() != SkillScope.TENANT && own.mayOverride(skill)) {
@@ -41,9 +58,12 @@ record TenantCatalog(Catalog shared, Catalog own, List<Search> searches) {
 
     /** Returns whether a skill is served only because a file that may have overridden it is broken. */
     boolean isBehindBrokenOverride(Definition skill) {
-        return skill.scope() == SkillScope.TENANT
-                ? own.isBehindBrokenOverride(skill)
-                : shared.isBehindBrokenOverride(skill) || own.mayOverride(skill);
+        Catalog its = skill.scope() == SkillScope.TENANT ? own : shared;
+        // Another version stands where the catalog's own does.
+        Definition listed = overlay.skills().containsKey(skill.fullName())
+                ? Objects.requireNonNullElse(its.get(skill.fullName()), skill)
+                : skill;
+        return its.isBehindBrokenOverride(listed) || (skill.scope() != SkillScope.TENANT && own.mayOverride(skill));
     }
 
     /** Returns whether a definition is the one that its name stands for here. */
@@ -52,12 +72,23 @@ record TenantCatalog(Catalog shared, Catalog own, List<Search> searches) {
     }
 
     List<Definition> all() {
+        if (!overlay.skills().isEmpty()) {
+            return overlay.patch(with(Overlay.NONE).all(), Definition::fullName, this::get);
+        }
         return own.isEmpty() ? shared.all() : merge(shared.all(), own.all());
     }
 
     List<Definition> byPartialName(int step, String name) {
         List<Definition> matches = shared.byPartialName(step, name);
-        return own.isEmpty() ? matches : merge(matches, own.byPartialName(step, name));
+        if (own.isEmpty() && overlay.skills().isEmpty()) {
+            return matches;
+        }
+        return merge(
+                matches,
+                Stream.concat(Stream.of(own), overlay.catalogs().stream())
+                        .flatMap(each -> each.byPartialName(step, name).stream())
+                        .filter(this::holds)
+                        .toList());
     }
 
     private List<Definition> merge(List<Definition> lower, List<Definition> upper) {
