@@ -35,6 +35,7 @@
     <lucene.version>9.12.3</lucene.version>
     <error-prone.version>2.42.0</error-prone.version>
     <jgit.version>7.8.1.202611041320-r</jgit.version>
+    <fabric8.version>8.0.0</fabric8.version>
     <langchain4j.version>1.24.0</langchain4j.version>
     <nullaway.version>0.14.4</nullaway.version>
     <nullaway.mode/>

@@ -46,12 +46,15 @@ public final class SkillUsage {
     private final List<ShellCommand.Result> commands;
     private final List<MadeFile> filesMade;
 
+    private final boolean workingFolderLost;
+
     private SkillUsage(Recorder recorder) {
         this.offered = List.copyOf(recorder.offered);
         this.skills = List.copyOf(recorder.skills.values());
         this.filesRead = List.copyOf(recorder.filesRead);
         this.commands = List.copyOf(recorder.commands);
         this.filesMade = recorder.filesMade.get();
+        this.workingFolderLost = recorder.workingFolderLost;
     }
 
     /** Returns the full names of the skills that the model saw in its list or in a search result. */
@@ -79,6 +82,19 @@ public final class SkillUsage {
         return filesMade;
     }
 
+    /**
+     * Returns the results for the user: those of the files made that are in {@code /workdir/outputs}. Their content is
+     * current during the turn, and frozen at its end.
+     */
+    public List<MadeFile> outputs() {
+        return filesMade.stream().filter(MadeFile::isOutput).toList();
+    }
+
+    /** Returns whether the conversation's working folder was gone or on another replica, so that its files are missing. */
+    public boolean workingFolderLost() {
+        return workingFolderLost;
+    }
+
     @Override
     public String toString() {
         return "SkillUsage[offered=" + offered.size() + ", skills=" + skills + ", filesRead=" + filesRead
@@ -93,6 +109,7 @@ public final class SkillUsage {
         private final List<FileRead> filesRead = new ArrayList<>();
         private final List<ShellCommand.Result> commands = new ArrayList<>();
         private Supplier<List<MadeFile>> filesMade = List::of;
+        private boolean workingFolderLost;
 
         /** A stream asks for the usage at every token, so it is copied only after a change. */
         private @Nullable SkillUsage snapshot;
@@ -115,9 +132,18 @@ public final class SkillUsage {
         }
 
         synchronized void ran(ShellCommand.Result command, Supplier<List<MadeFile>> madeSoFar) {
-            snapshot = null;
             commands.add(command);
+            changedFiles(madeSoFar);
+        }
+
+        synchronized void changedFiles(Supplier<List<MadeFile>> madeSoFar) {
+            snapshot = null;
             filesMade = madeSoFar;
+        }
+
+        synchronized void lostWorkingFolder() {
+            snapshot = null;
+            workingFolderLost = true;
         }
 
         synchronized SkillUsage soFar() {

@@ -9,6 +9,11 @@ public interface MadeFile {
     /** Returns its {@code /}-separated path from the working folder. A script chose it, so treat it as a user's text. */
     String path();
 
+    /** Returns whether it is in {@link Sandbox#OUTPUTS}, and so a result for the user. */
+    default boolean isOutput() {
+        return (Sandbox.WORK + "/" + path()).startsWith(Sandbox.OUTPUTS + "/");
+    }
+
     /** Returns its size in bytes when the request's last command ended. */
     long size();
 

@@ -22,6 +22,9 @@ public interface Sandbox {
     /** Where a script finds {@link Job#work()}. It starts there. */
     String WORK = "/workdir";
 
+    /** Where a script puts the results that the user is to get. */
+    String OUTPUTS = WORK + "/outputs";
+
     /** Where a script finds {@link Job#tmp()}. */
     String TMP = "/tmp";
 

@@ -86,6 +86,11 @@ final class ShellEngine implements SkillShell {
     }
 
     @Override
+    public void deleteTenant(String tenant) {
+        folders.deleteAll(key -> key.get(0).equals(Optional.of(tenant)));
+    }
+
+    @Override
     public void close() {
         closed = true;
         cleaner.close();
@@ -96,7 +101,7 @@ final class ShellEngine implements SkillShell {
         return closed;
     }
 
-    static Object key(@Nullable String tenant, String conversation) {
+    static List<Object> key(@Nullable String tenant, Object conversation) {
         return List.of(Optional.ofNullable(tenant), conversation);
     }
 

@@ -42,7 +42,7 @@ public final class ShellSession implements AutoCloseable {
         this.shell = shell;
         this.tenant = tenant;
         this.conversation = conversation;
-        this.key = conversation == null ? new Object() : ShellEngine.key(tenant, conversation);
+        this.key = ShellEngine.key(tenant, conversation == null ? new Object() : conversation);
     }
 
     /**

@@ -33,6 +33,13 @@ public interface SkillShell extends AutoCloseable {
      */
     void delete(@Nullable String tenant, String conversation);
 
+    /**
+     * Deletes all of a tenant's working folders and pods, and the files kept from its requests.
+     *
+     * @throws java.io.UncheckedIOException if some are left, so that the call must be repeated
+     */
+    void deleteTenant(String tenant);
+
     /** Returns whether the operator's patterns let a skill run commands. */
     boolean allows(Skill skill);
 

@@ -128,4 +128,14 @@ final class WorkingFolders {
         keys.forEach(this::delete);
         scratch.close();
     }
+
+    void deleteAll(java.util.function.Predicate<List<?>> which) {
+        List<Object> keys;
+        synchronized (this) {
+            keys = List.copyOf(slots.keySet());
+        }
+        keys.stream()
+                .filter(key -> key instanceof List<?> parts && which.test(parts))
+                .forEach(this::delete);
+    }
 }

@@ -97,7 +97,10 @@ public final class Invocation {
     /** Returns the first files and a count of the rest, each after a line break. */
     public static String fileLines(List<String> files) {
         StringBuilder lines = new StringBuilder();
-        (files.size() > MAX_FILES ? files.stream().sorted(Comparator.comparingInt(Invocation::rank)) : files.stream())
+        // What lies deep, such as a folder of schemas, must not bury a script.
+        files.stream()
+                .sorted(Comparator.<String>comparingInt(file -> files.size() > MAX_FILES ? rank(file) : 0)
+                        .thenComparingInt(file -> Math.max(2, file.split("/", -1).length)))
                 .limit(MAX_FILES)
                 .forEach(file -> lines.append("\n- ").append(Text.oneLine(file)));
         if (files.size() > MAX_FILES) {
