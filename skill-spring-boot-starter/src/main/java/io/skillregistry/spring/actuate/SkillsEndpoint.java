@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNull;
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
-import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.spring.internal.Actors;
 import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.internal.SkillOperations;
 import io.skillregistry.spring.mcp.McpSkillProblems;
 import java.util.Comparator;
 import java.util.List;
@@ -36,10 +36,12 @@ import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 public final class SkillsEndpoint {
 
     private final Registry registry;
+    private final SkillOperations operations;
     private final McpSkillProblems mcp;
 
     SkillsEndpoint(Registry registry, McpSkillProblems mcp) {
         this.registry = registry;
+        this.operations = new SkillOperations(registry);
         this.mcp = mcp;
     }
 
@@ -53,12 +55,9 @@ public final class SkillsEndpoint {
             @Nullable Integer offset,
             @Nullable Integer limit) {
         return respond(() -> {
-            SkillState wantedState = state == null ? null : Choices.parse(SkillState.class, "state", state);
-            SkillScope wantedScope = scope == null ? null : Choices.parse(SkillScope.class, "scope", scope);
-            SkillView view = tenant == null ? registry : registry.forTenant(tenant);
+            SkillView view = operations.view(tenant);
             List<Skill> skills = view.list().stream()
-                    .filter(skill -> (wantedState == null || skill.state() == wantedState)
-                            && (wantedScope == null || skill.scope() == wantedScope))
+                    .filter(SkillOperations.matching(state, scope))
                     .toList();
             List<Problem> problems = Stream.concat(view.problems().stream(), mcp.in(view).stream())
                     .sorted(Comparator.comparing(Problem::severity).reversed())
@@ -78,7 +77,7 @@ public final class SkillsEndpoint {
     /** Says why a skill is in its state, and where it comes from. */
     @ReadOperation
     WebEndpointResponse<Map<String, Object>> explain(@Selector String name, @Nullable String tenant) {
-        return respond(() -> explanation(name, tenant));
+        return respond(() -> Descriptions.explanation(operations.explain(name, tenant)));
     }
 
     /**
@@ -121,18 +120,11 @@ public final class SkillsEndpoint {
             @Nullable SkillState state,
             StateScope store,
             @Nullable Boolean force) {
-        return Actors.as(security.getPrincipal(), () -> {
-            if (!Boolean.TRUE.equals(force)) {
-                Skill skill = state == null ? registry.clearState(name, store) : registry.setState(name, state, store);
-                return explanation(skill.fullName(), store.tenantId().orElse(null));
-            }
-            if (state == null) {
-                registry.removeState(name, store);
-            } else {
-                registry.putState(name, state, store);
-            }
-            return Map.of("name", name, "store", store.toString(), "stored", state == null ? "" : Choices.word(state));
-        });
+        return Actors.as(
+                security.getPrincipal(),
+                () -> Boolean.TRUE.equals(force)
+                        ? operations.force(name, state, store)
+                        : Descriptions.explanation(operations.write(name, state, store)));
     }
 
     /** Never guesses: a write meant for one tenant must not land in a store that all share. */
@@ -144,9 +136,5 @@ public final class SkillsEndpoint {
             return StateScope.parse(requireNonNull(scope));
         }
         throw new IllegalArgumentException("Give either a scope, which is user or project, or a tenant.");
-    }
-
-    private Map<String, Object> explanation(String name, @Nullable String tenant) {
-        return Descriptions.explanation(tenant == null ? registry.explain(name) : registry.explain(name, tenant));
     }
 }

@@ -1,8 +1,6 @@
 package io.skillregistry.spring.internal;
 
-import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.SkillException;
-import io.skillregistry.SkillNotFoundException;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
@@ -16,16 +14,9 @@ public final class EndpointResponses {
     public static WebEndpointResponse<Map<String, Object>> respond(Supplier<Map<String, Object>> answer) {
         try {
             return new WebEndpointResponse<>(answer.get());
-        } catch (SkillNotFoundException e) {
-            return error(e, WebEndpointResponse.STATUS_NOT_FOUND);
-        } catch (AmbiguousSkillException | IllegalArgumentException e) {
-            return error(e, WebEndpointResponse.STATUS_BAD_REQUEST);
-        } catch (SkillException e) {
-            return error(e, WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE);
+        } catch (SkillException | IllegalArgumentException e) {
+            return new WebEndpointResponse<>(
+                    Map.of("error", String.valueOf(e.getMessage())), SkillOperations.status(e));
         }
-    }
-
-    private static WebEndpointResponse<Map<String, Object>> error(RuntimeException e, int status) {
-        return new WebEndpointResponse<>(Map.of("error", String.valueOf(e.getMessage())), status);
     }
 }

@@ -1,0 +1,106 @@
+package io.skillregistry.spring.console;
+
+import io.skillregistry.Problem;
+import io.skillregistry.spring.internal.Choices;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.util.StringUtils;
+import org.springframework.web.servlet.function.ServerRequest;
+import org.springframework.web.servlet.function.ServerResponse;
+
+/** Reads the console's requests and writes its answers. These are plain maps, which any of Boot's mappers writes alike. */
+final class Http {
+
+    private static final int PAGE = 50;
+
+    private Http() {}
+
+    /** An empty id is passed on, to be refused: it must not come to mean the shared skills. */
+    static @Nullable String tenant(ServerRequest request) {
+        return request.param("tenant").orElse(null);
+    }
+
+    static @Nullable String optional(ServerRequest request, String name) {
+        return request.param(name).filter(StringUtils::hasText).orElse(null);
+    }
+
+    static String text(ServerRequest request, String name) {
+        return request.param(name).orElse("");
+    }
+
+    static int limit(ServerRequest request) {
+        int limit = request.param("limit").map(Integer::parseInt).orElse(PAGE);
+        if (limit < 0) {
+            throw new IllegalArgumentException("The limit must not be negative.");
+        }
+        return limit;
+    }
+
+    static ServerResponse json(Object body) {
+        return ServerResponse.ok().contentType(MediaType.APPLICATION_JSON).body(body);
+    }
+
+    /** Answers with the start of a long list, and the length of all of it. */
+    static <T> ServerResponse page(ServerRequest request, Collection<T> all, Function<T, Object> describe) {
+        return json(Map.of(
+                "total",
+                all.size(),
+                "items",
+                all.stream().limit(limit(request)).map(describe).toList()));
+    }
+
+    /** Never gives a file its own type: a skill's HTML must not run as this site. */
+    static ServerResponse download(InputStream content, MediaType type) {
+        return ServerResponse.ok()
+                .contentType(type)
+                .header(HttpHeaders.CONTENT_DISPOSITION, "attachment")
+                .build((request, response) -> {
+                    try (content) {
+                        content.transferTo(response.getOutputStream());
+                    }
+                    return null;
+                });
+    }
+
+    static ServerResponse problem(int status, String detail, List<Problem> problems) {
+        return ServerResponse.status(status)
+                .contentType(MediaType.APPLICATION_PROBLEM_JSON)
+                .body(Map.of(
+                        "status",
+                        status,
+                        "detail",
+                        detail,
+                        "problems",
+                        problems.stream().map(Http::describe).toList()));
+    }
+
+    /** The location is a URI, and the place is the same for a person to read. */
+    static Map<String, Object> describe(Problem problem) {
+        return Map.of(
+                "severity", Choices.word(problem.severity()),
+                "location", problem.location().toString(),
+                "place", place(problem.location()),
+                "line", problem.line(),
+                "message", problem.message());
+    }
+
+    /** Returns a location without percent-encoding: a file's path, a jar's name and entry, or any other address. */
+    static String place(URI location) {
+        String rest = location.getSchemeSpecificPart();
+        return switch (String.valueOf(location.getScheme())) {
+            case "file" -> location.isOpaque() ? rest : location.getPath();
+            case "jar" -> rest.replaceFirst("^.*/([^/]+\\.jar)/?!(BOOT-INF/classes/!)?", "$1!");
+            default ->
+                (location.isAbsolute() ? location.getScheme() + ":" : "")
+                        + rest
+                        + (location.getFragment() == null ? "" : "#" + location.getFragment());
+        };
+    }
+}
