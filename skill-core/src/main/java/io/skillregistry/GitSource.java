@@ -5,13 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.skillregistry.git.GitAddress;
 import io.skillregistry.git.GitFollower;
 import io.skillregistry.git.GitSettings;
+import io.skillregistry.git.NameFilter;
+import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +70,10 @@ public interface GitSource extends SkillSource {
         private @Nullable Path privateKey;
         private @Nullable Path knownHosts;
         private Clock clock = Clock.systemUTC();
+        private @Nullable Callable<String> token;
+        private List<NamePattern> include = List.of();
+        private List<NamePattern> exclude = List.of();
+        private String review = "";
 
         private Builder(GitAddress address) {
             this.address = address;
@@ -136,6 +146,40 @@ public interface GitSource extends SkillSource {
             return this;
         }
 
+        /** Sets a file that holds the password. It is read at each fetch, so a token can be renewed. */
+        public Builder passwordFile(Path file) {
+            this.token = () -> Files.readString(file);
+            return this;
+        }
+
+        /** Sets what gives the password. It is asked at each fetch, within the timeout, so a token can be renewed. */
+        public Builder passwordSupplier(Supplier<String> supplier) {
+            this.token = supplier::get;
+            return this;
+        }
+
+        /** Keeps only the skills whose full names match a pattern, in which {@code *} is any text. By default all are kept. */
+        public Builder include(String... patterns) {
+            this.include = Stream.of(patterns).map(NamePattern::new).toList();
+            return this;
+        }
+
+        /** Leaves out the skills whose full names match a pattern, even if they are included. */
+        public Builder exclude(String... patterns) {
+            this.exclude = Stream.of(patterns).map(NamePattern::new).toList();
+            return this;
+        }
+
+        /**
+         * Serves nothing by itself: each skill that a commit changes becomes a pending version, published by {@code git:<id>}, in
+         * the repository whose sources the same registry has.
+         */
+        public Builder review(String id) {
+            check(!id.isBlank(), "Give the source an id to be reviewed under.");
+            this.review = id;
+            return this;
+        }
+
         /** Sets the file of the private key for SSH. By default the usual keys in {@code ~/.ssh} are tried. */
         public Builder privateKey(Path file) {
             this.privateKey = file.toAbsolutePath();
@@ -175,7 +219,10 @@ public interface GitSource extends SkillSource {
                     cacheDir,
                     privateKey,
                     knownHosts,
-                    clock));
+                    clock,
+                    token,
+                    new NameFilter(include, exclude),
+                    review));
         }
 
         private void need(String className, String artifact) {

@@ -423,6 +423,6 @@ class GitFailureTest extends GitFixture {
                     "mktree");
         }
         git("update-ref", "HEAD", git("commit-tree", "-m", "Repeats", tree));
-        assertKeepsServing(registry, good, "more than 500000 files");
+        assertKeepsServing(registry, good, "files and folders; set path");
     }
 }

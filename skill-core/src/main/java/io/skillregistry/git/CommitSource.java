@@ -9,6 +9,7 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.content.SourceListing;
 import io.skillregistry.internal.content.SourceNode;
+import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.ResolvedFiles;
 import io.skillregistry.internal.load.Tree;
 import io.skillregistry.internal.parse.ParseLimits;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The files of one commit, or one tenant's part of them, which never change. */
@@ -31,24 +33,48 @@ final class CommitSource implements SkillSource {
     private final GitSettings settings;
     private final @Nullable Commit commit;
     private final @Nullable String tenant;
+    private final UnaryOperator<CommitSource> filter;
     private volatile @Nullable Map<String, Node> linked;
 
     /** The commit is null while there is none to serve. */
     CommitSource(GitSettings settings, @Nullable Commit commit) {
-        this(settings, commit, null);
+        this(settings, commit, null, UnaryOperator.identity());
     }
 
-    private CommitSource(GitSettings settings, @Nullable Commit commit, @Nullable String tenant) {
+    /** Makes one for tenants, whose parts pass through a filter. */
+    CommitSource(GitSettings settings, @Nullable Commit commit, UnaryOperator<CommitSource> filter) {
+        this(settings, commit, null, filter);
+    }
+
+    private CommitSource(
+            GitSettings settings,
+            @Nullable Commit commit,
+            @Nullable String tenant,
+            UnaryOperator<CommitSource> filter) {
+        this.filter = filter;
         this.settings = settings;
         this.commit = commit;
         this.tenant = tenant;
     }
 
-    boolean isOf(@Nullable Commit other) {
-        return Objects.equals(commit, other);
+    /** Returns the same source with other files. */
+    CommitSource with(Manifest files) {
+        return new CommitSource(settings, requireNonNull(commit).with(files), tenant, UnaryOperator.identity());
     }
 
-    private Manifest files() {
+    /** Returns the paths of the folders whose SKILL.md a load of this source could not read. */
+    List<String> brokenFolders(Catalog catalog) {
+        return catalog.problems(null).stream()
+                .filter(problem -> problem.severity() == Problem.Severity.ERROR)
+                .map(problem -> location().relativize(problem.location()))
+                .filter(path -> !path.isAbsolute())
+                .map(path -> (rootPath().isEmpty() ? "" : rootPath() + "/") + path.getPath())
+                .filter(path -> path.matches("(?is).+/SKILL\\.md") && files().get(path) != null)
+                .map(path -> path.substring(0, path.lastIndexOf('/')))
+                .toList();
+    }
+
+    Manifest files() {
         return commit == null ? Manifest.EMPTY : commit.manifest();
     }
 
@@ -147,11 +173,11 @@ final class CommitSource implements SkillSource {
     @Override
     public Optional<SkillSource> forTenant(String id) {
         if (commit == null) {
-            return Optional.of(new CommitSource(settings, null, id));
+            return Optional.of(new CommitSource(settings, null, id, filter));
         }
         try {
             return !id.startsWith(".") && !id.contains("/") && root().content().get(id) instanceof Manifest.Folder own
-                    ? Optional.of(new CommitSource(settings, commit.with(own.content()), id))
+                    ? Optional.of(filter.apply(new CommitSource(settings, commit.with(own.content()), id, filter)))
                     : Optional.empty();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

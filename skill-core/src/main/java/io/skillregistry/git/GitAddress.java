@@ -3,6 +3,7 @@ package io.skillregistry.git;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.internal.text.Text;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLDecoder;
@@ -72,7 +73,7 @@ public record GitAddress(String remote, URI location, String user, String passwo
         return URI.create("git+" + scheme + "://" + host + Text.uriPath(path.replaceFirst("(/?\\.git)?/*$", "")));
     }
 
-    private static String decode(String text) {
+    static String decode(String text) {
         return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
     }
 
@@ -86,6 +87,21 @@ public record GitAddress(String remote, URI location, String user, String passwo
 
     public boolean isSsh() {
         return location.getScheme().equals("git+ssh");
+    }
+
+    /** Returns what all the usual spellings of one repository's address have in common, over any protocol. */
+    String repository() {
+        if (isFile()) {
+            try {
+                return Path.of(remote).toRealPath().toString().replaceFirst("([/\\\\]?\\.git)+$", "");
+            } catch (IOException e) {
+                return location.getPath();
+            }
+        }
+        String host = location.getAuthority()
+                .replaceFirst("(?i)^(www|ssh|altssh)\\.", "")
+                .replaceFirst("\\.?(:(22|80|443))?$", "");
+        return (host + location.normalize().getPath()).toLowerCase(Locale.ROOT);
     }
 
     boolean isFile() {

@@ -1,17 +1,23 @@
 package io.skillregistry.git;
 
+import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryStatus;
 import io.skillregistry.Skill;
 import io.skillregistry.internal.content.FileNames;
+import io.skillregistry.internal.load.FileListing;
+import io.skillregistry.internal.load.SkillFolder;
 import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -107,9 +113,35 @@ final class GitCache {
                     .map(URI::getPath)
                     .filter(path -> FileNames.isSkillFile(path.substring(path.lastIndexOf('/') + 1)))
                     .toList();
-            older.replaceAll(commit -> commit.without(broken));
+            older.replaceAll(commit -> stillServed(commit, newest, registry).without(broken));
         }
         return older;
+    }
+
+    /** Drops the files that are gone from the newest commit, unless a skill of this one reads them. A force-push may have removed a secret. */
+    private static Commit stillServed(Commit older, Commit newest, Registry registry) {
+        Map<String, Manifest.@Nullable Entry> changes = new HashMap<>();
+        older.manifest().all(Manifest.File.class).forEach((path, file) -> {
+            // What names a plugin must stay, or its skills would come back under other names.
+            if (!file.equals(newest.manifest().get(path)) && !path.matches("(?s)(.*/)?(plugin|marketplace)\\.json")) {
+                changes.put(path, null);
+            }
+        });
+        try {
+            for (Skill skill : registry.list().stream()
+                    .filter(each -> each.version().equals(older.id()))
+                    .toList()) {
+                SkillFolder folder = skill.definition().folder();
+                changes.remove(folder.skillFile().real().path());
+                for (FileListing.Listed file : folder.list().files().values()) {
+                    changes.remove(file.node().real().path());
+                }
+                folder.commonFiles().values().forEach(file -> changes.remove(file.path()));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return older.with(older.manifest().with(changes));
     }
 
     Optional<Problem> problem() {

@@ -3,20 +3,21 @@ package io.skillregistry.git;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.GitSource;
-import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.RegistryStatus;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.Subscription;
-import io.skillregistry.internal.load.Root;
+import io.skillregistry.internal.load.LoadSettings;
 import io.skillregistry.internal.registry.SourceContext;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.Poll;
 import io.skillregistry.internal.runtime.Workers;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -28,12 +29,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +62,17 @@ public final class GitFollower implements GitSource {
     private final Queue<Commit> restored = new ConcurrentLinkedQueue<>();
 
     private volatile @Nullable Commit commit;
-    private volatile @Nullable CommitSource snapshot;
+
+    /** By the source for tenants that each concerns.  */
+    private final Map<GitFollower, TenantFolders> apart = new ConcurrentHashMap<>();
+
+    private final Object snapshotLock = new Object();
+
+    private @Nullable CommitSource snapshot;
+    private List<@Nullable Commit> snapshotOf = List.of();
+    private volatile List<Problem> overlaps = List.of();
+    private final Map<SourceContext, Consumer<SkillSource>> reviews = new ConcurrentHashMap<>();
+
     private volatile boolean started;
     private volatile boolean fromCache;
     private volatile long fetchesBegun;
@@ -80,51 +94,93 @@ public final class GitFollower implements GitSource {
         if (commit == null || !followers.isEmpty()) {
             start();
         }
-        Commit served = commit;
-        served = served == null || scope() == SkillScope.TENANT ? served : withoutTenants(served);
-        CommitSource known = snapshot;
-        if (known == null || !known.isOf(served)) {
-            known = new CommitSource(settings, served);
+        return settings.review().isEmpty() ? offered() : new Withheld(scope(), location());
+    }
+
+    /** What a registry reads of a source under review, whose released skills the repository serves. */
+    private record Withheld(SkillScope scope, URI location) implements SkillSource {
+        @Override
+        public Map<String, String> list() {
+            return Map.of();
+        }
+
+        @Override
+        public InputStream open(String path) throws IOException {
+            throw new NoSuchFileException(path);
+        }
+
+        @Override
+        public boolean holdsWholeSkills() {
+            return true;
+        }
+    }
+
+    /** Returns the commit without what belongs to tenants, and without the skills that the settings leave out. */
+    private CommitSource offered() {
+        List<GitFollower> others =
+                scope() == SkillScope.TENANT ? List.of() : others(true).toList();
+        others.forEach(GitFollower::start);
+        synchronized (snapshotLock) {
+            Commit served = commit;
+            List<@Nullable Commit> inputs = new ArrayList<>(Collections.singletonList(served));
+            others.forEach(other -> inputs.add(other.commit));
+            CommitSource known = snapshot;
+            if (known != null
+                    && (inputs.equals(snapshotOf)
+                            || (followers.isEmpty() && Objects.equals(served, snapshotOf.get(0))))) {
+                return known;
+            }
+            List<Problem> found = new ArrayList<>();
+            try {
+                for (int i = 0; served != null && i < others.size(); i++) {
+                    served = apartFrom(others.get(i)).remove(served, inputs.get(i + 1), found::add);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            LoadSettings load = followers.stream()
+                    .findFirst()
+                    .map(context -> context.registry().settings().load())
+                    .orElse(null);
+            UnaryOperator<CommitSource> filter = source -> settings.names().apply(source, load);
+            known = scope() == SkillScope.TENANT
+                    ? new CommitSource(settings, served, filter)
+                    : filter.apply(new CommitSource(settings, served));
+            overlaps = found;
+            snapshotOf = inputs;
             snapshot = known;
+            return known;
         }
-        return known;
     }
 
-    /** Leaves out what another source serves to tenants, so that no link leads there. */
-    private Commit withoutTenants(Commit whole) {
-        List<String> folders = sameRemote()
-                .filter(other -> other.scope() == SkillScope.TENANT)
-                .map(GitSettings::root)
-                .toList();
-        if (folders.stream().noneMatch(folder -> holds(folder, settings.root()))) {
-            return whole.without(folders);
-        }
-        Manifest.Entry root = whole.manifest().get(settings.root());
-        return settings.root().isEmpty()
-                ? whole
-                : whole.with(root == null ? Manifest.EMPTY : Manifest.EMPTY.with(Map.of(settings.root(), root)));
+    private TenantFolders apartFrom(GitFollower tenants) {
+        return apart.computeIfAbsent(tenants, other -> new TenantFolders(settings, other.settings));
     }
 
-    private static boolean holds(String outer, String inner) {
-        return outer.isEmpty() || (inner + "/").startsWith(outer + "/");
-    }
-
-    private Stream<GitSettings> sameRemote() {
+    /** Returns the registries' git sources for tenants, or their shared ones. */
+    private Stream<GitFollower> others(boolean forTenants) {
         return followers.stream()
                 .flatMap(SourceContext::allSources)
-                .flatMap(source -> source instanceof GitFollower git ? Stream.of(git.settings) : Stream.empty())
-                .filter(other ->
-                        other.address().location().equals(settings.address().location()));
+                .flatMap(source -> source instanceof GitFollower git && (git.scope() == SkillScope.TENANT) == forTenants
+                        ? Stream.of(git)
+                        : Stream.empty())
+                .distinct();
     }
 
-    /** Refuses a tenants' folder that the scan of a shared source would reach. A scan enters no hidden folder. */
-    private static void checkApart(GitSettings shared, GitSettings tenants) {
-        if (shared.scope() != SkillScope.TENANT
-                && tenants.scope() == SkillScope.TENANT
-                && shared.ref().equals(tenants.ref())
-                && holds(shared.root(), tenants.root())
-                && !tenants.root().substring(shared.root().length()).matches("/?\\..*")) {
-            throw Root.inside(tenants.locate(""), shared.locate(""));
+    /** Has the commit served. Of a tenants' commit the shared sources hear first, since it decides what they may show. */
+    private void announce(Cause cause) {
+        if (scope() == SkillScope.TENANT) {
+            others(false)
+                    .flatMap(shared -> shared.followers.stream())
+                    .forEach(context -> context.changed(cause, tenant -> true));
+        }
+        followers.forEach(context -> context.changed(cause, tenant -> true));
+    }
+
+    private void submit() {
+        if (commit != null && !reviews.isEmpty()) {
+            CommitSource offered = offered();
+            reviews.values().forEach(review -> review.accept(offered));
         }
     }
 
@@ -154,10 +210,8 @@ public final class GitFollower implements GitSource {
         SourceContext context = SourceContext.join(this);
         followers.add(context);
         try {
-            sameRemote().forEach(other -> {
-                checkApart(settings, other);
-                checkApart(other, settings);
-            });
+            boolean forTenants = scope() == SkillScope.TENANT;
+            others(!forTenants).forEach(other -> (forTenants ? other.apartFrom(this) : apartFrom(other)).checkApart());
         } catch (IllegalArgumentException e) {
             followers.remove(context);
             throw e;
@@ -167,7 +221,11 @@ public final class GitFollower implements GitSource {
             start();
             for (Commit next; (next = restored.poll()) != null; ) {
                 commit = next;
-                context.changed(Cause.BACKGROUND, tenant -> true);
+                announce(Cause.BACKGROUND);
+            }
+            if (!settings.review().isEmpty()) {
+                reviews.put(context, context.review("git:" + settings.review(), settings.names()::allows));
+                submit();
             }
             saveSoon();
             polling.set(fetches.repeat(workers(), "skills-git", fromCache, () -> update(Cause.BACKGROUND)));
@@ -175,6 +233,7 @@ public final class GitFollower implements GitSource {
         });
         return () -> {
             followers.remove(context);
+            reviews.remove(context);
             if (followers.isEmpty()) {
                 Optional.ofNullable(running).ifPresent(fetch -> fetch.cancel(true));
             }
@@ -215,7 +274,10 @@ public final class GitFollower implements GitSource {
         }
         // The caller waits for the registry also if a poll has only just fetched the commit.
         if (cause == Cause.CALLER || !Objects.equals(last, commit)) {
-            followers.forEach(context -> context.changed(cause, tenant -> true));
+            announce(cause);
+        }
+        if (fetches.failure().isEmpty()) {
+            submit();
         }
         saveSoon();
     }
@@ -248,7 +310,7 @@ public final class GitFollower implements GitSource {
             commit = fetched;
             fetches.succeeded();
         } catch (ExecutionException e) {
-            fetches.failed(Remote.describe(Objects.requireNonNullElse(e.getCause(), e), settings.address()), null);
+            fetches.failed(remote.describe(Objects.requireNonNullElse(e.getCause(), e)), null);
         } catch (TimeoutException e) {
             fetches.failed(
                     "it took longer than the timeout of " + settings.timeout().toMillis() + " ms", null);
@@ -267,15 +329,19 @@ public final class GitFollower implements GitSource {
         Commit served = commit;
         List<Problem> problems =
                 new ArrayList<>(served == null ? List.of() : new CommitSource(settings, served).rootProblems());
+        problems.addAll(overlaps);
+        boolean reviewed = !settings.review().isEmpty();
         fetches.failure()
                 .ifPresent(why -> problems.add(Problem.of(
-                        served == null ? Problem.Severity.ERROR : Problem.Severity.WARNING,
+                        served == null && !reviewed ? Problem.Severity.ERROR : Problem.Severity.WARNING,
                         location(),
                         0,
                         "The repository cannot be fetched (" + why + "). "
-                                + (served == null
-                                        ? "Its skills are missing until it can."
-                                        : "Commit " + served.id() + " keeps serving until it can."))));
+                                + (reviewed
+                                        ? "What was released keeps serving."
+                                        : served == null
+                                                ? "Its skills are missing until it can."
+                                                : "Commit " + served.id() + " keeps serving until it can."))));
         Optional.ofNullable(cache).flatMap(GitCache::problem).ifPresent(problems::add);
         return problems;
     }

@@ -5,35 +5,56 @@ import static java.util.Objects.requireNonNull;
 import io.skillregistry.internal.content.Blobs;
 import io.skillregistry.internal.content.LimitedInput;
 import io.skillregistry.internal.runtime.Scratch;
-import java.io.ByteArrayInputStream;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.eclipse.jgit.lib.AnyObjectId;
 import org.eclipse.jgit.lib.Constants;
+import org.eclipse.jgit.lib.MutableObjectId;
+import org.eclipse.jgit.lib.ObjectId;
 import org.eclipse.jgit.lib.ProgressMonitor;
 import org.eclipse.jgit.transport.PackLock;
 import org.eclipse.jgit.transport.PackParser;
 import org.eclipse.jgit.transport.PackedObjectInfo;
 import org.jspecify.annotations.Nullable;
 
-/** Unpacks a download into an {@link ObjectStore}. JGit parses and checks it, while the pack itself waits in a temporary file. */
+/**
+ * Unpacks a download into an {@link ObjectStore}. JGit parses and checks it, while the pack itself waits in a temporary file.
+ * The differences are applied here as streams, because JGit would hold both versions of a file in the heap.
+ */
 final class PackReader extends PackParser {
 
     /** Text shrinks to about a fifth in a pack. Without a limit, a small download could fill the disk. */
     private static final int MAX_GROWTH = 8;
 
+    /** An object that is in the store, and where it stands in the pack. */
+    private record Stored(long position, ObjectId id, int type) {}
+
+    /** Takes the pack from JGit once its checksum has matched, before JGit turns to the differences. */
+    private static final class Received extends IOException {}
+
     private final Blobs blobs;
     private final long maxSize;
     private final long sizeBefore;
+    private final Inflater inflater = new Inflater();
+    private final Deque<Stored> stored = new ArrayDeque<>();
 
-    /** The files that came whole. JGit hands over the bytes of every other object. */
-    private final List<PackedObjectInfo> files = new ArrayList<>();
+    /** The positions of the differences that wait, by the position or the id of their base. */
+    private final Map<Object, List<Long>> deltas = new HashMap<>();
 
     private @Nullable RandomAccessFile pack;
     private int type;
@@ -45,27 +66,19 @@ final class PackReader extends PackParser {
         this.blobs = store.blobs;
         this.maxSize = maxSize;
         this.sizeBefore = blobs.size();
-        setMaxObjectSizeLimit(maxSize);
         setCheckObjectCollisions(false);
     }
 
     @Override
     public @Nullable PackLock parse(ProgressMonitor receiving, ProgressMonitor resolving) throws IOException {
-        Inflater inflater = new Inflater();
         try (Scratch scratch = new Scratch();
                 RandomAccessFile file =
                         new RandomAccessFile(scratch.folder().resolve("pack").toFile(), "rw")) {
             pack = file;
-            super.parse(receiving, resolving);
-            for (PackedObjectInfo each : files) {
-                file.seek(each.getOffset());
-                InputStream in = Channels.newInputStream(file.getChannel());
-                // The top bit of each byte of an object's header says that another follows.
-                for (int header = 0x80; header >= 0x80; ) {
-                    header = in.read();
-                }
-                inflater.reset();
-                store(each, Constants.OBJ_BLOB, new InflaterInputStream(in, inflater, 8192));
+            try {
+                super.parse(receiving, resolving);
+            } catch (Received expected) {
+                unpack();
             }
             return null;
         } finally {
@@ -73,7 +86,69 @@ final class PackReader extends PackParser {
         }
     }
 
-    private void store(AnyObjectId id, int kind, InputStream content) throws IOException {
+    private void unpack() throws IOException {
+        for (Stored whole : stored) {
+            store(inflate(whole.position()), () -> ObjectStore.key(whole.id(), whole.type()));
+        }
+        // A thin pack leaves out the bases that the store had before.
+        for (Object base : deltas.keySet()) {
+            for (int kind = Constants.OBJ_COMMIT; kind <= Constants.OBJ_TAG; kind++) {
+                if (base instanceof ObjectId id && blobs.has(ObjectStore.key(id, kind))) {
+                    stored.add(new Stored(-1, id, kind));
+                }
+            }
+        }
+        for (Stored base; (base = stored.poll()) != null; ) {
+            for (Object key : List.of(base.position(), base.id())) {
+                for (long position : Objects.requireNonNullElse(deltas.remove(key), List.<Long>of())) {
+                    stored.push(apply(position, base));
+                }
+            }
+        }
+        if (!deltas.isEmpty()) {
+            throw DeltaInput.damaged();
+        }
+    }
+
+    private Stored apply(long position, Stored base) throws IOException {
+        DeltaInput content = new DeltaInput(inflate(position), blobs, ObjectStore.key(base.id(), base.type()));
+        checkSize(base.type(), content.size);
+        MessageDigest hash = Constants.newMessageDigest();
+        hash.update(Constants.encodeASCII(Constants.typeString(base.type()) + " " + content.size + "\0"));
+        MutableObjectId id = new MutableObjectId();
+        store(new DigestInputStream(content, hash), () -> {
+            id.fromRaw(hash.digest());
+            return ObjectStore.key(id, base.type());
+        });
+        if (base.type() != Constants.OBJ_BLOB) {
+            verifySafeObject(id, base.type(), blobs.read(ObjectStore.key(id, base.type())));
+        }
+        return new Stored(position, id.toObjectId(), base.type());
+    }
+
+    /** Opens the data of the object at a position, which follows its kind, its size and any base. */
+    private InputStream inflate(long position) throws IOException {
+        requireNonNull(pack).seek(position);
+        InputStream in = new BufferedInputStream(Channels.newInputStream(pack.getChannel()), 1024);
+        int kind = skipNumber(in) >> 4 & 7;
+        if (kind == Constants.OBJ_OFS_DELTA) {
+            skipNumber(in);
+        }
+        in.skipNBytes(kind == Constants.OBJ_REF_DELTA ? Constants.OBJECT_ID_LENGTH : 0);
+        inflater.reset();
+        return new InflaterInputStream(in, inflater, 4096);
+    }
+
+    /** Returns the first byte of a number, in which the top bit of each byte says that another follows. */
+    private static int skipNumber(InputStream in) throws IOException {
+        int first = in.read();
+        for (int next = first; next >= 0x80; ) {
+            next = in.read();
+        }
+        return first;
+    }
+
+    private void store(InputStream content, Supplier<String> key) throws IOException {
         long room = MAX_GROWTH * maxSize - (blobs.size() - sizeBefore);
         blobs.put(
                 new LimitedInput(
@@ -81,24 +156,51 @@ final class PackReader extends PackParser {
                         room,
                         () -> new TooLarge("the download unpacks to more than " + MAX_GROWTH
                                 + " times max-size; remove large files, or raise max-size")),
-                () -> ObjectStore.key(id, kind));
+                key);
+    }
+
+    /** Only a file is streamed. A folder's list of entries is read whole. */
+    private void checkSize(int kind, long size) throws TooLarge {
+        if (size < 0 || size > maxSize) {
+            throw TooLarge.bytes("a file is", maxSize);
+        }
+        if (kind != Constants.OBJ_BLOB && size > TooLarge.roomFor(10)) {
+            throw new TooLarge("a folder has more entries than the heap holds; split it, or raise -Xmx");
+        }
     }
 
     @Override
-    protected void onInflatedObjectData(PackedObjectInfo object, int kind, byte[] data) throws IOException {
-        store(object, kind, new ByteArrayInputStream(data));
+    protected void onPackHeader(long count) throws TooLarge {
+        if (count > TooLarge.roomFor(500)) {
+            throw new TooLarge("the download has " + count
+                    + " files and folders, which is more than the heap holds; remove some, or raise -Xmx");
+        }
     }
 
     @Override
-    protected void onBeginWholeObject(long position, int kind, long size) {
+    protected void onBeginWholeObject(long position, int kind, long size) throws TooLarge {
+        checkSize(kind, size);
         type = kind;
     }
 
     @Override
     protected void onEndWholeObject(PackedObjectInfo object) {
-        if (type == Constants.OBJ_BLOB) {
-            files.add(object);
-        }
+        stored.add(new Stored(object.getOffset(), object, type));
+    }
+
+    @Override
+    protected void onBeginOfsDelta(long position, long base, long size) throws TooLarge {
+        await(base, position, size);
+    }
+
+    @Override
+    protected void onBeginRefDelta(long position, AnyObjectId base, long size) throws TooLarge {
+        await(base.copy(), position, size);
+    }
+
+    private void await(Object base, long position, long size) throws TooLarge {
+        checkSize(Constants.OBJ_BLOB, size);
+        deltas.computeIfAbsent(base, key -> new ArrayList<>(1)).add(position);
     }
 
     @Override
@@ -107,42 +209,12 @@ final class PackReader extends PackParser {
     }
 
     @Override
-    protected ObjectTypeAndSize seekDatabase(PackedObjectInfo object, ObjectTypeAndSize info) throws IOException {
-        requireNonNull(pack).seek(object.getOffset());
-        return readObjectHeader(info);
+    protected void onPackFooter(byte[] hash) throws Received {
+        throw new Received();
     }
 
     @Override
-    protected ObjectTypeAndSize seekDatabase(UnresolvedDelta delta, ObjectTypeAndSize info) throws IOException {
-        requireNonNull(pack).seek(delta.getOffset());
-        return readObjectHeader(info);
-    }
-
-    @Override
-    protected int readDatabase(byte[] bytes, int offset, int length) throws IOException {
-        return requireNonNull(pack).read(bytes, offset, length);
-    }
-
-    /** The temporary file is private, and each object is named by the hash of what was read. */
-    @Override
-    protected boolean checkCRC(int expected) {
-        return true;
-    }
-
-    /** The base of a difference is in the store already. */
-    @Override
-    protected boolean onAppendBase(int kind, byte[] data, PackedObjectInfo object) {
-        return false;
-    }
-
-    @Override
-    protected void onEndThinPack() {}
-
-    @Override
-    protected void onPackHeader(long count) {}
-
-    @Override
-    protected void onPackFooter(byte[] hash) {}
+    protected void onInflatedObjectData(PackedObjectInfo object, int kind, byte[] data) {}
 
     @Override
     protected void onObjectHeader(Source source, byte[] bytes, int offset, int length) {}
@@ -150,9 +222,33 @@ final class PackReader extends PackParser {
     @Override
     protected void onObjectData(Source source, byte[] bytes, int offset, int length) {}
 
-    @Override
-    protected void onBeginOfsDelta(long position, long base, long size) {}
+    // JGit would call the rest only to apply the differences.
 
     @Override
-    protected void onBeginRefDelta(long position, AnyObjectId base, long size) {}
+    protected ObjectTypeAndSize seekDatabase(PackedObjectInfo object, ObjectTypeAndSize info) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    protected ObjectTypeAndSize seekDatabase(UnresolvedDelta delta, ObjectTypeAndSize info) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    protected int readDatabase(byte[] bytes, int offset, int length) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    protected boolean checkCRC(int expected) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    protected boolean onAppendBase(int kind, byte[] data, PackedObjectInfo object) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    protected void onEndThinPack() {}
 }

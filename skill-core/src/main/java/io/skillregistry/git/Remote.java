@@ -5,7 +5,9 @@ import io.skillregistry.internal.text.Text;
 import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,9 +15,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.eclipse.jgit.errors.TooLargeObjectInPackException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.eclipse.jgit.errors.TransportException;
 import org.eclipse.jgit.lib.AbbreviatedObjectId;
+import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.ObjectChecker;
 import org.eclipse.jgit.lib.ObjectId;
@@ -24,6 +28,7 @@ import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.lib.RepositoryCache.FileKey;
+import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.transport.BasePackFetchConnection;
 import org.eclipse.jgit.transport.FetchConnection;
@@ -46,7 +51,18 @@ final class Remote {
         T over(FetchConnection connection) throws IOException;
     }
 
+    /** As GitHub, GitLab, Gitea and Bitbucket show a folder or a file: the repository, the kind of page, and the ref with the path. */
+    private static final Pattern BROWSER_ADDRESS =
+            Pattern.compile("(https?://[^/]+/.+?)(?:/-)?/(tree|blob|src/(?:branch|tag|commit)|src)/(.+)");
+
     private final GitSettings settings;
+
+    /** The address with the password of the latest fetch. */
+    private volatile GitAddress address;
+
+    /** Whether the address has ever answered as a repository. */
+    private volatile boolean connected;
+
     private volatile @Nullable ObjectId wanted;
     private volatile @Nullable Refusal refusal;
 
@@ -55,10 +71,12 @@ final class Remote {
 
     Remote(GitSettings settings) {
         this.settings = settings;
+        this.address = settings.address();
     }
 
     /** Fetches what the last commit lacks of the ref's, and reads that. A commit that is too large is tried once. */
     Commit fetch(@Nullable Commit last) throws IOException {
+        address = settings.login();
         boolean keep = last != null && last.tree() != null && last.blobs().size() <= sizeLimit;
         Set<ObjectId> known = last == null ? Set.of() : Set.of(ObjectId.fromString(last.id()));
         try (ObjectStore into = last != null && keep
@@ -69,20 +87,56 @@ final class Remote {
                 return last;
             }
             Commit read = Commit.read(settings, into, id, last);
-            sizeLimit = keep ? sizeLimit : 2 * into.blobs.size() + (1 << 20);
+            // Unless it follows the last commit directly, a force-push may have removed a secret that the store still
+            // holds.
+            boolean continues = keep && isChildOf(into, id, known);
+            read = keep && !continues ? read.alone(into) : read;
+            sizeLimit = continues ? sizeLimit : 2 * read.blobs().size() + (1 << 20);
             return read;
         } catch (IOException e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
                 ObjectId refused = wanted;
-                if (refused != null && (cause instanceof TooLarge || cause instanceof TooLargeObjectInPackException)) {
-                    TooLarge reason =
-                            cause instanceof TooLarge ours ? ours : TooLarge.bytes("a file is", settings.maxSize());
+                if (refused != null && cause instanceof TooLarge reason) {
                     refusal = new Refusal(refused, reason);
                     throw reason;
                 }
             }
-            throw e;
+            throw explainBrowserAddress(e);
         }
+    }
+
+    private static boolean isChildOf(ObjectStore store, ObjectId commit, Set<ObjectId> parents) throws IOException {
+        RevCommit parsed = RevCommit.parse(store.blobs.read(ObjectStore.key(commit, Constants.OBJ_COMMIT)));
+        return Arrays.stream(parsed.getParents()).anyMatch(parents::contains);
+    }
+
+    /** Says what to write in place of a page's address. Only the remote's refs tell where the ref ends and the path begins. */
+    private IOException explainBrowserAddress(IOException failure) throws IOException {
+        Matcher page = BROWSER_ADDRESS.matcher(address.remote());
+        if (!page.matches() || connected) {
+            return failure;
+        }
+        String rest = GitAddress.decode(page.group(3)).replaceFirst("/+$", "");
+        String ref = rest.split("/", -1)[0];
+        GitAddress repository =
+                GitAddress.parse(page.group(1)).withUser(address.user()).withPassword(address.password());
+        String doubt = "";
+        try (ObjectStore none = new ObjectStore(new Blobs(), Set.of(), settings.maxSize())) {
+            ref =
+                    connect(repository, none, true, List.of("refs/heads/*", "refs/tags/*"), FetchConnection::getRefs)
+                            .stream()
+                            .map(each -> Repository.shortenRefName(each.getName()))
+                            .filter(name -> (rest + "/").startsWith(name + "/"))
+                            .max(Comparator.comparingInt(String::length))
+                            .orElse(ref);
+        } catch (IOException e) {
+            doubt = "; if the branch's name has a slash, move that part from path to ref";
+        }
+        String path = rest.substring(ref.length())
+                .replaceFirst(page.group(2).equals("blob") ? "/[^/]*$" : "(?i)/SKILL\\.md$", "")
+                .replaceFirst("^/", "");
+        return new IOException("this is the address of a web page; write uri: " + page.group(1) + ", ref: " + ref
+                + (path.isEmpty() ? "" : ", path: " + path) + doubt);
     }
 
     private ObjectId fetch(ObjectStore into, Set<ObjectId> known) throws IOException {
@@ -216,10 +270,20 @@ final class Remote {
 
     private <T> T connect(ObjectStore into, boolean shallow, Collection<String> refs, Exchange<T> exchange)
             throws IOException {
-        GitAddress address = settings.address();
+        return connect(address, into, shallow, refs, connection -> {
+            connected = true;
+            return exchange.over(connection);
+        });
+    }
+
+    private <T> T connect(
+            GitAddress address, ObjectStore into, boolean shallow, Collection<String> refs, Exchange<T> exchange)
+            throws IOException {
         URIish uri = uri(address);
         try (Transport transport = Transport.open(into, uri);
-                SshLogin login = transport instanceof SshTransport ssh ? new SshLogin(settings, ssh) : null) {
+                SshLogin login = transport instanceof SshTransport ssh
+                        ? new SshLogin(settings, address.password(), ssh)
+                        : null) {
             // This bounds a silence. The caller bounds the whole fetch.
             transport.setTimeout((int) Math.min(settings.timeout().toSeconds() + 1, 86_400));
 
@@ -248,7 +312,7 @@ final class Remote {
     }
 
     /** Says why a fetch failed. Only this text is kept, without the login, which an exception could carry into a log. */
-    static String describe(Throwable failure, GitAddress address) {
+    String describe(Throwable failure) {
         Throwable root = failure;
         while (root.getCause() != null) {
             root = root.getCause();

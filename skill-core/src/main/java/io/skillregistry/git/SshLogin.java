@@ -19,7 +19,7 @@ final class SshLogin implements AutoCloseable {
 
     private final SshdSessionFactory sessions;
 
-    SshLogin(GitSettings settings, SshTransport transport) throws IOException {
+    SshLogin(GitSettings settings, String passphrase, SshTransport transport) throws IOException {
         Path home = Path.of(System.getProperty("user.home")).toAbsolutePath();
         SshdSessionFactoryBuilder builder = new SshdSessionFactoryBuilder()
                 .setHomeDirectory(home.toFile())
@@ -27,8 +27,8 @@ final class SshLogin implements AutoCloseable {
                 .setConfigStoreFactory((folder, file, user) -> null)
                 .setConnectorFactory(null)
                 .setPreferredAuthentications("publickey")
-                .setKeyPasswordProvider(unused -> new IdentityPasswordProvider(new UsernamePasswordCredentialsProvider(
-                        "", settings.address().password())));
+                .setKeyPasswordProvider(unused ->
+                        new IdentityPasswordProvider(new UsernamePasswordCredentialsProvider("", passphrase)));
         if (settings.privateKey() != null) {
             List<Path> keys = readable("private-key", settings.privateKey());
             builder.setDefaultIdentities(folder -> keys);

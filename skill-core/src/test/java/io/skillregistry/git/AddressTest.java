@@ -54,6 +54,9 @@ class AddressTest {
                         dir,
                         null,
                         null,
-                        Clock.systemUTC()));
+                        Clock.systemUTC(),
+                        null,
+                        new NameFilter(List.of(), List.of()),
+                        ""));
     }
 }

@@ -95,6 +95,13 @@ public final class Blobs implements AutoCloseable {
             private long done;
 
             @Override
+            public long skip(long count) {
+                long skipped = Math.max(0, Math.min(count, place.length() - done));
+                done += skipped;
+                return skipped;
+            }
+
+            @Override
             public int read() throws IOException {
                 byte[] one = new byte[1];
                 return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;

@@ -35,6 +35,7 @@ public final class SourceContext implements SkillSource.Context {
 
     private final List<Poll> polls = new CopyOnWriteArrayList<>();
     private final List<Poll> checks = new CopyOnWriteArrayList<>();
+    private final List<Reviewer.Review> reviews = new CopyOnWriteArrayList<>();
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
 
     SourceContext(LiveRegistry registry, Root root) {
@@ -105,6 +106,18 @@ public final class SourceContext implements SkillSource.Context {
                 }));
     }
 
+    public Consumer<SkillSource> review(String publisher, Predicate<String> allowed) {
+        Reviewer.Review review = allSources()
+                .filter(source -> source instanceof Reviewer && (source.scope() == SkillScope.TENANT) == isForTenants())
+                .findFirst()
+                .map(source -> ((Reviewer) source).review(publisher, sources.get(0), allowed))
+                .orElseThrow(() -> new IllegalStateException("The review of " + publisher
+                        + " needs a repository. Set skills.repository.type, or add a SkillRepository's "
+                        + (isForTenants() ? "tenantSource()" : "source()") + " to the registry."));
+        reviews.add(review);
+        return review;
+    }
+
     /** Shows a poll in the status, starts it once the registry has loaded, and ends it when the registry closes. */
     public void start(Poll poll, Supplier<Subscription> start) {
         polls.add(poll);
@@ -161,6 +174,7 @@ public final class SourceContext implements SkillSource.Context {
         checks.forEach(check -> check.failure().ifPresent(failed));
         try {
             sources.forEach(source -> problems.addAll(source.problems()));
+            reviews.forEach(review -> problems.addAll(review.problems()));
         } catch (RuntimeException e) {
             failed.accept(Text.reason(e));
         }

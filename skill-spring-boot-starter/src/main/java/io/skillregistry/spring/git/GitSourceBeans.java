@@ -9,13 +9,17 @@ import io.skillregistry.spring.internal.Locations;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.BeanRegistrar;
 import org.springframework.beans.factory.BeanRegistry;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
 
 /** Turns each entry of {@code skills.sources.git} into a bean, in the order in which they are written. */
 final class GitSourceBeans implements BeanRegistrar {
@@ -32,7 +36,8 @@ final class GitSourceBeans implements BeanRegistrar {
                     PREFIX + "." + id,
                     GitSource.class,
                     bean -> bean.supplier(context -> source(
-                            PREFIX + "." + id + ".",
+                            id,
+                            context.bean(BeanFactory.class),
                             Objects.requireNonNull(context.bean(SkillsGitProperties.class)
                                     .git()
                                     .get(id)),
@@ -40,7 +45,8 @@ final class GitSourceBeans implements BeanRegistrar {
         }
     }
 
-    private static GitSource source(String prefix, Repository entry, SkillsProperties properties) {
+    private static GitSource source(String id, BeanFactory beans, Repository entry, SkillsProperties properties) {
+        String prefix = PREFIX + "." + id + ".";
         Locations locations = properties.locations();
         GitSource.Builder builder;
         try {
@@ -70,7 +76,26 @@ final class GitSourceBeans implements BeanRegistrar {
                 prefix + "known-hosts",
                 entry.knownHosts(),
                 path -> builder.knownHosts(locations.resolve(prefix + "known-hosts", path)));
-        return builder.build();
+        if (Stream.of(entry.password(), entry.passwordFile(), entry.passwordBean())
+                        .filter(StringUtils::hasLength)
+                        .count()
+                > 1) {
+            throw new IllegalArgumentException(
+                    "Set only one of " + prefix + "password, password-file and password-bean.");
+        }
+        set(
+                prefix + "password-file",
+                entry.passwordFile(),
+                path -> builder.passwordFile(locations.resolve(prefix + "password-file", path)));
+        set(prefix + "password-bean", entry.passwordBean(), name -> {
+            if (!beans.containsBean(name) || !(beans.getBean(name) instanceof Supplier<?> supplier)) {
+                throw new IllegalArgumentException("It must name a bean of the type Supplier<String>.");
+            }
+            builder.passwordSupplier(() -> (String) supplier.get());
+        });
+        builder.include(entry.include().toArray(String[]::new))
+                .exclude(entry.exclude().toArray(String[]::new));
+        return (entry.review() ? builder.review(id) : builder).build();
     }
 
     private static <T> void set(String property, @Nullable T value, Consumer<T> setter) {

@@ -2,6 +2,7 @@ package io.skillregistry.spring.git;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -31,6 +32,11 @@ record SkillsGitProperties(@DefaultValue Map<String, Repository> git) {
      * @param password Token or password for HTTPS, or the passphrase of the private key for SSH.
      * @param privateKey File of the private key for SSH.
      * @param knownHosts File that holds the SSH server's key.
+     * @param passwordFile File that holds the password, which is read at each fetch.
+     * @param passwordBean Name of a Supplier bean that is asked for the password at each fetch.
+     * @param include Patterns of the full names to keep. By default all are kept.
+     * @param exclude Patterns of the full names to leave out.
+     * @param review Whether each changed skill becomes a pending version in the repository, rather than being served at once.
      */
     record Repository(
             @Nullable String uri,
@@ -44,7 +50,12 @@ record SkillsGitProperties(@DefaultValue Map<String, Repository> git) {
             @Nullable String username,
             @Nullable String password,
             @Nullable String privateKey,
-            @Nullable String knownHosts) {
+            @Nullable String knownHosts,
+            @Nullable String passwordFile,
+            @Nullable String passwordBean,
+            @DefaultValue List<String> include,
+            @DefaultValue List<String> exclude,
+            boolean review) {
 
         /** Leaves out the values, because several may hold a login. */
         @Override
