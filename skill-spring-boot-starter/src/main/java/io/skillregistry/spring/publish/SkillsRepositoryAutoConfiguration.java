@@ -105,14 +105,20 @@ public final class SkillsRepositoryAutoConfiguration {
         return holder.repository();
     }
 
+    @Bean
+    VersionOperations skillVersionOperations(
+            SkillRepository repository, ObjectProvider<VersionOperations.Extension> extensions) {
+        return new VersionOperations(repository, extensions);
+    }
+
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
     static class EndpointConfiguration {
 
         @Bean
         @ConditionalOnAvailableEndpoint
-        SkillVersionsEndpoint skillVersionsEndpoint(SkillRepository repository) {
-            return new SkillVersionsEndpoint(repository);
+        SkillVersionsEndpoint skillVersionsEndpoint(VersionOperations operations) {
+            return new SkillVersionsEndpoint(operations);
         }
     }
 

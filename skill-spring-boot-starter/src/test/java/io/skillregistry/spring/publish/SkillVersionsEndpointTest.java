@@ -111,6 +111,10 @@ class SkillVersionsEndpointTest {
                 .startsWith("409");
         assertThat(call("POST", "/pdf/1", "{'action':'approve'}")).startsWith("400");
         assertThat(registry.get("pdf")).isEmpty();
+        assertThat(call("POST", "/pdf/1", "{'action':'stage'}")).startsWith("400");
+        assertThat(call("POST", "/pdf/1", "{'action':'stage','tenants':'b, a','percent':10}"))
+                .contains("status:staged", "tenants:[a,b]", "percent:10");
+        assertThat(call("POST", "/pdf/1", "{'action':'unstage'}")).contains("status:pending");
         assertThat(call("POST", "/pdf/1", "{'action':'release'}")).contains("status:released", "actor:ada");
         assertThat(registry.get("pdf")).isPresent();
         assertThat(call("DELETE", "/pdf", "")).contains("status:retired", "action:withdrawn");

@@ -1,0 +1,211 @@
+package io.skillregistry.spring.publish;
+
+import io.skillregistry.Problem;
+import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.publish.SkillVersion;
+import io.skillregistry.publish.SkillVersion.Origin;
+import io.skillregistry.publish.Stage;
+import io.skillregistry.spring.internal.Choices;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.util.StringUtils;
+
+/**
+ * What an operator does with versions, with answers that can be written as JSON. The endpoint {@code skillversions} and
+ * the console both call it. Safe for any number of threads.
+ *
+ * <p>A null tenant stands for the shared skills. The methods throw what {@link SkillRepository}'s do.
+ */
+public final class VersionOperations {
+
+    /** A bean that adds an action, and its outcome to a version's description. */
+    public interface Extension {
+
+        /** Returns the name of the action, in lower case. */
+        String action();
+
+        /** Takes the action. The repository is that of the version's tenant. */
+        void run(SkillRepository repository, SkillVersion version);
+
+        /** Adds to the {@link VersionOperations#detail detail} of a version, and to the answer of the action. */
+        default void describe(SkillRepository repository, SkillVersion version, Map<String, Object> description) {}
+    }
+
+    private enum Verb {
+        RELEASE,
+        REJECT,
+        STAGE,
+        UNSTAGE,
+        WITHDRAW,
+        RELEASE_COMMIT,
+        REJECT_COMMIT
+    }
+
+    private final SkillRepository repository;
+    private final ObjectProvider<Extension> extensions;
+
+    VersionOperations(SkillRepository repository, ObjectProvider<Extension> extensions) {
+        this.repository = repository;
+        this.extensions = extensions;
+    }
+
+    /** Lists the names that have a history, and the pending and the staged versions: one tenant's, or else everyone's. */
+    public Map<String, Object> list(@Nullable String tenant) {
+        SkillRepository own = of(tenant);
+        List<String> tenants = own.tenants();
+        List<SkillVersion> pending = new ArrayList<>(own.pending());
+        List<SkillVersion> staged = new ArrayList<>(own.staged());
+        for (String id : tenant == null ? tenants : List.<String>of()) {
+            pending.addAll(own.forTenant(id).pending());
+            staged.addAll(own.forTenant(id).staged());
+        }
+        return Map.of(
+                "pending", describe(pending), "staged", describe(staged), "names", own.names(), "tenants", tenants);
+    }
+
+    /** Gives a name's versions, oldest first. */
+    public Map<String, Object> history(@Nullable String tenant, String name) {
+        List<SkillVersion> history = of(tenant).history(name);
+        // Asking for the first version of an unknown name throws the usual exception.
+        return Map.of(
+                "versions", describe(history.isEmpty() ? List.of(of(tenant).version(name, 1)) : history));
+    }
+
+    /** Gives all that the reviewer of one version needs. */
+    public Map<String, Object> detail(@Nullable String tenant, String name, int number) {
+        SkillRepository own = of(tenant);
+        SkillVersion version = own.version(name, number);
+        Map<String, Object> described = describe(version);
+        described.put("files", version.files());
+        described.put("diff", own.diff(name, number));
+        extensions.forEach(extension -> extension.describe(own, version, described));
+        return described;
+    }
+
+    /** Returns the names of the actions that {@link #act} takes. */
+    public List<String> actions() {
+        return Stream.concat(
+                        Stream.of(Verb.values()).map(Choices::word),
+                        extensions.stream().map(Extension::action))
+                .toList();
+    }
+
+    /**
+     * Takes an action on a version, and describes the version as that leaves it.
+     *
+     * @param tenants those of a stage, separated by commas
+     */
+    public Map<String, Object> act(
+            @Nullable String tenant,
+            String name,
+            int number,
+            String action,
+            @Nullable String reason,
+            @Nullable String tenants,
+            @Nullable Integer percent) {
+        SkillRepository own = of(tenant);
+        SkillVersion version = own.version(name, number);
+        Map<String, Object> more = new LinkedHashMap<>();
+        Extension extension = extensions.stream()
+                .filter(each -> each.action().equalsIgnoreCase(action.strip()))
+                .findFirst()
+                .orElse(null);
+        if (extension != null) {
+            extension.run(own, version);
+            Map<String, Object> described = describe(own.version(name, number));
+            extension.describe(own, own.version(name, number), described);
+            return described;
+        }
+        String why = Objects.requireNonNullElse(reason, "");
+        switch (verb(action)) {
+            case RELEASE -> own.release(name, number);
+            case REJECT -> own.reject(name, number, why);
+            case STAGE ->
+                own.stage(
+                        name,
+                        number,
+                        Stage.percent(Objects.requireNonNullElse(percent, 0))
+                                .tenants(StringUtils.tokenizeToStringArray(tenants, ",")));
+            case UNSTAGE -> own.unstage(name, number);
+            case WITHDRAW -> own.withdraw(name, number);
+            case RELEASE_COMMIT -> more.put("versions", describe(own.release(commitOf(version))));
+            case REJECT_COMMIT -> more.put("versions", describe(own.reject(commitOf(version), why)));
+        }
+        Map<String, Object> described = describe(own.version(name, number));
+        described.putAll(more);
+        return described;
+    }
+
+    private Verb verb(String action) {
+        try {
+            return Choices.parse(Verb.class, "action", action);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("The action must be one of: " + String.join(", ", actions()) + ".", e);
+        }
+    }
+
+    private static Origin commitOf(SkillVersion version) {
+        return version.origin()
+                .orElseThrow(() -> new IllegalArgumentException("This version was uploaded, so it has no commit."));
+    }
+
+    /** Withdraws a name, whichever version is released, and answers with its history. */
+    public Map<String, Object> withdraw(@Nullable String tenant, String name) {
+        of(tenant).withdraw(name);
+        return history(tenant, name);
+    }
+
+    private List<Map<String, Object>> describe(List<SkillVersion> versions) {
+        return versions.stream().map(this::describe).toList();
+    }
+
+    /** Describes a version for a list, without reading its files. */
+    public Map<String, Object> describe(SkillVersion version) {
+        Map<String, Object> described = identify(version);
+        described.put("digest", version.digest());
+        version.origin()
+                .ifPresent(origin ->
+                        described.put("origin", Map.of("source", origin.source(), "commit", origin.commit())));
+        version.stage()
+                .ifPresent(stage -> described.put(
+                        "stage", Map.of("tenants", List.copyOf(stage.tenantIds()), "percent", stage.percentage())));
+        version.evaluation()
+                .ifPresent(outcome ->
+                        described.put("evaluation", Map.of("passed", outcome.passed(), "model", outcome.model())));
+        described.put(
+                "problems", version.problems().stream().map(Problem::toString).toList());
+        described.put(
+                "steps",
+                version.steps().stream()
+                        .map(step -> Map.of(
+                                "action",
+                                Choices.word(step.action()),
+                                "actor",
+                                step.actor(),
+                                "time",
+                                step.time().toString(),
+                                "reason",
+                                step.reason()))
+                        .toList());
+        return described;
+    }
+
+    private static Map<String, Object> identify(SkillVersion version) {
+        Map<String, Object> described = new LinkedHashMap<>();
+        version.tenant().ifPresent(id -> described.put("tenant", id));
+        described.put("name", version.name());
+        described.put("number", version.number());
+        described.put("status", Choices.word(version.status()));
+        return described;
+    }
+
+    private SkillRepository of(@Nullable String tenant) {
+        return tenant == null ? repository : repository.forTenant(tenant);
+    }
+}
