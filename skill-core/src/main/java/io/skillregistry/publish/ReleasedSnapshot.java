@@ -28,10 +28,10 @@ final class ReleasedSnapshot implements SkillSource {
     private final SkillScope scope;
     private final Histories histories;
     private final Histories.Released released;
-private final StagedVersions staged;
+    private final StagedVersions staged;
 
-/** Whether it lists the staged versions, and not the released ones. */
-private final boolean isStaged;
+    /** Whether it lists the staged versions, and not the released ones. */
+    private final boolean isStaged;
 
     /** Why {@link #manifest} could not fetch the SKILL.md files; null if it could. */
     private volatile @Nullable StateStoreException listingFailure;
@@ -41,19 +41,37 @@ private final boolean isStaged;
         this.scope = scope;
         this.histories = histories;
         this.isStaged = false;
-// A release of a staged version moves it from one to the other.
-synchronized (histories) { this.released = histories.allReleased(); this.staged = StagedVersions.of(histories.allStaged()); }
-}
+        // A release of a staged version moves it from one to the other.
+        synchronized (histories) {
+            this.released = histories.allReleased();
+            this.staged = StagedVersions.of(histories.allStaged());
+        }
+    }
 
-private ReleasedSnapshot(ReleasedSnapshot all) {
- this.replica = all.replica; this.scope = all.scope; this.histories = all.histories; this.staged = all.staged; this.released = staged.listing(); this.isStaged = true; this.listingFailure = all.listingFailure;
-}
+    private ReleasedSnapshot(ReleasedSnapshot all) {
+        this.replica = all.replica;
+        this.scope = all.scope;
+        this.histories = all.histories;
+        this.staged = all.staged;
+        this.released = staged.listing();
+        this.isStaged = true;
+        this.listingFailure = all.listingFailure;
+    }
 
-@Override public Optional<SkillSource> staged() { return isStaged || staged.byName().isEmpty() ? Optional.empty() : Optional.of(new ReleasedSnapshot(this)); }
+    @Override
+    public Optional<SkillSource> staged() {
+        return isStaged || staged.byName().isEmpty() ? Optional.empty() : Optional.of(new ReleasedSnapshot(this));
+    }
 
-@Override public boolean isStagedFor(String fullName, @Nullable String tenant, @Nullable String conversation) { return staged.serves(fullName, tenant, conversation); }
+    @Override
+    public boolean isStagedFor(String fullName, @Nullable String tenant, @Nullable String conversation) {
+        return staged.serves(fullName, tenant, conversation);
+    }
 
-@Override public Precedence precedence() { return replica.settings().overrideDeployed() ? Precedence.FIRST : Precedence.LAST; }
+    @Override
+    public Precedence precedence() {
+        return replica.settings().overrideDeployed() ? Precedence.FIRST : Precedence.LAST;
+    }
 
     /**
      * Returns the folder above a version's own, such as {@code v3-pdf}. It differs for each version, because the registry keeps

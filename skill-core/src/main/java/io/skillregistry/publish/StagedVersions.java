@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 /** The versions that were staged at one moment, by name, and who gets each. */
 record StagedVersions(Map<String, SkillVersion> byName) {
 
-    
-
     static StagedVersions of(List<SkillVersion> versions) {
         return new StagedVersions(versions.stream().collect(Collectors.toMap(SkillVersion::name, version -> version)));
     }
@@ -27,16 +25,22 @@ record StagedVersions(Map<String, SkillVersion> byName) {
         Map<String, Manifest.Entry> folders = new HashMap<>();
         Map<String, Object> token = new TreeMap<>();
         for (SkillVersion version : byName.values()) {
-            folders.put(ReleasedSnapshot.top(version), new Manifest.Folder(version.content().tree()));
+            folders.put(
+                    ReleasedSnapshot.top(version),
+                    new Manifest.Folder(version.content().tree()));
             token.put(ReleasedSnapshot.top(version), List.of(version.digest(), version.stage()));
         }
         return new Histories.Released(token.toString(), Manifest.EMPTY.with(folders));
     }
 
     boolean serves(String name, @Nullable String tenant, @Nullable String conversation) {
-        Stage stage = Optional.ofNullable(byName.get(name)).flatMap(SkillVersion::stage).orElse(null);
-        return stage != null && (tenant != null || conversation != null)
-            && ((tenant != null && stage.tenantIds().contains(tenant)) || bucket(name, tenant, conversation) < stage.percentage());
+        Stage stage = Optional.ofNullable(byName.get(name))
+                .flatMap(SkillVersion::stage)
+                .orElse(null);
+        return stage != null
+                && (tenant != null || conversation != null)
+                && ((tenant != null && stage.tenantIds().contains(tenant))
+                        || bucket(name, tenant, conversation) < stage.percentage());
     }
 
     /**

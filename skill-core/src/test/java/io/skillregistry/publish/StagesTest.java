@@ -31,7 +31,11 @@ import org.junit.jupiter.api.Test;
 class StagesTest extends RepositoryFixture {
 
     private static InputStream version(String name, String word) {
-        return zip(name + "/SKILL.md", "---\nname: " + name + "\ndescription: About " + word + ".\n---\nSay " + word + ".", name + "/notes.md", "Notes on " + word);
+        return zip(
+                name + "/SKILL.md",
+                "---\nname: " + name + "\ndescription: About " + word + ".\n---\nSay " + word + ".",
+                name + "/notes.md",
+                "Notes on " + word);
     }
 
     /** Releases version 1 of pdf, and stages version 2. */
@@ -45,73 +49,116 @@ class StagesTest extends RepositoryFixture {
 
     private static String served(Registry registry, String tenant, String conversation) {
         try (Turn turn = SkillAgent.builder(registry).build().turn(tenant, List.of())) {
-            return (conversation == null ? turn : turn.conversation(conversation)).skills().get("pdf").map(Skill::version).orElse("none");
+            return (conversation == null ? turn : turn.conversation(conversation))
+                    .skills()
+                    .get("pdf")
+                    .map(Skill::version)
+                    .orElse("none");
         }
     }
 
     private static Set<Integer> chosen(Registry registry) {
-        return IntStream.range(0, 1000).filter(i -> served(registry, null, "c" + i).equals("2")).boxed().collect(Collectors.toSet());
+        return IntStream.range(0, 1000)
+                .filter(i -> served(registry, null, "c" + i).equals("2"))
+                .boxed()
+                .collect(Collectors.toSet());
     }
 
-    @Test void aNamedTenantGetsTheListTheInstructionsAndTheFilesOfTheStagedVersion() {
+    @Test
+    void aNamedTenantGetsTheListTheInstructionsAndTheFilesOfTheStagedVersion() {
         stage(Stage.tenants("acme"));
 
-        try (Turn turn = SkillAgent.builder(registry).build().turn("acme", List.of()).conversation("1")) {
-            assertThat(turn.prepare(List.of(Message.of(Message.Role.USER, "Hello"))).messages().toString()).contains("About giraffes").doesNotContain("apples");
+        try (Turn turn =
+                SkillAgent.builder(registry).build().turn("acme", List.of()).conversation("1")) {
+            assertThat(turn.prepare(List.of(Message.of(Message.Role.USER, "Hello")))
+                            .messages()
+                            .toString())
+                    .contains("About giraffes")
+                    .doesNotContain("apples");
             assertThat(turn.call("Skill", "{\"skill\": \"pdf\"}").text()).contains("Say giraffes");
             repository.release("pdf", 2);
             repository.release("pdf", 1);
-            assertThat(turn.call("ReadSkillFile", "{\"skill\": \"pdf\", \"path\": \"notes.md\"}").text()).contains("Notes on giraffes");
-            assertThat(turn.usage().skills()).extracting(SkillUsage.Use::version).containsExactly("2");
+            assertThat(turn.call("ReadSkillFile", "{\"skill\": \"pdf\", \"path\": \"notes.md\"}")
+                            .text())
+                    .contains("Notes on giraffes");
+            assertThat(turn.usage().skills())
+                    .extracting(SkillUsage.Use::version)
+                    .containsExactly("2");
         }
     }
 
-    @Test void everyoneElseGetsTheReleasedVersion() {
+    @Test
+    void everyoneElseGetsTheReleasedVersion() {
         stage(Stage.tenants("acme"));
 
         assertThat(registry.forTenant("acme").require("pdf").version()).isEqualTo("2");
         assertThat(registry.forTenant("acme").search("giraffe", 5)).hasSize(1);
         assertThat(registry.forTenant("globex").search("giraffe", 5)).isEmpty();
-        assertThat(List.of(served(registry, "globex", "1"), served(registry, null, "1"), registry.require("pdf").version())).containsOnly("1");
+        assertThat(List.of(
+                        served(registry, "globex", "1"),
+                        served(registry, null, "1"),
+                        registry.require("pdf").version()))
+                .containsOnly("1");
     }
 
-    @Test void replicasAgreeOnEachConversationAndRaisingThePercentageMovesNobodyBack() {
+    @Test
+    void replicasAgreeOnEachConversationAndRaisingThePercentageMovesNobodyBack() {
         stage(Stage.percent(10));
         SkillRepository second = settings.build();
-        try (Registry other = Registry.builder().inMemory().addSource(second.source()).build()) {
+        try (Registry other =
+                Registry.builder().inMemory().addSource(second.source()).build()) {
             Set<Integer> atTen = chosen(registry);
             assertThat(atTen).hasSizeBetween(70, 130).isEqualTo(chosen(other));
 
             repository.stage("pdf", 2, Stage.percent(50));
             other.reload();
 
-            assertThat(chosen(other)).hasSizeBetween(450, 550).containsAll(atTen).isEqualTo(chosen(registry));
+            assertThat(chosen(other))
+                    .hasSizeBetween(450, 550)
+                    .containsAll(atTen)
+                    .isEqualTo(chosen(registry));
         }
     }
 
-    @Test void withNoConversationTheTenantDecidesAndWithNeitherTheReleasedVersionServes() {
+    @Test
+    void withNoConversationTheTenantDecidesAndWithNeitherTheReleasedVersionServes() {
         stage(Stage.percent(50));
-        assertThat(IntStream.range(0, 40).mapToObj(i -> served(registry, "t" + i, null))).contains("1", "2")
-            .containsExactlyElementsOf(IntStream.range(0, 40).mapToObj(i -> registry.forTenant("t" + i).require("pdf").version()).toList());
+        assertThat(IntStream.range(0, 40).mapToObj(i -> served(registry, "t" + i, null)))
+                .contains("1", "2")
+                .containsExactlyElementsOf(IntStream.range(0, 40)
+                        .mapToObj(
+                                i -> registry.forTenant("t" + i).require("pdf").version())
+                        .toList());
 
         repository.stage("pdf", 2, Stage.percent(100));
 
         assertThat(served(registry, null, null)).isEqualTo("1");
     }
 
-    @Test void aSkillThatIsLoadedKeepsItsVersionWhenTheConversationIsNamedLate() {
+    @Test
+    void aSkillThatIsLoadedKeepsItsVersionWhenTheConversationIsNamedLate() {
         stage(Stage.percent(100));
 
-        try (Turn turn = SkillAgent.builder(registry).build().turn().load("pdf", "").conversation("1")) {
-            assertThat(turn.prepare(List.of(Message.of(Message.Role.USER, "Hello"))).messages().toString()).contains("apples").doesNotContain("giraffes");
+        try (Turn turn =
+                SkillAgent.builder(registry).build().turn().load("pdf", "").conversation("1")) {
+            assertThat(turn.prepare(List.of(Message.of(Message.Role.USER, "Hello")))
+                            .messages()
+                            .toString())
+                    .contains("apples")
+                    .doesNotContain("giraffes");
         }
     }
 
-    @Test void itHasTheSkillsStateAndTools() {
+    @Test
+    void itHasTheSkillsStateAndTools() {
         stage(Stage.tenants("acme"));
         Tool refund = new Tool("refund", "Refunds.", "{}");
 
-        try (Turn turn = SkillAgent.builder(registry).tie("pdf", refund).build().turn("acme", List.of()).load("pdf", "")) {
+        try (Turn turn = SkillAgent.builder(registry)
+                .tie("pdf", refund)
+                .build()
+                .turn("acme", List.of())
+                .load("pdf", "")) {
             assertThat(turn.skillInForce("pdf").map(Skill::version)).contains("2");
             registry.setState("pdf", SkillState.DISABLE, StateScope.PROJECT);
             assertThat(turn.skillInForce("pdf")).isEmpty();
@@ -119,12 +166,18 @@ class StagesTest extends RepositoryFixture {
         }
     }
 
-    @Test void unstageAndRejectEndItAndListenersHear() {
+    @Test
+    void unstageAndRejectEndItAndListenersHear() {
         stage(Stage.tenants("acme"));
         List<String> heard = new ArrayList<>();
         registry.addListener(new RegistryListener() {
-            @Override public void onStateChange(StateChange change) {}
-            @Override public void onReload(CatalogChange change) { heard.add(change.changed() + served(registry, "acme", "1")); }
+            @Override
+            public void onStateChange(StateChange change) {}
+
+            @Override
+            public void onReload(CatalogChange change) {
+                heard.add(change.changed() + served(registry, "acme", "1"));
+            }
         });
 
         repository.unstage("pdf");
@@ -136,18 +189,21 @@ class StagesTest extends RepositoryFixture {
         assertThat(heard).containsExactly("[pdf]1", "[pdf]2", "[]2", "[pdf]1");
     }
 
-    @Test void aSkillThatWasNeverReleasedExistsOnlyForItsStageAndCanBeSwitchedOff() {
+    @Test
+    void aSkillThatWasNeverReleasedExistsOnlyForItsStageAndCanBeSwitchedOff() {
         start();
         repository.publish(version("pdf", "apples"));
         repository.stage("pdf", 1, Stage.tenants("acme"));
-        assertThat(List.of(served(registry, "acme", null), served(registry, "globex", null))).containsExactly("1", "none");
+        assertThat(List.of(served(registry, "acme", null), served(registry, "globex", null)))
+                .containsExactly("1", "none");
 
         registry.putState("pdf", SkillState.DISABLE, StateScope.PROJECT);
 
         assertThat(registry.forTenant("acme").require("pdf").state()).isEqualTo(SkillState.DISABLE);
     }
 
-    @Test void aTenantsOwnSkillStaysAboveASharedStageAndHasItsOwn() {
+    @Test
+    void aTenantsOwnSkillStaysAboveASharedStageAndHasItsOwn() {
         stage(Stage.tenants("acme"));
         SkillRepository acme = repository.forTenant("acme");
         acme.publish(version("pdf", "pears"));
@@ -162,7 +218,8 @@ class StagesTest extends RepositoryFixture {
         assertThat(registry.forTenant("globex").require("pdf").description()).contains("apples");
     }
 
-    @Test void itLosesToADeployedSkillAsItWouldOnceReleased() throws IOException {
+    @Test
+    void itLosesToADeployedSkillAsItWouldOnceReleased() throws IOException {
         registrySettings.addRoot(SkillScope.USER, dir.resolve("deployed"));
         stage(Stage.tenants("acme"));
         write("deployed/pdf/SKILL.md", text("pdf", "Deployed"));
@@ -172,7 +229,8 @@ class StagesTest extends RepositoryFixture {
         assertThat(registry.forTenant("acme").require("pdf").instructions()).isEqualTo("Deployed");
     }
 
-    @Test void aRequestsFolderOutlivesTheStageAndNoLonger() {
+    @Test
+    void aRequestsFolderOutlivesTheStageAndNoLonger() {
         stage(Stage.tenants("acme"));
         Path folder;
         try (Turn turn = SkillAgent.builder(registry).build().turn("acme", List.of())) {
@@ -183,13 +241,17 @@ class StagesTest extends RepositoryFixture {
         assertThat(folder).doesNotExist();
     }
 
-    @Test void aRequestDoesNotGoThroughTheOtherSkills() {
+    @Test
+    void aRequestDoesNotGoThroughTheOtherSkills() {
         Map<String, String> many = new HashMap<>();
         IntStream.range(0, 300).forEach(i -> many.put("s" + i + "/SKILL.md", text("s" + i, "Text")));
         registrySettings.addSource(SkillSource.of(SkillScope.PROJECT, many));
         stage(Stage.tenants("acme"));
 
         // A list that was made again would hold new objects.
-        assertThat(registry.forTenant("acme").forModel().listActive()).hasSize(301).last().isSameAs(registry.forModel().listActive().get(300));
+        assertThat(registry.forTenant("acme").forModel().listActive())
+                .hasSize(301)
+                .last()
+                .isSameAs(registry.forModel().listActive().get(300));
     }
 }

@@ -5,6 +5,7 @@ import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillSource;
 import io.skillregistry.StateStore;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
+import io.skillregistry.spring.internal.Events;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -39,6 +40,11 @@ public final class SkillsAutoConfiguration {
     @Bean
     static EventBridge skillEventBridge() {
         return new EventBridge();
+    }
+
+    @Bean
+    static Events.SeparateListeners skillEventListenerFactory() {
+        return new Events.SeparateListeners();
     }
 
     @Bean

@@ -30,9 +30,12 @@ import org.springframework.util.function.SingletonSupplier;
 final class SkillsMetrics implements MeterBinder, ApplicationListener<SkillInvokedEvent> {
 
     private static final int MAX_NAMES = 200;
+    private static final int MAX_VERSIONS = 2000;
+    private static final int LONGEST_VERSION = 20;
 
     private final SingletonSupplier<Registry> registry;
     private final List<MeterRegistry> meters = new CopyOnWriteArrayList<>();
+    private final Set<List<String>> taggedVersions = new HashSet<>();
     private final Set<String> tagged = new HashSet<>();
 
     /** Takes a provider because meters are bound early, and a registry's DataSource may itself want meters. */
@@ -85,9 +88,11 @@ final class SkillsMetrics implements MeterBinder, ApplicationListener<SkillInvok
     @Override
     public void onApplicationEvent(SkillInvokedEvent event) {
         String skill = tag(event.getSkill());
+        String version = versionTag(skill, event.getSkill());
         for (MeterRegistry meter : meters) {
             Counter.builder("skills.invocations")
                     .tag("skill", skill)
+                    .tag("version", version)
                     .tag("trigger", Choices.word(event.getTrigger()))
                     .description("Skills handed to a model")
                     .register(meter)
@@ -104,5 +109,17 @@ final class SkillsMetrics implements MeterBinder, ApplicationListener<SkillInvok
             tagged.add(skill.fullName());
         }
         return tagged.contains(skill.fullName()) ? skill.fullName() : "(other)";
+    }
+
+    /** A commit's id is left out by its length, since it would start new series for every skill at every commit. */
+    private synchronized String versionTag(String name, Skill skill) {
+        String version = skill.version();
+        if (!name.equals(skill.fullName()) || version.isEmpty() || version.length() > LONGEST_VERSION) {
+            return "none";
+        }
+        if (taggedVersions.size() < MAX_VERSIONS) {
+            taggedVersions.add(List.of(name, version));
+        }
+        return taggedVersions.contains(List.of(name, version)) ? version : "(other)";
     }
 }

@@ -2,7 +2,6 @@ package io.skillregistry.spring.internal;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
-import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationEventPublisher;
@@ -29,7 +28,7 @@ public final class HeldEvents implements SmartInitializingSingleton {
                 return;
             }
         }
-        publish(event);
+        Events.publish(publisher, event);
     }
 
     @Override
@@ -43,16 +42,7 @@ public final class HeldEvents implements SmartInitializingSingleton {
                     return;
                 }
             }
-            publish(next);
-        }
-    }
-
-    private void publish(ApplicationEvent event) {
-        try {
-            publisher.publishEvent(event);
-        } catch (RuntimeException e) {
-            LogFactory.getLog(HeldEvents.class)
-                    .warn("A listener for " + event.getClass().getSimpleName() + " failed; the change stands", e);
+            Events.publish(publisher, next);
         }
     }
 }

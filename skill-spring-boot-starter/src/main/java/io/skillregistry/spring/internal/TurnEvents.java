@@ -27,7 +27,7 @@ public record TurnEvents(
     public void onLoad(Skill skill, SkillUsage.Use use) {
         SkillInvokedEvent.Trigger trigger =
                 SkillInvokedEvent.Trigger.valueOf(use.trigger().name());
-        events.publishEvent(new SkillInvokedEvent(source, skill, tenant, trigger, conversationId, use.digest()));
+        Events.publish(events, new SkillInvokedEvent(source, skill, tenant, trigger, conversationId, use.digest()));
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
+import io.skillregistry.spring.internal.Events;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -59,7 +60,7 @@ public final class SkillsShellAutoConfiguration {
         return builder.listener(new ShellListener() {
                     @Override
                     public void onResult(ShellCommand.Result result) {
-                        events.publishEvent(new SkillCommandEvent(this, result));
+                        Events.publish(events, new SkillCommandEvent(this, result));
                     }
                 })
                 .build();
