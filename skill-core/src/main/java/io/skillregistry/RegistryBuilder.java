@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.internal.content.Checkouts;
 import io.skillregistry.internal.load.LoadSettings;
+import io.skillregistry.internal.load.OwnNames;
+import io.skillregistry.internal.load.PluginSwitches;
 import io.skillregistry.internal.load.Root;
 import io.skillregistry.internal.load.TenantFolder;
 import io.skillregistry.internal.parse.ParseLimits;
@@ -41,6 +43,7 @@ public final class RegistryBuilder {
     private final Set<SkillScope> replaced = EnumSet.noneOf(SkillScope.class);
     private final List<Defaults.Rule> rules = new ArrayList<>();
     private final List<NamePattern> protectedNames = new ArrayList<>();
+    private final List<Path> trustedRoots = new ArrayList<>();
     private Path projectDir = Path.of("");
     private @Nullable Path userHome;
     private SkillState defaultState = SkillState.ENABLE;
@@ -97,6 +100,12 @@ public final class RegistryBuilder {
                     "The tenant root " + folder + " must hold {tenant}, as in tenants/{tenant}/skills");
         }
         roots.add(Root.folder(scope, folder, true));
+        return this;
+    }
+
+    /** Lets the skills in these folders earn {@link Skill#isGrantedBy grants} by any name, as the application's own do. */
+    public RegistryBuilder trustRoots(Path... folders) {
+        trustedRoots.addAll(List.of(folders));
         return this;
     }
 
@@ -317,7 +326,7 @@ public final class RegistryBuilder {
     /**
      * Reads the states and the skills' frontmatter. It creates no file. A bad skill is a problem, not a failure.
      *
-     * @throws StateStoreException if the states cannot be read
+     * @throws StateStoreException if the states cannot be read, or a state file or a settings file is empty
      * @throws IllegalArgumentException if a tenant root lies inside a root that all share, or if a pattern would leave a
      *     skill on or unprotected because the skill has been renamed
      */
@@ -336,6 +345,7 @@ public final class RegistryBuilder {
             all.add(root.in(project));
         }
         Root.checkApart(all);
+        PluginSwitches.requireNotEmptied(load.pluginSettings());
         Path userStates = defaultRoots ? home.resolve(".san/skills.json") : project.resolve(".san/skills.user.json");
         StateStore states = store != null ? store : StateStore.files(userStates, project.resolve(".san/skills.json"));
         return LiveRegistry.start(new Settings(
@@ -384,6 +394,14 @@ public final class RegistryBuilder {
                 List.copyOf(protectedNames),
                 project,
                 switches,
+                roots.stream()
+                        .filter(root -> root.scope() == SkillScope.TENANT)
+                        .flatMap(root -> Stream.ofNullable(root.in(project).path()))
+                        .toList(),
+                trustedRoots.stream()
+                        .map(path -> project.resolve(path).normalize())
+                        .toList(),
+                new OwnNames(),
                 new Checkouts());
     }
 

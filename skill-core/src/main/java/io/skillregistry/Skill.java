@@ -5,6 +5,7 @@ import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.Loader;
 import io.skillregistry.internal.text.Json;
+import io.skillregistry.internal.text.NamePattern;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Path;
@@ -132,6 +133,15 @@ public final class Skill {
     @JsonProperty
     public SkillState state() {
         return state;
+    }
+
+    /**
+     * Returns whether a pattern of full names, where {@code *} is any text, grants it a tool or a state. A skill from a home
+     * folder, a plugin or a source that is not {@link SkillSource#trust() trusted} earns nothing by a name or a namespace of
+     * the application's own skills, nor by a plugin's {@code namespace} key. The pattern {@code *} holds for every skill.
+     */
+    public boolean isGrantedBy(String pattern) {
+        return definition.isGrantedBy(new NamePattern(pattern));
     }
 
     /** Returns where its SKILL.md is. */

@@ -113,6 +113,39 @@ public interface SkillSource {
         return false;
     }
 
+    /** Describes the skill in a top folder of a source that {@link #holdsWholeSkills()}. While the folder's name stays, so must the answer. By default the folder is searched. */
+    default Optional<WholeSkill> wholeSkill(String top) {
+        return Optional.empty();
+    }
+
+    /**
+     * One skill with its surroundings. Paths start at its top folder.
+     *
+     * @param folder holds the SKILL.md. No other skill below the top folder is loaded.
+     * @param plugin the name of its plugin, or {@code ""}
+     * @param pluginFolder whose files it may read, if it has a plugin
+     * @param scope in place of the source's scope and precedence. In a plugin scope, the plugin's name is its namespace.
+     * @param trusted whether it counts as {@link Trust#ALLOWED}, whatever the source does
+     */
+    record WholeSkill(String folder, String plugin, String pluginFolder, Optional<SkillScope> scope, boolean trusted) {}
+
+    /** Whether a source's skills earn {@link Skill#isGrantedBy grants} by the names of the application's own. */
+    enum Trust {
+        /** They do not. */
+        NONE,
+        /** They do. */
+        ALLOWED,
+        /** They are the application's own, unless their scope is one for plugins or for the home folder. */
+        APPLICATION
+    }
+
+    /** Returns how far it is trusted. By default a bundled source is the application's, and one that comes first is allowed. */
+    default Trust trust() {
+        return scope() == SkillScope.BUNDLED
+                ? Trust.APPLICATION
+                : precedence() == Precedence.FIRST ? Trust.ALLOWED : Trust.NONE;
+    }
+
     /** Where a source stands among the other roots. */
     enum Precedence {
         /** Before every other root of its scope. */

@@ -3,6 +3,9 @@ package io.skillregistry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.agent.Turn;
+import io.skillregistry.internal.text.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -167,6 +170,14 @@ abstract class Fixture {
             return output;
         } finally {
             process.destroyForcibly();
+        }
+    }
+
+    /** Returns what the ReadSkillFile tool answers. */
+    static String readAsModel(Registry registry, String skill, String path) {
+        try (Turn turn = SkillAgent.builder(registry).build().turn()) {
+            return turn.call("ReadSkillFile", Json.writeLine(Map.of("skill", skill, "path", path)))
+                    .text();
         }
     }
 }

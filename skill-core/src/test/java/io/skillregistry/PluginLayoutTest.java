@@ -257,9 +257,9 @@ class PluginLayoutTest extends Fixture {
     }
 
     @Test
-    void aSkillAmongPluginsIsAWarningAndARootInsideAnotherIsNone() {
+    void aSkillAmongPluginsLoadsAndARootInsideAnotherIsNoProblem() {
         skills("p/skills/a", "lone");
-        assertThat(warnings(load(false))).singleElement().asString().contains("lone", "a skill, not a plugin");
+        assertThat(names(load(false).list())).containsExactly("lone:lone", "p:a");
         skill(dir.resolve("all/some/a"), "a", "D.");
         assertThat(open(builder().roots(SkillScope.PROJECT, dir.resolve("all"), dir.resolve("all/some")))
                         .problems())

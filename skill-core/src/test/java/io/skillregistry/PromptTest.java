@@ -70,7 +70,7 @@ class PromptTest extends Fixture {
                         "[from, to]",
                         "$to $from $0 $1 $2 $toe \\$to \\$1 \\$HOME",
                         "a b",
-                        "b a a b $2 $toe $to $1 \\$HOME"),
+                        "b a $0 $1 $2 $toe $to \\$1 \\$HOME"),
                 arguments("pr pr-title", "$pr-title/$pr-x/$pr-titles", "1 fix", "fix/1-x/1-titles"),
                 arguments("a b c", "$a|$b|$c", "O'Neil isn't here", "O'Neil|isn't|here"),
                 arguments("a b c", "$a|$b|$c", "'it's mine' dogs' cats'", "it's mine|dogs'|cats'"),

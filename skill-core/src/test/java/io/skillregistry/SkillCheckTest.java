@@ -45,7 +45,7 @@ class SkillCheckTest extends Fixture {
                 "p/skills/b/SKILL.md", text("b", "D."),
                 "p/skills/a/my notes.md", "",
                 "p/skills/a/scripts/run.py", "",
-                "p/skills/a/SKILL.md", text("a", "D.\nmodel: fast\ntags: [x]\ncontext: fork") + """
+                "p/skills/a/SKILL.md", text("a", "D.\nmodel: fast\ntags: [x]\neffort: high") + """
                         [a](my%20notes.md) [b](../b/SKILL.md) [c](../../shared/x.md "Title") [d](scripts/) [e](#top)
                         [f](https://example.org/x.md) [g](URL) [h]({file}.md) `[i](gone.md)` app/scripts/build.sh
                         ```

@@ -146,8 +146,8 @@ class StatesTest extends Fixture {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", " \n", "{}", "{\"skills\": null}"})
-    void anEmptyFileHoldsNoStates(String json) {
+    @ValueSource(strings = {"{}", "{\"skills\": null}"})
+    void anEmptyObjectHoldsNoStates(String json) {
         write(stateFile(), json);
         assertThat(open().problems()).isEmpty();
         assertThat(open().statesAt(PROJECT)).isEmpty();

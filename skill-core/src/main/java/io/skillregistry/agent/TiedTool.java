@@ -18,7 +18,7 @@ record TiedTool(String pattern, Tool tool) {
 
     /** Reads a pattern as {@code skills.defaults} does. A tenant's own skill never fits: it could take any name. */
     static boolean fits(String pattern, Skill skill) {
-        return skill.scope() != SkillScope.TENANT && new NamePattern(pattern).matches(skill.fullName());
+        return skill.scope() != SkillScope.TENANT && skill.isGrantedBy(pattern);
     }
 
     static void check(List<TiedTool> all, SkillView skills) {
@@ -30,6 +30,15 @@ record TiedTool(String pattern, Tool tool) {
                             .anyMatch(other -> other.name().equals(name) && !other.equals(tied.tool()))) {
                 throw new IllegalArgumentException("The tool " + name + " of skill " + tied.pattern()
                         + " has the name of a different tool. Rename it.");
+            }
+        }
+        for (Skill skill : all.isEmpty() ? List.<Skill>of() : skills.list()) {
+            if (all.stream()
+                    .anyMatch(tied -> new NamePattern(tied.pattern()).matches(skill.fullName())
+                            && !skill.isGrantedBy(tied.pattern()))) {
+                SkillAgent.LOG.log(
+                        System.Logger.Level.WARNING,
+                        skill.definition().whyNoGrants().orElse(""));
             }
         }
         all.stream()

@@ -7,6 +7,7 @@ import io.skillregistry.SkillException;
 import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.PluginFormat;
 import io.skillregistry.internal.load.SkillPath;
 import io.skillregistry.internal.parse.Markdown;
 import io.skillregistry.internal.parse.Spelling;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -53,6 +55,18 @@ final class Rules {
     private static final Pattern VARIABLE =
             Pattern.compile("\\$\\{CLAUDE_(?!(?:SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR)})(\\w++)}");
 
+    private static final Pattern INLINE_COMMAND = Pattern.compile("(?m)(?<!\\S)!`[^`\\n]++`|^ *+```!");
+    private static final Map<String, String> KEYS_NOT_RUN = Map.of(
+            "context",
+                    "'context: fork' has no effect: the skill runs in the conversation itself. Make sure that it works there.",
+            "agent", "'agent' has no effect: no subagent is started. Make sure that the skill works without one.",
+            "hooks", "The skill's hooks are not run. Put what they must do into the instructions.");
+    private static final Map<String, String> PARTS_NOT_RUN = Map.of(
+            "commands",
+                    "The plugin's commands/ are not loaded. To have one as a slash command, move it to skills/<name>/SKILL.md.",
+            "agents", "The plugin's subagents in agents/ are not run. Make sure that its skills work without them.",
+            "hooks", "The plugin's hooks are not run. Put what they must do into its skills' instructions.");
+
     private final Definition skill;
     private final Supplier<Stream<Definition>> others;
     private final String text;
@@ -70,7 +84,9 @@ final class Rules {
             Rules rules =
                     new Rules(skill, others, DecodedText.of(in.readAllBytes()).text());
             rules.problems.addAll(skill.folder().list().leftOut());
+            rules.problems.addAll(skill.invisibleText(Problem.Severity.WARNING));
             rules.keys();
+            rules.notRun();
             rules.body(skill.instructions());
             return rules.problems;
         } catch (IOException | SkillException e) {
@@ -171,5 +187,42 @@ final class Rules {
         if (problems.size() < MOST_PROBLEMS) {
             problems.add(Problem.of(severity, skill.folder().location(), Text.lineAt(text, at), message));
         }
+    }
+
+    /** Notes what other agents run for a skill and this library does not. */
+    private void notRun() throws IOException {
+        Map<String, Object> keys = skill.header().frontmatter();
+        KEYS_NOT_RUN.forEach((key, note) -> {
+            if (keys.containsKey(key) && (!key.equals("context") || "fork".equals(keys.get(key)))) {
+                add(Problem.Severity.INFO, text.indexOf("\n" + key + ":") + 1, note);
+            }
+        });
+        for (Matcher command = INLINE_COMMAND.matcher(text); command.find(); ) {
+            add(
+                    Problem.Severity.INFO,
+                    command.start(),
+                    "An inline shell command is not run, and reaches the model as typed. Tell the model to run it, or put its output here.");
+        }
+        Node plugin = skill.plugin().isEmpty() ? null : skill.folder().plugin();
+        if (plugin != null) {
+            problems.addAll(notRunIn(plugin));
+        }
+    }
+
+    /** Returns a note for each part of a plugin that only other agents use. */
+    static List<Problem> notRunIn(Node plugin) throws IOException {
+        List<Problem> notes = new ArrayList<>();
+        Set<String> declared = PluginFormat.manifestKeys(plugin);
+        for (Map.Entry<String, String> part : PARTS_NOT_RUN.entrySet()) {
+            Node folder = plugin.child(part.getKey());
+            // A plugin that is one skill may keep only its openai.yaml in agents.
+            boolean isThere = folder.kind() == Node.Kind.FOLDER
+                    && folder.entries().stream().anyMatch(entry -> !entry.name().equals("openai.yaml"));
+            if (isThere || declared.contains(part.getKey())) {
+                notes.add(
+                        Problem.of(Problem.Severity.INFO, (isThere ? folder : plugin).location(), 0, part.getValue()));
+            }
+        }
+        return notes;
     }
 }

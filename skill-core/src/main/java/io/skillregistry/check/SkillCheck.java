@@ -4,9 +4,14 @@ import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryBuilder;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillScope;
 import io.skillregistry.SkillView;
+import io.skillregistry.internal.content.DiskNode;
 import io.skillregistry.internal.load.EvalCases;
+import io.skillregistry.internal.load.Plugin;
+import io.skillregistry.internal.load.PluginFinder;
 import io.skillregistry.internal.registry.FolderRegistries;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,6 +63,17 @@ public final class SkillCheck {
         if (skills > 0) {
             // One way of reading the folder found nothing, but another did.
             problems.removeIf(problem -> problem.location().equals(top.toUri()));
+        }
+        try {
+            // A plugin may have commands and no skill.
+            for (Plugin plugin : PluginFinder.declaresPlugins(new DiskNode(top))
+                    ? PluginFinder.find(new DiskNode(top), SkillScope.PROJECT_PLUGIN, top)
+                            .plugins()
+                    : List.<Plugin>of()) {
+                problems.addAll(Rules.notRunIn(plugin.folder()));
+            }
+        } catch (IOException ignored) {
+            // The load reports a folder that cannot be read.
         }
         return new SkillCheck(problems, skills).orErrorIfEmpty(top.toUri());
     }

@@ -39,4 +39,9 @@ record JarSource(SkillScope scope, URI location, @Nullable Map<String, String> f
     public InputStream open(String path) throws IOException {
         return URI.create(location + UriPaths.encode(path)).toURL().openStream();
     }
+
+    @Override
+    public Trust trust() {
+        return Trust.APPLICATION;
+    }
 }

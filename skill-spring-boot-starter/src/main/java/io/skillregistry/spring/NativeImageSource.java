@@ -73,4 +73,9 @@ record NativeImageSource(SkillScope scope, String folder, URL url, ClassLoader l
             throw new IOException(e);
         }
     }
+
+    @Override
+    public Trust trust() {
+        return Trust.APPLICATION;
+    }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Checkouts {
 
     /** One version of one folder of one source. */
-    private record Key(Object origin, String path, long stamp) {}
+    private record Key(Object origin, String path, long stamp, String part) {}
 
     private record Checkout(Path folder, Set<String> files) {
         /** Cleaners of temporary files take them one by one, as each grows old. */
@@ -43,13 +43,16 @@ public final class Checkouts {
     private @Nullable Scratch scratch;
     private boolean closed;
 
-    /** Returns a real folder with the node's files: itself if it is on disk. Empty if nothing can be written. */
-    public Optional<Path> of(Node node, Lister files) {
+    /** Returns a real folder with the node's files: itself if it is on disk. Empty if nothing can be written.
+     *
+     * @param part tells apart the listers that give different files of one folder
+     */
+    public Optional<Path> of(Node node, String part, Lister files) {
         if (node instanceof DiskNode disk) {
             return Optional.of(disk.file());
         }
         SourceNode source = (SourceNode) node;
-        Key key = new Key(source.listing().origin(), source.path(), source.stamp());
+        Key key = new Key(source.listing().origin(), source.path(), source.stamp(), part);
         Path draft = null;
         try {
             synchronized (this) {

@@ -63,7 +63,7 @@ public final class FileNames {
             case "scripts", "references", "assets", "tests", "__tests__", "evals" -> !parentIsSkill;
             case "fixtures", "__fixtures__", "testdata", "test-data" ->
                 !parentIsSkill && !parent.name().matches("tests?|__tests__|evals?|spec");
-            default -> !isInstalled(name);
+            default -> !isInstalled(name) && !isArchive(name);
         };
     }
 
@@ -97,5 +97,18 @@ public final class FileNames {
         public Refused(String reason) {
             super(reason);
         }
+    }
+
+    /** Returns whether a folder holds what has been retired. */
+    public static boolean isArchive(String name) {
+        return name.startsWith("_") && name.matches("(?i)_+(archived?|archives|deprecated|retired)_*");
+    }
+
+    /** Returns whether a SKILL.md in this folder, anywhere inside a skill, is only a library's or an example. */
+    public static boolean holdsOthersWork(String name) {
+        return switch (name) {
+            case "vendor", "vendored", "third_party", "third-party", "example", "examples", "samples" -> true;
+            default -> false;
+        };
     }
 }

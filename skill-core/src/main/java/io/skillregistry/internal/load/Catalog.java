@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.CatalogChange;
 import io.skillregistry.Problem;
+import io.skillregistry.SkillScope;
 import io.skillregistry.internal.content.SourceListing;
 import io.skillregistry.internal.content.SourceNode;
 import io.skillregistry.internal.parse.Note;
@@ -34,12 +35,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Catalog {
 
-    public static final Catalog EMPTY = new Catalog(List.of(), Set.of(), null, null);
+    public static final Catalog EMPTY = new Catalog(List.of(), PluginSwitches.NONE, Set.of(), null, null);
 
     /** The number of steps that {@link #byPartialName} has. */
-    public static final int PARTIAL_STEPS = 3;
+    public static final int PARTIAL_STEPS = 4;
 
     private final List<Part> parts;
+    private final PluginSwitches switches;
     private final Map<Origin, Integer> ranks = new HashMap<>();
     private final Set<Problem> rootProblems;
 
@@ -64,9 +66,15 @@ public final class Catalog {
      *
      * @param parts higher scopes first, and earlier roots first within one
      */
-    Catalog(List<Part> parts, Set<Problem> rootProblems, @Nullable Catalog before, @Nullable Staged staged) {
+    Catalog(
+            List<Part> parts,
+            PluginSwitches switches,
+            Set<Problem> rootProblems,
+            @Nullable Catalog before,
+            @Nullable Staged staged) {
         this.staged = staged;
         this.parts = parts;
+        this.switches = switches;
         this.rootProblems = rootProblems;
         Catalog base = before != null && origins(before.parts).equals(origins(parts)) ? before : null;
         List<LoadResult> removed = new ArrayList<>();
@@ -123,7 +131,7 @@ public final class Catalog {
 
     private int byNameThenRank(LoadResult a, LoadResult b) {
         int order = a.fullName().compareTo(b.fullName());
-        order = order != 0 ? order : Integer.compare(rank(a.origin()), rank(b.origin()));
+        order = order != 0 ? order : Integer.compare(place(a), place(b));
         return order != 0 ? order : DuplicateNameOrder.compare(a.fullName(), folder(a), folder(b));
     }
 
@@ -204,6 +212,10 @@ public final class Catalog {
         return staged == null ? EMPTY : staged.skills();
     }
 
+    public PluginSwitches switches() {
+        return switches;
+    }
+
     public FormerNames formerNames() {
         return formerNames;
     }
@@ -240,8 +252,20 @@ public final class Catalog {
                                                         < 0)));
     }
 
-    /** Returns the matches at one step: the command name, its part after the last colon, the folder's name. */
+    /** Returns the matches at one step: the command name, its part after the last colon, the folder's name, and {@code plugin:name}. */
     public List<Definition> byPartialName(int step, String name) {
+        if (step == PARTIAL_STEPS - 1) {
+            int colon = name.indexOf(':');
+            return colon < 1
+                    ? List.of()
+                    : IntStream.range(0, step)
+                            .mapToObj(each -> byPartialName(each, name.substring(colon + 1)).stream()
+                                    .filter(skill -> skill.plugin().equalsIgnoreCase(name.substring(0, colon)))
+                                    .toList())
+                            .filter(found -> !found.isEmpty())
+                            .findFirst()
+                            .orElse(List.of());
+        }
         List<Map<String, List<Definition>>> steps = partialNames;
         if (steps == null) {
             steps = List.of(
@@ -283,6 +307,10 @@ public final class Catalog {
                 continue;
             }
             add(winner, winner.notes(), problems);
+            switches.whyOff(winner).ifPresent(problems::add);
+            winner.whyNoGrants()
+                    .ifPresent(
+                            why -> add(winner, List.of(Note.info(winner.header().nameLine(), why)), problems));
             Definition other = commands.putIfAbsent(winner.commandName(), winner);
             if (other != null) {
                 Note clash = Note.warning(
@@ -344,5 +372,18 @@ public final class Catalog {
         return names.isEmpty() && !restaged
                 ? Optional.empty()
                 : Optional.of(new CatalogChange(added, changed, removed, tenant));
+    }
+
+    /** Returns twice its part's rank. A skill whose source states its scope stands after the last part of that scope. */
+    private int place(LoadResult file) {
+        SkillScope stated = requireNonNull(file.skill()).statedScope;
+        return stated == null
+                ? 2 * rank(file.origin())
+                : 2
+                                * (int) parts.stream()
+                                        .filter(part -> !part.origin().isLast
+                                                && part.origin().scope.compareTo(stated) >= 0)
+                                        .count()
+                        - 1;
     }
 }

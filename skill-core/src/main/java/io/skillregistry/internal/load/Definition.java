@@ -1,17 +1,27 @@
 package io.skillregistry.internal.load;
 
+import static java.util.Objects.requireNonNull;
+
+import io.skillregistry.Manifest;
+import io.skillregistry.Problem;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillScope;
 import io.skillregistry.internal.content.DiskNode;
+import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.content.SourceNode;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.parse.Note;
+import io.skillregistry.internal.text.NamePattern;
+import io.skillregistry.internal.text.Text;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One skill as a load found it: its names, its frontmatter and where its files are. It knows nothing of states. */
@@ -22,6 +32,7 @@ public final class Definition {
     private final SkillFolder folder;
 
     private final ParsedSkill parsed;
+    private volatile @Nullable String plugin;
 
     Definition(SkillFolder folder, ParsedSkill parsed) {
         this.folder = folder;
@@ -37,7 +48,7 @@ public final class Definition {
     }
 
     public SkillScope scope() {
-        return parsed.origin.scope;
+        return parsed.scope();
     }
 
     public Header header() {
@@ -176,14 +187,83 @@ public final class Definition {
 
     /** Returns a real folder with its plugin's files, or with its own if it is in no plugin. */
     public Optional<Path> pluginDirectory() {
-        Node top = folder.pluginOrOwnFolder();
-        return parsed.origin
+        EnclosingPlugin plugin = EnclosingPlugin.of(folder);
+        Node top = plugin == null ? folder.node() : plugin.folder();
+        boolean all = plugin == null || plugin.sharesAll();
+        LoadSettings settings = parsed.origin.settings;
+        return settings.checkouts().of(top, all ? "" : folder.node().path(), () -> {
+            Map<String, Node> files = ResolvedFiles.below(top, folder.tree(), folder.maxDepth(), settings.parse());
+            if (!all) {
+                Predicate<Node> shared = folder.shared(requireNonNull(plugin));
+                files.keySet().removeIf(path -> {
+                    Node file = ((SourceNode) top).at(path);
+                    return !file.isWithin(folder.node()) && !shared.test(file);
+                });
+            }
+            return files;
+        });
+    }
+
+    /** Returns the name of the plugin that it lies in, in any scope, or {@code ""}. */
+    public String plugin() {
+        String known = plugin;
+        if (known == null) {
+            EnclosingPlugin found = parsed.origin.plugin.isEmpty() ? EnclosingPlugin.of(folder) : null;
+            known = found == null ? parsed.origin.plugin : found.name();
+            plugin = known;
+        }
+        return known;
+    }
+
+    /** Returns the path from its folder to that of a skill that lies in it, or that did before the two were uploaded. */
+    public Optional<String> pathTo(Definition inner) {
+        if (standsAlone() && inner.standsAlone() && scope() == inner.scope()) {
+            String end = "/" + inner.folder.name() + "/" + FileNames.SKILL_FILE;
+            return ((SourceNode) folder.node())
+                    .content().all(Manifest.File.class).keySet().stream()
+                            .filter(path -> ("/" + path).endsWith(end))
+                            .map(path -> path.substring(0, path.lastIndexOf('/')))
+                            .findFirst();
+        }
+        return inner.folder.node().isWithin(folder.node()) && !equals(inner)
+                ? Optional.of(String.join("/", SkillFolder.steps(folder.node(), inner.folder.node())))
+                : Optional.empty();
+    }
+
+    /** Reads all its files and those that its plugin shares, and returns a problem for each that has invisible text. */
+    public List<Problem> invisibleText(Problem.Severity severity) throws IOException {
+        return InvisibleFiles.of(this, severity);
+    }
+
+    /** Returns whether a pattern that grants a state or a tool holds for it. With {@code *}, its name plays no part. */
+    public boolean isGrantedBy(NamePattern pattern) {
+        return pattern.matches(fullName())
+                && (pattern.pattern().equals("*") || whyNoGrants().isEmpty());
+    }
+
+    /** Says why its name earns it nothing, if so. */
+    public Optional<String> whyNoGrants() {
+        if (parsed.trusted || scope() == SkillScope.TENANT) {
+            return Optional.empty();
+        }
+        String key = parsed.header.namespace();
+        String why = parsed.origin
                 .settings
-                .checkouts()
-                .of(
-                        top,
-                        () -> ResolvedFiles.below(
-                                top, folder.tree(), folder.maxDepth(), parsed.origin.settings.parse()));
+                .ownNames()
+                .claim(fullName())
+                .orElse(
+                        key.isEmpty() || plugin().isEmpty() || key.equals(plugin())
+                                ? null
+                                : "its plugin " + Text.quote(plugin()) + " gives it another namespace");
+        return Optional.ofNullable(why)
+                .map(reason -> "Skill " + Text.quote(fullName())
+                        + " gets no tool, no Bash and no pattern's 'active' by its name, because " + reason
+                        + ". Rename it, or trust where it comes from: "
+                        + (folder.node() instanceof DiskNode
+                                ? "add its root to skills.trusted-roots."
+                                : standsAlone()
+                                        ? "set skills.repository.override-deployed."
+                                        : "set 'trusted: true' on a git source, or override SkillSource.trust()."));
     }
 
     /** Refuses arguments that are too long, before anything copies them. */
@@ -195,5 +275,10 @@ public final class Definition {
             // The cause tells a server that this failure, unlike the others, is its client's to mend.
             throw new SkillException(why, new IllegalArgumentException(why));
         }
+    }
+
+    /** Returns an object that the skills of one tenant's root share, or that all shared skills do. */
+    public Object owner() {
+        return scope() == SkillScope.TENANT ? parsed.origin : parsed.origin.settings.ownNames();
     }
 }

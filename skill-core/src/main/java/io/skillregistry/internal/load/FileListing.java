@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A skill's files other than SKILL.md, as one walk of its folder found them. */
@@ -24,18 +25,21 @@ public final class FileListing {
     public record Listed(Node node, Node.Attributes attributes) {}
 
     private final SkillFolder skill;
+    private final Predicate<Node> wanted;
     private final SortedMap<String, Listed> files = new TreeMap<>();
     private final Set<Node> linkedFolders = new HashSet<>();
     private final List<Problem> leftOut = new ArrayList<>(0);
     private @Nullable FolderBounds bounds;
     private long lastModified;
 
-    private FileListing(SkillFolder skill) {
+    private FileListing(SkillFolder skill, Predicate<Node> wanted) {
+        this.wanted = wanted;
         this.skill = skill;
     }
 
-    static FileListing of(SkillFolder skill) throws IOException {
-        FileListing listing = new FileListing(skill);
+    /** Lists the files below those entries of the folder that pass a test. */
+    static FileListing of(SkillFolder skill, Predicate<Node> wanted) throws IOException {
+        FileListing listing = new FileListing(skill, wanted);
         if (skill.tree().tenant() != null) {
             // This throws if the folder has become a link out of the tenant's root since the scan.
             listing.bounds();
@@ -95,7 +99,7 @@ public final class FileListing {
             if (FileNames.isHidden(name)
                     || FileNames.isInstalled(name)
                     || name.indexOf('\\') >= 0
-                    || (depth == 0 && name.equals(skill.skillFileName()))) {
+                    || (depth == 0 && (name.equals(skill.skillFileName()) || !wanted.test(entry)))) {
                 continue;
             }
             try {
@@ -116,7 +120,9 @@ public final class FileListing {
                     walk(
                             target.node(),
                             prefix + name + "/",
-                            scanned && FileNames.mayHoldSkills(directory, name, depth == 0),
+                            scanned
+                                    && FileNames.mayHoldSkills(directory, name, depth == 0)
+                                    && !FileNames.holdsOthersWork(name),
                             depth + 1);
                 }
             } catch (FileSystemException e) {

@@ -63,7 +63,9 @@ final class FolderBounds {
                 return "leads to installed packages";
             }
             // A SKILL.md where the scan never goes, such as a template in assets, is only a file.
-            scanned &= FileNames.mayHoldSkills(requireNonNull(step.parent()), name, isSkill) && (nested || !isSkill);
+            scanned &= FileNames.mayHoldSkills(requireNonNull(step.parent()), name, isSkill)
+                    && (nested || !isSkill)
+                    && (owner == null || !FileNames.holdsOthersWork(name));
             Node skillFile = scanned && isFolder ? skillFileIn(step) : null;
             isSkill = skillFile != null;
             owner = isSkill ? skillFile : owner;

@@ -7,6 +7,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.state.Layers;
+import io.skillregistry.internal.state.OffSwitches;
 import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -104,6 +105,7 @@ public final class FormerNames {
         SortedMap<String, SkillState> states = new TreeMap<>();
         stored.forEach((name, state) ->
                 states.merge(presentName(name), state, BinaryOperator.minBy(Comparator.naturalOrder())));
+        states.keySet().removeIf(OffSwitches::isMark);
         return states;
     }
 

@@ -119,7 +119,7 @@ record LoadResult(
             byte[] bytes =
                     found.skillFile().kind() == Node.Kind.LINK ? new byte[0] : bytes(found, origin.settings.parse());
             try {
-                ParsedSkill fresh = read(found, bytes, files, origin);
+                ParsedSkill fresh = read(found, bytes, files, origin, last.skill);
                 checkName(fresh, last.skill);
                 if (origin.scope == SkillScope.TENANT && origin.settings.isProtected(fresh.fullName)) {
                     Note refusal = Note.error(
@@ -161,17 +161,19 @@ record LoadResult(
         return new LoadResult(origin, path, onDisk, skillFileName, stamp, otherNames, isSettled, seen, good, failed);
     }
 
-    private static ParsedSkill read(FoundSkill found, byte[] bytes, FileChanges files, Origin origin)
+    private static ParsedSkill read(
+            FoundSkill found, byte[] bytes, FileChanges files, Origin origin, @Nullable ParsedSkill before)
             throws IOException, Unreadable {
         SkillFolder folder = found.folder();
         ParseLimits limits = origin.settings.parse();
         SkillFile.checkSize(found.skillFile().size(), limits);
-        Header header = SkillFile.header(bytes, limits);
-        SkillReader.checkLink(header, folder);
+        Header header = found.isLink() && found.skillFile().kind() == Node.Kind.FILE
+                ? SkillReader.followLink(folder, bytes, limits, origin.settings.tenantRoots())
+                : SkillFile.header(bytes, limits);
         if (found.hasAgentsFolder()) {
             header = withPolicy(header, folder, limits);
         }
-        return new ParsedSkill(folder, origin, header, FileChanges.checksum(bytes), files.count());
+        return new ParsedSkill(folder, origin, header, FileChanges.checksum(bytes), files.count(), before);
     }
 
     private static Header withPolicy(Header header, SkillFolder folder, ParseLimits limits) throws IOException {

@@ -12,6 +12,8 @@ import java.util.Locale;
  *
  * @param protectedNames the full names that a tenant's own skill may not take, in lower case
  * @param pluginSettings the files whose {@code enabledPlugins} switch plugins off. A later one wins.
+ * @param tenantRoots the paths with <code>{tenant}</code>, which no shared root may reach
+ * @param trustedRoots the folders whose skills earn grants by any name
  */
 public record LoadSettings(
         ParseLimits parse,
@@ -23,6 +25,9 @@ public record LoadSettings(
         List<NamePattern> protectedNames,
         Path projectDir,
         List<Path> pluginSettings,
+        List<Path> tenantRoots,
+        List<Path> trustedRoots,
+        OwnNames ownNames,
         Checkouts checkouts) {
 
     /** Letter case does not count, because slash commands and a model's calls find a skill in any case. */

@@ -58,13 +58,15 @@ public final class Loader {
         for (RootLoader loader : read) {
             changed |= loader.explainIfEmpty(scanned);
         }
-        changed |= !now.keySet().containsAll(loaders.keySet());
+        PluginSwitches switches =
+                tenant == null ? catalog.switches().reread(settings.pluginSettings()) : PluginSwitches.NONE;
+        changed |= !switches.equals(catalog.switches()) || !now.keySet().containsAll(loaders.keySet());
         loaders = now;
         changed |= staged.load(now, readAgain);
 
         if (changed) {
             List<Part> parts = new ArrayList<>();
-            Set<Problem> problems = new HashSet<>();
+            Set<Problem> problems = new HashSet<>(switches.problems());
             List<Part> last = new ArrayList<>();
             now.forEach((root, loader) -> {
                 (isLast(root) ? last : parts).addAll(loader.parts());
@@ -73,7 +75,14 @@ public final class Loader {
             // An install record may give a plugin another scope than its root's.
             parts.sort((a, b) -> b.origin().scope.compareTo(a.origin().scope));
             parts.addAll(last);
-            catalog = new Catalog(parts, problems, catalog, staged.result(now));
+            // The loaders of tenants and of single sources share the settings, and have no root of the application's.
+            if (roots.stream().anyMatch(root -> root.trust() == SkillSource.Trust.APPLICATION)) {
+                settings.ownNames()
+                        .set(parts.stream()
+                                .filter(part -> part.origin().trust == SkillSource.Trust.APPLICATION)
+                                .toList());
+            }
+            catalog = new Catalog(parts, switches, problems, catalog, staged.result(now));
             changed = false;
         }
         return catalog;

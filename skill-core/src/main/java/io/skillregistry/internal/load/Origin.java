@@ -1,6 +1,7 @@
 package io.skillregistry.internal.load;
 
 import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
 import io.skillregistry.internal.parse.Clues;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,14 +16,21 @@ final class Origin {
 
     final LoadSettings settings;
 
-    Origin(SkillScope scope, String plugin, LoadSettings settings) {
+    /** What its root says of itself. */
+    final SkillSource.Trust trust;
+
+    final boolean isLast;
+
+    Origin(Root root, SkillScope scope, String plugin, LoadSettings settings) {
+        this.trust = root.trust();
+        this.isLast = root.source() != null && root.source().precedence() == SkillSource.Precedence.LAST;
         this.scope = scope;
         this.plugin = plugin;
         this.settings = settings;
     }
 
     /** Returns the name without its plugin's, which some authors repeat in it. */
-    String shortName(String namespace, String name) {
+    static String shortName(String plugin, String namespace, String name) {
         boolean repeats = !plugin.isEmpty()
                 && namespace.equals(plugin)
                 && name.startsWith(plugin + ":")
@@ -38,7 +46,7 @@ final class Origin {
     List<String> possibleNames(Clues clues, String namespace, String name) {
         return Stream.concat(clues.namespaces().stream(), Stream.of(namespace.isEmpty() ? plugin : namespace))
                 .flatMap(space -> Stream.concat(clues.names().stream(), Stream.of(name))
-                        .map(each -> fullName(space, shortName(space, each))))
+                        .map(each -> fullName(space, shortName(plugin, space, each))))
                 .distinct()
                 .toList();
     }

@@ -1,10 +1,14 @@
 package io.skillregistry.internal.load;
 
+import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
+import io.skillregistry.internal.content.DiskNode;
 import io.skillregistry.internal.parse.Clues;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,14 +20,25 @@ final class ParsedSkill {
     /** A digest, with what it was worked out from. */
     record Digest(String skillFileHash, long filesStamp, String value) {}
 
+    private static final int MOST_EARLIER_NAMES = 16;
+
     final Origin origin;
     final Header header;
     final String name;
     final String namespace;
     final String fullName;
 
+    /** The scope that its source states for it, in place of its root's. */
+    final @Nullable SkillScope statedScope;
+
+    /** Whether it earns grants by any name. */
+    final boolean trusted;
+
     /** The other full names that its file may have had before it was damaged. */
     final List<String> doubtfulNames;
+
+    /** The other full names that this registry has seen in its folder. */
+    final List<String> earlierNames;
 
     /** The checksum of SKILL.md when it was loaded. */
     final long checksum;
@@ -34,14 +49,40 @@ final class ParsedSkill {
     volatile @Nullable List<String> files;
     volatile @Nullable Digest digest;
 
-    ParsedSkill(SkillFolder folder, Origin origin, Header header, long checksum, int fileChanges) {
+    ParsedSkill(
+            SkillFolder folder,
+            Origin origin,
+            Header header,
+            long checksum,
+            int fileChanges,
+            @Nullable ParsedSkill before) {
         this.origin = origin;
         this.header = header;
         this.checksum = checksum;
         this.fileChanges = fileChanges;
-        this.namespace = header.namespace().isEmpty() ? origin.plugin : header.namespace();
-        this.name = origin.shortName(namespace, header.name().isEmpty() ? Text.oneLine(folder.name()) : header.name());
+        SkillSource.WholeSkill whole = folder.whole();
+        this.statedScope = whole == null || origin.scope == SkillScope.TENANT
+                ? null
+                : whole.scope().filter(scope -> scope != SkillScope.TENANT).orElse(null);
+        this.trusted = origin.trust != SkillSource.Trust.NONE
+                || (whole != null && whole.trusted())
+                || (folder.node() instanceof DiskNode disk
+                        && origin.settings.trustedRoots().stream().anyMatch(disk.file()::startsWith));
+        String plugin =
+                whole != null && whole.scope().filter(SkillScope::isPlugin).isPresent()
+                        ? Text.oneLine(whole.plugin())
+                        : origin.plugin;
+        this.namespace = header.namespace().isEmpty() ? plugin : header.namespace();
+        this.name = Origin.shortName(
+                plugin, namespace, header.name().isEmpty() ? Text.oneLine(folder.name()) : header.name());
         this.fullName = Origin.fullName(namespace, name);
+        this.earlierNames = before == null
+                ? List.of()
+                : Stream.concat(Stream.of(before.fullName), before.earlierNames.stream())
+                        .filter(each -> !each.equals(fullName))
+                        .distinct()
+                        .limit(MOST_EARLIER_NAMES)
+                        .toList();
         this.doubtfulNames = header.clues().isEmpty() ? List.of() : doubtfulNames(folder);
     }
 
@@ -57,5 +98,9 @@ final class ParsedSkill {
     /** Returns whether reading the same folder again gave the same content. */
     boolean hasContentOf(ParsedSkill fresh) {
         return checksum == fresh.checksum && fileChanges == fresh.fileChanges && header.equals(fresh.header);
+    }
+
+    SkillScope scope() {
+        return statedScope != null ? statedScope : origin.scope;
     }
 }

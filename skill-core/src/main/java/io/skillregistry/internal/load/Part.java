@@ -66,6 +66,10 @@ record Part(
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Object version = tree.mountedVersion();
             Scanner.Result scan = Scanner.scan(tree, origin.settings, scanned);
+            if (scan.skills().isEmpty() && plugin == null && tree.folder() instanceof SourceNode) {
+                Scanner.Result ofAgents = Scanner.scanAgentsFolders(tree, origin.settings);
+                scan = ofAgents.skills().isEmpty() ? scan : ofAgents;
+            }
             checkCount(origin, scan.skills().size());
             List<LoadResult> skills = new ArrayList<>(tree.stream(scan.skills())
                     .map(found -> LoadResult.of(found, origin, before))
@@ -104,6 +108,7 @@ record Part(
         if (!(tree.folder() instanceof SourceNode old)
                 || !(next.folder() instanceof SourceNode now)
                 || skills.isEmpty()
+                || isOfAgents()
                 || !old.path().equals(now.path())
                 || old.listing().manifest().hasLinks()
                 || now.listing().manifest().hasLinks()) {
@@ -111,7 +116,13 @@ record Part(
         }
         Map<String, Manifest.Entry> removed = new HashMap<>();
         Map<String, Manifest.Entry> added = new HashMap<>();
-        compare("", old.listing().manifest(), now.listing().manifest(), removed, added);
+        compare(
+                "",
+                old.listing().manifest(),
+                now.listing().manifest(),
+                now.listing().source().holdsWholeSkills() ? now.path() : null,
+                removed,
+                added);
         Scanner.Result was = Scanner.scan(
                 new Tree(old.listing().root(Manifest.EMPTY.with(removed)), null), origin.settings, Set.of());
         Scanner.Result is =
@@ -130,7 +141,7 @@ record Part(
         }
         found.addAll(is.problems());
         int count = folders - was.folders().size() + is.folders().size();
-        return count > origin.settings.folders()
+        return count > origin.settings.folders() || (skills.size() == gone.size() && fresh.isEmpty())
                 ? Optional.empty()
                 : Optional.of(new Part(
                         null,
@@ -144,12 +155,16 @@ record Part(
                         new HashMap<>()));
     }
 
-    /** Gathers the entries that differ. A skill or an environment counts as one, because it decides about all that it holds. */
+    /** Gathers the entries that differ. A skill or an environment counts as one, because it decides about all that it holds.
+     *
+     * @param wholeSkills the path of the folder in which each entry is one whole skill, if there is one
+     */
     @SuppressWarnings("ReferenceEquality") // Most entries of two manifests are the same object.
     private static void compare(
             String prefix,
             Manifest before,
             Manifest after,
+            @Nullable String wholeSkills,
             Map<String, Manifest.Entry> removed,
             Map<String, Manifest.Entry> added) {
         Map<String, Manifest.Entry> lost = new HashMap<>();
@@ -180,9 +195,11 @@ record Part(
             return;
         }
         lost.forEach((name, entry) -> {
-            if (entry instanceof Manifest.Folder was && gained.get(name) instanceof Manifest.Folder is) {
+            if (entry instanceof Manifest.Folder was
+                    && gained.get(name) instanceof Manifest.Folder is
+                    && !(wholeSkills != null && prefix.length() >= wholeSkills.length())) {
                 gained.remove(name);
-                compare(prefix + name + "/", was.content(), is.content(), removed, added);
+                compare(prefix + name + "/", was.content(), is.content(), wholeSkills, removed, added);
             } else {
                 removed.put(prefix + name, entry);
             }
@@ -244,5 +261,11 @@ record Part(
     /** Returns whether its plugin was found through the file or folder with this route. */
     boolean isBehind(String route) {
         return plugin != null && (route.isEmpty() || (plugin.route() + "/").startsWith(route + "/"));
+    }
+
+    /** Returns whether its skills are those of agents' folders, which count only while there is no other. */
+    private boolean isOfAgents() {
+        SkillFolder first = skills.get(0).folder(tree);
+        return first.steps().stream().limit(1).anyMatch(step -> step.startsWith("."));
     }
 }

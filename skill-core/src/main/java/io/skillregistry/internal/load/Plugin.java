@@ -16,6 +16,7 @@ import java.util.List;
 public record Plugin(
         String route,
         Node root,
+        Node folder,
         String name,
         SkillScope scope,
         List<String> switchKeys,

@@ -130,7 +130,9 @@ public final class PluginFinder {
                         pluginOrMarketplace(route + "/" + name, child);
                     }
                 } else if (PluginFolder.isSkill(child)) {
-                    if (depth == 0 && !listed.contains(child.real())) {
+                    if (holdsPlugins && !PluginFolder.isPlugin(root) && !listed.contains(child.real())) {
+                        plain(route + "/" + name, child);
+                    } else if (depth == 0 && !listed.contains(child.real())) {
                         warn(
                                 child,
                                 "This is a skill, not a plugin, and was not loaded. Move it to a root of skills, or add .claude-plugin/plugin.json with a name.");
@@ -249,21 +251,20 @@ public final class PluginFinder {
             throws IOException, JsonFile.Damaged {
         String name = plugin.name(fallback);
 
-        result.plugins()
-                .add(new Plugin(
-                        route,
-                        root,
-                        name,
-                        own,
-                        keys,
-                        plugin.skillFolders(nested, result.problems()::add),
-                        plugin.entry() != null));
+        Marketplace.Entry entry = plugin.entry();
+        // An installed copy of a repository no longer looks like one.
+        boolean isRepository =
+                plugin.folder().equals(root) || (entry != null && (entry.steps() == null || entry.sharesFolder()));
+        List<Tree> folders = plugin.skillFolders(nested, result.problems()::add).stream()
+                .map(tree -> isRepository ? tree.asRepository() : tree)
+                .toList();
+        result.plugins().add(new Plugin(route, root, plugin.folder(), name, own, keys, folders, entry != null));
     }
 
     private List<Node> subfolders(Node folder) throws IOException {
         List<Node> folders = new ArrayList<>();
         for (Tree child : new Tree(folder, null).children()) {
-            if (child.exists() && !FileNames.isInstalled(child.name())) {
+            if (child.exists() && !FileNames.isInstalled(child.name()) && !FileNames.isArchive(child.name())) {
                 folders.add(child.folder());
             } else if (child.isDangling()) {
                 warn(child.folder(), Tree.DANGLING);

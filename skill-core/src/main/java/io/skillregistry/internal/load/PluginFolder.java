@@ -77,10 +77,10 @@ record PluginFolder(
         }
         folders.addAll(listed);
         if (folders.isEmpty() && isSkill(folder)) {
-            return List.of(new Tree(folder, folder, folder, false, null));
+            return List.of(new Tree(folder, folder, folder, false, null, false));
         }
         return folders.stream()
-                .map(each -> new Tree(each, folder, folder, nested, null))
+                .map(each -> new Tree(each, folder, folder, nested, null, false))
                 .toList();
     }
 

@@ -3,6 +3,7 @@ package io.skillregistry.internal.load;
 import io.skillregistry.internal.content.Node;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -64,5 +65,15 @@ public enum PluginFormat {
     /** Returns what a fixed path leads to. */
     static Node below(Node folder, String path) {
         return folder.resolve(List.of(path.split("/", -1))).orElseThrow();
+    }
+
+    /** Returns the keys of a plugin's manifest; none if it has no readable one. */
+    public static Set<String> manifestKeys(Node folder) throws IOException {
+        try {
+            JsonFile manifest = PluginFolder.read(folder, null).manifest();
+            return manifest == null ? Set.of() : Set.copyOf(manifest.json().propertyNames());
+        } catch (JsonFile.Damaged reportedByTheLoad) {
+            return Set.of();
+        }
     }
 }

@@ -4,11 +4,11 @@ import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.content.SourceNode;
 import io.skillregistry.internal.parse.ParseLimits;
-import io.skillregistry.internal.parse.SkillFile;
 import io.skillregistry.internal.parse.Unreadable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -56,7 +56,9 @@ public final class ResolvedFiles {
             SkillFolder skill = new SkillFolder(tree, folder, skillFile.name(), depth);
             try (InputStream in = skill.openSkillFile()) {
                 skill.list().files().forEach((path, file) -> files.put(prefix + path, file.node()));
-                SkillReader.checkLink(SkillFile.header(in.readNBytes(limits.fileBytes() + 1), limits), skill);
+                if (skill.hasLinkedSkillFile()) {
+                    SkillReader.followLink(skill, in.readNBytes(limits.fileBytes() + 1), limits, List.of());
+                }
                 files.put(prefix + skillFile.name(), skillFile);
             } catch (Unreadable ignored) {
                 // The load reports it, and a link to a file that is no skill's must not show that file.

@@ -26,6 +26,7 @@ public final class Root {
     private final String namespace;
     private final boolean expected;
     private volatile SkillSource.@Nullable Context context;
+    private boolean allowed;
 
     private Root(
             SkillScope scope, @Nullable Path path, @Nullable SkillSource source, String namespace, boolean expected) {
@@ -127,7 +128,7 @@ public final class Root {
         }
         // The folder above may be the whole application, so only a manifest opens it to a model.
         Node plugin = folder.endsWith("skills") ? requireNonNull(node.parent()) : node;
-        return Optional.of(new Tree(node, plugin, PluginFormat.hasManifest(plugin) ? plugin : node, true, null));
+        return Optional.of(new Tree(node, plugin, PluginFormat.hasManifest(plugin) ? plugin : node, true, null, false));
     }
 
     public void attach(SkillSource.Context attached) {
@@ -153,5 +154,21 @@ public final class Root {
     /** Returns the context of the source that a registry is calling on this thread. */
     public static Optional<SkillSource.Context> callingContext() {
         return Optional.ofNullable(CALLING.get());
+    }
+
+    /** Returns whose its skills are. The home folder's and plugins are not the application's. */
+    SkillSource.Trust trust() {
+        SkillSource.Trust stated =
+                allowed ? SkillSource.Trust.ALLOWED : source != null ? source.trust() : SkillSource.Trust.APPLICATION;
+        boolean inProject =
+                scope == SkillScope.BUNDLED || scope == SkillScope.CLAUDE_PROJECT || scope == SkillScope.PROJECT;
+        return stated == SkillSource.Trust.APPLICATION && !inProject ? SkillSource.Trust.NONE : stated;
+    }
+
+    /** Returns the root of the versions that its source has staged, which are trusted as the released ones are. */
+    Root staged(SkillSource versions) {
+        Root root = source(versions);
+        root.allowed = trust() != SkillSource.Trust.NONE;
+        return root;
     }
 }

@@ -1,6 +1,7 @@
 package io.skillregistry.internal.load;
 
 import io.skillregistry.Problem;
+import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.content.SourceNode;
@@ -43,10 +44,35 @@ public final class Scanner {
      */
     private record Candidate(Node path, Node real, int depth, boolean isFolder, boolean inSkill) {}
 
+    private static final String TENANTS =
+            "A link leads to a tenant's own skills from a root that all tenants share, and was not followed. Move them apart.";
+
+    /** Where agents keep a repository's skills. */
+    private static final List<String> AGENTS = List.of(
+            ".san",
+            ".claude",
+            ".agents",
+            ".agent",
+            ".codex",
+            ".cursor",
+            ".github",
+            ".gemini",
+            ".opencode",
+            ".windsurf",
+            ".kiro",
+            ".goose",
+            ".factory",
+            ".roo",
+            ".cline",
+            ".qwen",
+            ".trae",
+            ".junie");
+
     private final Tree root;
     private final Node realRoot;
     private final LoadSettings limits;
     private final Set<Node> skipped;
+    private final TenantRoots tenants;
     private final Set<Node> visited = ConcurrentHashMap.newKeySet();
     private final Queue<Candidate> links = new ConcurrentLinkedQueue<>();
     private final Queue<FoundSkill> found = new ConcurrentLinkedQueue<>();
@@ -63,6 +89,7 @@ public final class Scanner {
         this.realRoot = root.real();
         this.limits = limits;
         this.skipped = skipped;
+        this.tenants = new TenantRoots(limits.tenantRoots(), root);
     }
 
     /**
@@ -72,11 +99,29 @@ public final class Scanner {
      * @throws IOException if the tree as a whole cannot be scanned
      */
     public static Result scan(Tree root, LoadSettings limits, Set<Node> skipped) throws IOException {
-        return new Scanner(root, limits, skipped).run();
+        Scanner scanner = new Scanner(root, limits, skipped);
+        return scanner.run(List.of(new Candidate(root.folder(), scanner.realRoot, 0, true, false)));
     }
 
-    private Result run() throws IOException {
-        List<Candidate> level = List.of(new Candidate(root.folder(), realRoot, 0, true, false));
+    /** Finds the skills in agents' folders, such as {@code .claude/skills}. Of the copies of one for several agents, the first counts. */
+    static Result scanAgentsFolders(Tree root, LoadSettings limits) throws IOException {
+        Map<List<String>, FoundSkill> skills = new LinkedHashMap<>();
+        Scanner scanner = new Scanner(root, limits, Set.of());
+        for (String agent : AGENTS) {
+            Node folder = root.folder().child(agent).child("skills");
+            if (folder.kind() == Node.Kind.FOLDER) {
+                scanner.found.clear();
+                scanner.run(List.of(new Candidate(folder, folder.real(), 2, true, false)))
+                        .skills()
+                        .forEach(skill -> skills.putIfAbsent(
+                                SkillFolder.steps(folder, skill.folder().node()), skill));
+            }
+        }
+        return new Result(new ArrayList<>(skills.values()), scanner.problems, scanner.visited);
+    }
+
+    private Result run(List<Candidate> start) throws IOException {
+        List<Candidate> level = start;
         while (!level.isEmpty()) {
             List<Candidate> next = new ArrayList<>();
             root.stream(level).map(this::visit).toList().forEach(next::addAll);
@@ -102,6 +147,10 @@ public final class Scanner {
             if (visited.size() > limits.folders()
                     || !(folder.isFolder() || isPlainFolder(folder))
                     || skipped.contains(folder.real())) {
+                return List.of();
+            }
+            if (tenants.contain(folder.real())) {
+                warn(folder.path(), TENANTS);
                 return List.of();
             }
             if (folder.depth() > limits.folderDepth()) {
@@ -136,6 +185,15 @@ public final class Scanner {
     }
 
     private List<Candidate> read(Candidate folder) throws IOException {
+        SkillSource.WholeSkill whole = folder.depth() == 1 ? new SkillFolder(root, folder.path(), "", 0).whole() : null;
+        if (whole == null) {
+            return read(folder, true);
+        }
+        Node skill = ((SourceNode) folder.path()).at(whole.folder());
+        return read(new Candidate(skill, skill.real(), 1, true, false), false);
+    }
+
+    private List<Candidate> read(Candidate folder, boolean descend) throws IOException {
         List<Node> entries = folder.real().entries();
         Node skillFile = null;
         String skillFileName = null;
@@ -153,7 +211,7 @@ public final class Scanner {
         }
         boolean isSkill = skillFile != null && addSkill(folder, skillFile, otherNames);
         List<Candidate> children = new ArrayList<>(0);
-        for (Node entry : (isSkill ? entries.size() == 1 : isEnvironment) ? List.<Node>of() : entries) {
+        for (Node entry : !descend || (isSkill ? entries.size() == 1 : isEnvironment) ? List.<Node>of() : entries) {
             String name = entry.name();
             if (isSkill && FileNames.isSkillFile(name)) {
                 if (!entry.equals(skillFile)) {
@@ -161,7 +219,9 @@ public final class Scanner {
                             pathOf(entry, folder),
                             "The folder also has " + skillFileName + ", which is used. Remove one.");
                 }
-            } else if (FileNames.isScanned(folder.real(), name, isSkill) && (root.nested() || !isSkill)) {
+            } else if (FileNames.isScanned(folder.real(), name, isSkill)
+                    && (root.nested() || !isSkill)
+                    && !((isSkill || folder.inSkill()) && FileNames.holdsOthersWork(name))) {
                 children.add(new Candidate(
                         pathOf(entry, folder), entry, folder.depth() + 1, false, isSkill || folder.inSkill()));
             }
@@ -176,7 +236,8 @@ public final class Scanner {
     /** Returns false if the entry is a folder that happens to be named SKILL.md. */
     private boolean addSkill(Candidate folder, Node entry, int otherNames) throws IOException {
         Node.Attributes file = entry.attributes();
-        if (file.kind() == Node.Kind.LINK) {
+        boolean isLink = file.kind() == Node.Kind.LINK;
+        if (isLink) {
             Node target = follow(pathOf(entry, folder), entry, true);
             if (target == null) {
                 // It counts as a broken file, so that a commit keeps the last good skill, and a tenant does not get the
@@ -185,7 +246,8 @@ public final class Scanner {
                     found.add(new FoundSkill(
                             new SkillFolder(root, folder.path(), entry.name(), limits.folderDepth()),
                             file,
-                            otherNames));
+                            otherNames,
+                            true));
                 }
                 return true;
             }
@@ -197,7 +259,7 @@ public final class Scanner {
             String name = entry.name();
             name = name.equals(FileNames.SKILL_FILE) ? FileNames.SKILL_FILE : name;
             SkillFolder skill = new SkillFolder(root, folder.path(), name, limits.folderDepth());
-            found.add(new FoundSkill(skill, file, otherNames));
+            found.add(new FoundSkill(skill, file, otherNames, isLink));
             // On disk only the author's check says this, because a load would have to look at every file to know.
             if (folder.real() instanceof SourceNode source && source.content().hasLinks()) {
                 problems.addAll(skill.list().leftOut());
@@ -242,6 +304,10 @@ public final class Scanner {
     private @Nullable Node follow(Node link, Node real, boolean report) {
         try {
             Node target = real.real();
+            if (tenants.contain(target)) {
+                warn(link, TENANTS);
+                return null;
+            }
             if (root.tenant() == null || target.isWithin(realRoot)) {
                 return target;
             }

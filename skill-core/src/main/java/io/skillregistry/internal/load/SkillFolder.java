@@ -2,16 +2,21 @@ package io.skillregistry.internal.load;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.content.Node;
+import io.skillregistry.internal.content.SourceNode;
+import io.skillregistry.internal.parse.Unreadable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,9 +72,34 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
         return node.child(skillFileName);
     }
 
+    /** Returns the folder of the plugin that it lies in, in any scope, or the one that holds a {@code _shared} that it names. */
+    public @Nullable Node plugin() {
+        EnclosingPlugin plugin = tree.plugin() == null ? EnclosingPlugin.of(this) : null;
+        return plugin == null ? tree.plugin() : plugin.folder();
+    }
+
+    /** Returns the folder that the paths of {@link #commonFiles} start from. */
+    public @Nullable Node common() {
+        return tree.plugin() == null ? plugin() : tree.common();
+    }
+
     /** Returns its plugin's folder, or its own if it is in no plugin. */
     public Node pluginOrOwnFolder() {
-        return Objects.requireNonNullElse(tree.plugin(), node);
+        return Objects.requireNonNullElse(plugin(), node);
+    }
+
+    /** Returns what its source says about it, if that hands over whole skills. */
+    SkillSource.@Nullable WholeSkill whole() {
+        return node instanceof SourceNode source
+                        && source.listing().source().holdsWholeSkills()
+                        && !node.equals(tree.folder())
+                ? source.listing().source().wholeSkill(top().name()).orElse(null)
+                : null;
+    }
+
+    /** Returns the folder at the top of its source that it lies in. */
+    SourceNode top() {
+        return (SourceNode) FolderBounds.between(tree.folder(), node).getFirst();
     }
 
     public InputStream openSkillFile() throws IOException {
@@ -87,18 +117,48 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
         }
     }
 
+    /** Refuses a SKILL.md that is a link to what is no skill's, before an error could quote it. */
+    void checkLinkTarget(List<Path> tenantRoots) throws IOException, Unreadable {
+        Node real = skillFile().real();
+        if (real.isWithin(node.real()) && !leavesRoot()) {
+            return;
+        }
+        Node start = node.real();
+        while (!real.isWithin(start) && start.parent() != null) {
+            start = requireNonNull(start.parent());
+        }
+        List<String> steps = real.isWithin(start) ? steps(start, real) : List.of(real.name());
+        // Agents keep their skills in folders such as .agents/skills, and a ConfigMap its files in ..2026_01_01.
+        boolean hidden = IntStream.range(0, steps.size())
+                .anyMatch(i -> FileNames.isHidden(steps.get(i))
+                        && (i == steps.size() - 1
+                                || !(steps.get(i).startsWith("..")
+                                        || steps.get(i + 1).matches("skills|plugins"))));
+        if (hidden
+                || !real.name().matches("(?i).*\\.(md|mdx|markdown)")
+                || new TenantRoots(tenantRoots, tree).contain(real)) {
+            throw new Unreadable(
+                    1,
+                    "The file is a link to a hidden file, to a tenant's, or to one that is not Markdown. Copy the skill into the root.");
+        }
+    }
+
     /** Returns whether SKILL.md is a link out of the root or to what {@link #open} would refuse, and so could be any file. */
-    public boolean leavesRoot() throws IOException {
-        if (skillFile().attributes().kind() != Node.Kind.LINK) {
+    boolean leavesRoot() throws IOException {
+        if (!hasLinkedSkillFile()) {
             return false;
         }
         Node real = skillFile().real();
         return !(real.isWithin(tree.real()) || real.isWithin(node.real())) || !new FolderBounds(this).allows(real);
     }
 
+    boolean hasLinkedSkillFile() throws IOException {
+        return skillFile().attributes().kind() == Node.Kind.LINK;
+    }
+
     /** Lists the files that {@link #open} serves, without SKILL.md. */
     public FileListing list() throws IOException {
-        return FileListing.of(this);
+        return FileListing.of(this, entry -> true);
     }
 
     /** Opens a file by steps that {@link FileNames#steps} accepted. */
@@ -119,8 +179,24 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
 
     /** Returns the real path of a file that its plugin shares, or null if it is outside, hidden or part of a skill. */
     public @Nullable Node commonFile(Node file) throws IOException {
-        Node common = tree.common();
-        if (common == null || !file.isWithin(common) || file.kind() != Node.Kind.FILE || hides(file)) {
+        EnclosingPlugin plugin = EnclosingPlugin.of(this);
+        Node real = plugin == null ? null : inNoSkill(file, plugin.common());
+        return real != null && shared(requireNonNull(plugin)).test(file) ? real : null;
+    }
+
+    /** Returns a test for the paths around it that a plugin shares with it. */
+    Predicate<Node> shared(EnclosingPlugin plugin) throws IOException {
+        if (plugin.sharesAll()) {
+            return path -> true;
+        }
+        NamedFiles named = NamedFiles.of(this, plugin.common());
+        boolean isPlugin = tree.plugin() != null || !plugin.name().isEmpty();
+        return path -> named.contains(path)
+                && (isPlugin || path.isWithin(plugin.folder().child(EnclosingPlugin.SHARED)));
+    }
+
+    private static @Nullable Node inNoSkill(Node file, Node common) throws IOException {
+        if (!file.isWithin(common) || file.kind() != Node.Kind.FILE) {
             return null;
         }
         Node real = file.real();
@@ -130,19 +206,22 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
                 : null;
     }
 
-    /** Lists the files that {@link #commonFile} serves, by their paths from the folder that its plugin shares. */
+    /** Lists the files that {@link #commonFile} serves, by their paths from {@link #common}. */
     public SortedMap<String, Node> commonFiles() throws IOException {
         SortedMap<String, Node> files = new TreeMap<>();
-        Node common = tree.common();
-        for (String path : common == null
-                ? Set.<String>of()
-                : new SkillFolder(tree, common, FileNames.SKILL_FILE, maxDepth)
-                        .list()
-                        .files()
-                        .keySet()) {
-            Node file =
-                    requireNonNull(common).resolve(List.of(path.split("/", -1))).orElse(null);
-            Node real = file == null ? null : commonFile(file);
+        EnclosingPlugin plugin = EnclosingPlugin.of(this);
+        if (plugin == null || plugin.common().equals(node)) {
+            return files;
+        }
+        Node common = plugin.common();
+        Predicate<Node> shared = shared(plugin);
+        for (String path : FileListing.of(
+                        new SkillFolder(tree, common, FileNames.SKILL_FILE, maxDepth),
+                        entry -> node.isWithin(entry) || shared.test(entry))
+                .files()
+                .keySet()) {
+            Node file = common.resolve(List.of(path.split("/", -1))).orElse(null);
+            Node real = file == null || !shared.test(file) ? null : inNoSkill(file, common);
             if (real != null) {
                 files.put(path, real);
             }

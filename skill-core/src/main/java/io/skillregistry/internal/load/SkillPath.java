@@ -1,7 +1,5 @@
 package io.skillregistry.internal.load;
 
-import static java.util.Objects.requireNonNull;
-
 import io.skillregistry.SkillException;
 import io.skillregistry.internal.content.DiskNode;
 import io.skillregistry.internal.content.FileNames;
@@ -58,15 +56,7 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
         if (own != null) {
             return own;
         }
-        if (from.standsAlone()) {
-            return inSibling(from, file, readable);
-        }
-        // Of skills that lie inside each other, the innermost has the longest path.
-        Optional<Definition> owner = readable.get()
-                .filter(skill -> file.isWithin(skill.folder().node()))
-                .max(Comparator.comparingInt(
-                        skill -> skill.folder().location().toString().length()));
-        SkillPath theirs = owner.isPresent() ? within(owner.get(), file) : null;
+        SkillPath theirs = from.standsAlone() ? inNeighbour(from, file, readable) : inOwner(file, readable);
         if (theirs != null || from.folder().commonFile(file) == null) {
             return theirs;
         }
@@ -74,26 +64,38 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
         return new SkillPath(from, PLUGIN_ROOT + "/" + String.join("/", steps), file, true);
     }
 
-    /** A whole skill lies alone in a folder such as {@code v3-pdf}, so its siblings are found by name. */
-    private static @Nullable SkillPath inSibling(Definition from, Node file, Supplier<Stream<Definition>> readable)
+    /** A whole skill lies alone in a folder such as {@code v3-pdf}, so the skills beside, in and around it are found by name. */
+    private static @Nullable SkillPath inNeighbour(Definition from, Node file, Supplier<Stream<Definition>> readable)
             throws IOException {
-        Node above = requireNonNull(from.folder().node().parent());
-        List<String> steps = file.isWithin(above) ? SkillFolder.steps(above, file) : List.of();
-        if (steps.size() < 2 || steps.get(0).equals(from.folder().name())) {
-            return null;
+        Node own = from.folder().node();
+        Node top =
+                own.equals(from.folder().tree().folder()) ? own : from.folder().top();
+        for (Node folder = file.parent();
+                folder != null && folder.isWithin(top) && !folder.equals(own) && !folder.equals(top);
+                folder = folder.parent()) {
+            String name = folder.name();
+            List<Definition> named = readable.get()
+                    .filter(skill -> skill.folder().name().equals(name)
+                            && skill.scope() == from.scope()
+                            && skill.standsAlone()
+                            && !skill.equals(from))
+                    .toList();
+            named = named.size() < 2
+                    ? named
+                    : named.stream()
+                            .filter(skill -> skill.plugin().equals(from.plugin()))
+                            .toList();
+            if (named.size() == 1) {
+                return within(
+                        named.get(0),
+                        named.get(0)
+                                .folder()
+                                .node()
+                                .resolve(SkillFolder.steps(folder, file))
+                                .orElseThrow());
+            }
         }
-        List<Definition> siblings = readable.get()
-                .filter(skill -> skill.folder().name().equals(steps.get(0))
-                        && skill.scope() == from.scope()
-                        && skill.standsAlone())
-                .toList();
-        if (siblings.size() != 1) {
-            return null;
-        }
-        Definition sibling = siblings.get(0);
-        return within(
-                sibling,
-                sibling.folder().node().resolve(steps.subList(1, steps.size())).orElseThrow());
+        return null;
     }
 
     private static @Nullable SkillPath within(Definition skill, Node file) throws IOException {
@@ -179,5 +181,14 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
                 "Cannot open " + Text.quote(path) + " from skill " + Text.quote(skill.fullName())
                         + ": it is no file of this skill, of its plugin or of another skill that may be read.",
                 cause);
+    }
+
+    private static @Nullable SkillPath inOwner(Node file, Supplier<Stream<Definition>> readable) throws IOException {
+        // Of skills that lie inside each other, the innermost has the longest path.
+        Optional<Definition> owner = readable.get()
+                .filter(skill -> file.isWithin(skill.folder().node()))
+                .max(Comparator.comparingInt(
+                        skill -> skill.folder().location().toString().length()));
+        return owner.isPresent() ? within(owner.get(), file) : null;
     }
 }

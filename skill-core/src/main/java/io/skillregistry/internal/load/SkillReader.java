@@ -4,6 +4,7 @@ import io.skillregistry.SkillException;
 import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.parse.Header;
+import io.skillregistry.internal.parse.ParseLimits;
 import io.skillregistry.internal.parse.SkillFile;
 import io.skillregistry.internal.parse.Unreadable;
 import io.skillregistry.internal.text.Text;
@@ -11,6 +12,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,8 +43,11 @@ public record SkillReader(SkillFolder folder, ParsedSkill parsed) {
 
     private SkillFile read(byte[] bytes) {
         try {
-            SkillFile file = SkillFile.read(bytes, parsed.origin.settings.parse());
-            checkLink(file.header(), folder);
+            LoadSettings settings = parsed.origin.settings;
+            if (folder.hasLinkedSkillFile()) {
+                followLink(folder, bytes, settings.parse(), settings.tenantRoots());
+            }
+            SkillFile file = SkillFile.read(bytes, settings.parse());
             // Under another name it is another skill, which may be turned off.
             if (!file.header().name().equals(parsed.header.name())
                     || !file.header().namespace().equals(parsed.header.namespace())) {
@@ -56,13 +61,21 @@ public record SkillReader(SkillFolder folder, ParsedSkill parsed) {
         }
     }
 
-    /** Without this, a link could show a model any text file of the machine. */
-    static void checkLink(Header header, SkillFolder folder) throws IOException, Unreadable {
-        if ((header.entries().isEmpty() || header.clues().lostDelimiter()) && folder.leavesRoot()) {
+    /** Returns the header of a SKILL.md that is a link. Without these checks, a link could show a model any text file. */
+    static Header followLink(SkillFolder folder, byte[] bytes, ParseLimits limits, List<Path> tenantRoots)
+            throws IOException, Unreadable {
+        folder.checkLinkTarget(tenantRoots);
+        Header header = SkillFile.header(bytes, limits);
+        boolean described = header.entries().stream()
+                .anyMatch(key -> key.getKey().equalsIgnoreCase("description")
+                        && key.getValue() instanceof String text
+                        && !text.isBlank());
+        if ((!described || header.clues().lostDelimiter()) && folder.leavesRoot()) {
             throw new Unreadable(
                     1,
-                    "The file is a link out of its root, or to a hidden file, and has no frontmatter. Add one with a name and a description, or copy the file into the root.");
+                    "The file is a link out of its root, or to a hidden file, and has no frontmatter with a description. Add one, or copy the file into the root.");
         }
+        return header;
     }
 
     private SkillException unusable(int line, String why, @Nullable Throwable cause) {

@@ -59,7 +59,7 @@ final class StagedLoader {
                 return null;
             }
             Object token = staged.changeToken().map(Object.class::cast).orElse(staged);
-            return known != null && known.token().equals(token) ? known : new Twin(token, Root.source(staged));
+            return known != null && known.token().equals(token) ? known : new Twin(token, root.staged(staged));
         } catch (IOException | RuntimeException e) {
             RegistryLog.failure(
                     root.location().toString(), "cannot give its staged versions, so the released ones serve", e);

@@ -20,24 +20,25 @@ import org.jspecify.annotations.Nullable;
  * @param common the folder whose files its skills may all read, apart from those that belong to a skill
  * @param nested whether a SKILL.md inside a skill is another skill. Otherwise it is one of the outer skill's files.
  * @param tenant the folder of the tenant that it belongs to, if any. No link may leave a tenant's tree.
+ * @param isRepository whether the way that its plugin was found says that the plugin is a whole repository
  */
 public record Tree(
         Node folder,
         @Nullable Node plugin,
         @Nullable Node common,
         boolean nested,
-        @Nullable Node tenant) {
-
+        @Nullable Node tenant,
+        boolean isRepository) {
     public static final String DANGLING = "The link leads nowhere. Mend it or remove it.";
 
     /** Makes the tree of a root. */
     public Tree(Node folder, @Nullable Node tenant) {
-        this(folder, null, null, true, tenant);
+        this(folder, null, null, true, tenant, false);
     }
 
     /** Returns the tree of another folder, under the same rules. */
     private Tree at(Node other) {
-        return new Tree(other, plugin, common, nested, tenant);
+        return new Tree(other, plugin, common, nested, tenant, isRepository);
     }
 
     public URI location() {
@@ -102,5 +103,9 @@ public record Tree(
         boolean anyThread =
                 !(folder instanceof SourceNode node) || node.listing().isFixed();
         return anyThread && items.size() > 32 ? items.parallelStream() : items.stream();
+    }
+
+    Tree asRepository() {
+        return new Tree(folder, plugin, common, nested, tenant, true);
     }
 }

@@ -2,16 +2,19 @@ package io.skillregistry.internal.parse;
 
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Turns a frontmatter's fields into a {@link Header}. */
 final class KeyRules {
 
     static final int MAX_DESCRIPTION = 1024;
+    private static final int MOST_NOTES = 20;
 
     private static final List<String> VITAL = List.of("name", "namespace", Spelling.OPT_OUT);
     private static final Field ABSENT = new Field("", "", "", 1);
@@ -75,7 +78,7 @@ final class KeyRules {
     }
 
     /** Returns the header. If anything is wrong with the file, it asks for the clues. */
-    Header header(String description, Supplier<Clues> damage) {
+    Header header(String description, Supplier<List<Map.Entry<String, Object>>> parseAgain, Supplier<Clues> damage) {
         // A value that is neither true nor false keeps the skill from the model, which is the safe guess.
         boolean modelInvocable = !flag(Spelling.OPT_OUT, false, true);
         boolean userInvocable = flag("user-invocable", true, true);
@@ -91,8 +94,14 @@ final class KeyRules {
                 words(field("arguments")),
                 modelInvocable && !clues.optsOut(),
                 userInvocable,
-                List.copyOf(all),
-                List.copyOf(notes),
+                LazyList.of(all, parseAgain),
+                List.copyOf(
+                        notes.size() <= MOST_NOTES
+                                ? notes
+                                : notes.stream()
+                                        .sorted(Comparator.comparing((Note note) -> !note.isInvisibleText()))
+                                        .limit(MOST_NOTES)
+                                        .toList()),
                 clues);
     }
 
@@ -107,7 +116,12 @@ final class KeyRules {
     }
 
     private static List<String> words(Field field) {
-        return List.copyOf(field.value() instanceof String text ? split(text) : items(field.value()));
+        List<String> words = field.value() instanceof String text ? split(text) : items(field.value());
+        if (words.isEmpty()) {
+            return List.of();
+        }
+        String joined = words.stream().map(word -> word.replace('\0', ' ')).collect(Collectors.joining("\0"));
+        return LazyList.of(words, () -> List.of(joined.split("\0", -1)));
     }
 
     /** Returns a list's items or a map's keys. An item that is a map stands for its {@code name}, if it has one. */

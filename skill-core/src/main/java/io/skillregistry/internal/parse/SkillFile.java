@@ -1,6 +1,9 @@
 package io.skillregistry.internal.parse;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.internal.text.DecodedText;
+import io.skillregistry.internal.text.Invisible;
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,11 +26,21 @@ public record SkillFile(Header header, String body) {
     public static SkillFile read(byte[] bytes, ParseLimits limits) throws Unreadable {
         checkSize(bytes.length, limits);
         DecodedText decoded = DecodedText.of(bytes);
-        Split split = Split.of(decoded.text(), limits);
+        int invisible = Invisible.indexIn(decoded.text());
+        Split split = Split.of(invisible < 0 ? decoded.text() : Invisible.strip(decoded.text()), limits);
         if (split.yaml() == null && decoded.text().indexOf('\0') >= 0) {
             throw new Unreadable(1, "The file is not text, or is UTF-16 with no byte order mark. Save it as UTF-8.");
         }
-        return new SkillFile(checkName(parse(split, decoded.malformedLine(), limits), decoded), split.body());
+        List<Note> notes = new ArrayList<>();
+        if (invisible >= 0) {
+            notes.add(Note.invisible(Text.lineAt(decoded.text(), invisible)));
+        }
+        if (decoded.malformedLine() > 0) {
+            notes.add(Note.warning(
+                    decoded.malformedLine(),
+                    "The file is not UTF-8, so some of its characters were lost. Save it as UTF-8."));
+        }
+        return new SkillFile(checkName(parse(split, notes, limits), decoded), split.body());
     }
 
     /** Returns the header that {@link #read} would. A load needs no body, so it is enough to parse the file's start. */
@@ -37,7 +50,7 @@ public record SkillFile(Header header, String body) {
         if (start.isPresent()) {
             try {
                 Split split = Split.of(start.get(), limits);
-                Header header = parse(split, 0, limits);
+                Header header = parse(split, new ArrayList<>(), limits);
                 // A warning may be that something is missing which the rest of the file has.
                 if (!Note.anyWarning(header.notes()) && StrandedKeys.areRuledOut(start.get(), split.bodyStart())) {
                     return header;
@@ -64,14 +77,9 @@ public record SkillFile(Header header, String body) {
         }
     }
 
-    private static Header parse(Split split, int malformedLine, ParseLimits limits) throws Unreadable {
+    private static Header parse(Split split, List<Note> notes, ParseLimits limits) throws Unreadable {
         String yaml = split.yaml();
         checkCheckout(split);
-        List<Note> notes = new ArrayList<>();
-        if (malformedLine > 0) {
-            notes.add(Note.warning(
-                    malformedLine, "The file is not UTF-8, so some of its characters were lost. Save it as UTF-8."));
-        }
         if (!split.above().isEmpty()) {
             notes.add(Note.warning(
                     split.line(), "Text or a code fence stands above the frontmatter. Make --- the first line."));
@@ -99,8 +107,10 @@ public record SkillFile(Header header, String body) {
                                     ? "There is no frontmatter, so the first paragraph is the description. Add 'name:' and 'description:' between two --- lines at the top."
                                     : "There is no description, so the first paragraph is used. Add 'description:' with what the skill does and when to use it."));
         }
+        int line = split.line() + 1;
         return rules.header(
                 description,
+                () -> entries(requireNonNull(yaml), line, limits),
                 () -> Clues.in(fields.isEmpty() ? split.text() : split.above() + yaml, split.strandedLine() > 0));
     }
 
@@ -149,6 +159,17 @@ public record SkillFile(Header header, String body) {
                                 "The frontmatter is not valid YAML, and was repaired. Check the line for a tab, a stray indent, a special character, or a colon with no space after it."));
             }
             return YamlReader.read(repaired, line, limits, notes);
+        }
+    }
+
+    /** Parses a frontmatter again that has been parsed before. */
+    private static List<Map.Entry<String, Object>> entries(String yaml, int line, ParseLimits limits) {
+        try {
+            return fields(yaml, line, limits, new ArrayList<>()).values().stream()
+                    .map(field -> Map.entry(field.key(), field.value()))
+                    .toList();
+        } catch (Unreadable e) {
+            throw new IllegalStateException(e);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.skillregistry.internal.parse;
 
+import io.skillregistry.internal.text.Invisible;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.StringReader;
@@ -207,7 +208,11 @@ final class YamlReader {
                 throw Unreadable.syntax(line(event), "a value starts with !");
             }
             size += scalar.getValue().length();
-            value = scalar.getValue();
+            // An escape in quotes spells what the file itself does not hold.
+            value = scalar.isPlain() ? scalar.getValue() : Invisible.strip(scalar.getValue());
+            if (!value.equals(scalar.getValue())) {
+                notes.add(Note.invisible(line(event)));
+            }
             last = event;
         } else {
             reach(depth + 1, line(event));

@@ -1,5 +1,6 @@
 package io.skillregistry.internal.prompt;
 
+import io.skillregistry.internal.text.Invisible;
 import java.util.regex.Pattern;
 
 /** Keeps other people's text from opening or closing the tags that wrap it. */
@@ -12,8 +13,9 @@ public final class PromptTags {
 
     private PromptTags() {}
 
-    /** Escapes each {@code <system-reminder>} and {@code <skill-invocation>} tag, and leaves all other text as it is. */
-    public static String escape(String text) {
+    /** Escapes each {@code <system-reminder>} and {@code <skill-invocation>} tag, and leaves out {@link Invisible} text. */
+    public static String escape(String typed) {
+        String text = Invisible.strip(typed);
         return text.indexOf('<') < 0 ? text : TAG.matcher(text).replaceAll("&lt;");
     }
 

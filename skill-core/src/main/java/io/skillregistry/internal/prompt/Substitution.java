@@ -44,6 +44,13 @@ public final class Substitution {
         for (int i = 0; i < declared.size(); i++) {
             names.putIfAbsent(declared.get(i), i);
         }
+        // In a body that uses its names, $1 is awk's or the shell's.
+        boolean byNumber = !declared.isEmpty()
+                && PLACEHOLDER
+                        .matcher(body)
+                        .results()
+                        .noneMatch(each ->
+                                body.charAt(each.start()) == '$' && longestName(body, each.start() + 1, names) >= 0);
         StringBuilder out = new StringBuilder();
         Matcher found = PLACEHOLDER.matcher(body);
         Map<String, String> values = new HashMap<>();
@@ -62,7 +69,7 @@ public final class Substitution {
             String word = found.group("word");
             int dollar = found.group("escape") == null ? found.start() : found.start() + 1;
             int named = word == null ? -1 : longestName(body, dollar + 1, names);
-            boolean numbered = word == null || (!declared.isEmpty() && word.matches("\\d{1,9}"));
+            boolean numbered = word == null || (byNumber && word.matches("\\d{1,9}"));
             copied = named < 0 ? copied : dollar + 1 + declared.get(named).length();
             String value;
             if ("ARGUMENTS".equals(word)) {

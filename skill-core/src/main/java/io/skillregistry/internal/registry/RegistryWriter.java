@@ -1,5 +1,7 @@
 package io.skillregistry.internal.registry;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.CatalogChange;
 import io.skillregistry.RegistryStatus;
 import io.skillregistry.SkillState;
@@ -8,6 +10,7 @@ import io.skillregistry.StateScope;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.FormerNames;
+import io.skillregistry.internal.load.SkillLayers;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.EventQueue;
 import io.skillregistry.internal.search.Search;
@@ -39,6 +42,7 @@ final class RegistryWriter {
     private final RegistryEvents events = new RegistryEvents();
     private final EventQueue queue;
     private final Search index;
+    private final FolderMarks marks = new FolderMarks(this);
     private final Object swapLock = new Object();
     private final SkillSearch search;
     private volatile Head head;
@@ -59,8 +63,7 @@ final class RegistryWriter {
         this.queue = new EventQueue(settings.workers());
         this.head = new Head(
                 base(Catalog.EMPTY, new Layers(Map.of(), Map.of(), Map.of(), settings.defaults())), Map.of(), Map.of());
-        this.store = new StoreAccess(
-                settings, name -> snapshot().catalog().shared().formerNames().entriesWith(name));
+        this.store = new StoreAccess(settings, this::entriesWith);
         this.tenants = new TenantCache(settings, search, pins, this::cleanUp);
     }
 
@@ -68,6 +71,21 @@ final class RegistryWriter {
     void start(Catalog shared) {
         head = new Head(base(shared, store.states().shared()), Map.of(), Map.of());
         search.warm(snapshot());
+        marks.updateShared();
+    }
+
+    /** Returns the names of the entries that decide a skill's state together with this one. */
+    private List<String> entriesWith(String name) {
+        TenantCatalog catalog = snapshot().catalog();
+        Definition skill = catalog.get(name);
+        List<String> entries = new ArrayList<>(catalog.shared().formerNames().entriesWith(name));
+        for (String earlier : skill == null
+                ? List.<String>of()
+                : SkillLayers.earlierNames(skill, snapshot().layers(), other -> catalog.get(other) != null)) {
+            entries.add(earlier);
+            SkillLayers.mark(earlier, requireNonNull(skill)).ifPresent(entries::add);
+        }
+        return entries.stream().distinct().toList();
     }
 
     private Snapshot base(Catalog catalog, Layers layers) {
@@ -135,14 +153,20 @@ final class RegistryWriter {
         String actor = Objects.requireNonNullElse(settings.actor().get(), "");
         try {
             store.write(scope, fullName, state, actor, update -> swap(null, Map.of(), update, scope, Cause.CALLER));
+            marks.update(settings.store().storedAs(scope));
         } finally {
             queue.deliver();
         }
     }
 
-    /** Takes up what others stored.  */
+    void writeMark(StateScope scope, String mark, @Nullable SkillState state) {
+        store.write(scope, mark, state, "", update -> swap(null, Map.of(), update, scope, Cause.BACKGROUND));
+    }
+
+    /** Takes up what others stored. */
     void poll() {
         store.read(Duration.ofSeconds(30), update -> swap(null, Map.of(), update, null, Cause.BACKGROUND));
+        marks.updateShared();
     }
 
     /** Serves skills that a reload has read, with the states as they are now. Call {@link #finishReload} after it. */
@@ -153,6 +177,7 @@ final class RegistryWriter {
     /** Does what follows a reload and must not hold its lock. */
     void finishReload() {
         index.retry();
+        marks.updateShared();
         if (Search.isAvailable()) {
             // Even to see whether an index is needed takes longer with more skills.
             settings.workers().start("skills-warm-up", () -> {

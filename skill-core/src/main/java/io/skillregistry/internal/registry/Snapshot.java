@@ -9,6 +9,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.NearNames;
+import io.skillregistry.internal.load.SkillLayers;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.state.Layers;
 import java.lang.ref.Reference;
@@ -232,6 +233,17 @@ final class Snapshot {
         found.addAll(catalog.own().problems(shown));
         if (visible == null && !layers.defaults().rules().isEmpty()) {
             found.addAll(layers.defaults().unmatched(names(list())));
+            catalog.all().stream()
+                    .filter(skill -> SkillLayers.withheld(skill, layers.defaults()))
+                    .forEach(skill -> {
+                        Problem note = Problem.of(
+                                Problem.Severity.INFO,
+                                skill.folder().location(),
+                                skill.header().nameLine(),
+                                skill.whyNoGrants().orElse(""));
+                        found.remove(note);
+                        found.add(Problem.of(Problem.Severity.WARNING, note.location(), note.line(), note.message()));
+                    });
         }
         if (catalog.shared().hasLostNames() || catalog.own().hasLostNames()) {
             catalog.all().stream()
@@ -262,7 +274,7 @@ final class Snapshot {
         Definition definition = skill.definition();
         Layers own = catalog.layersOf(definition, layers);
         Defaults.Rule rule = own.defaults().match(fullName);
-        boolean modelInvocable = definition.header().modelInvocable() && !catalog.isBehindBrokenOverride(definition);
+        boolean modelInvocable = catalog.isModelInvocable(definition);
         return new Explanation(
                 skill,
                 Collections.unmodifiableMap(own.values(fullName)),

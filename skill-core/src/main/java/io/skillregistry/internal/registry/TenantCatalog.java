@@ -4,6 +4,7 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.SkillLayers;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.state.Layers;
 import java.util.ArrayList;
@@ -45,15 +46,18 @@ record TenantCatalog(Catalog shared, Catalog own, List<Search> searches, Overlay
         if (skill.scope() != SkillScope.TENANT && own.mayOverride(skill)) {
             return SkillState.DISABLE;
         }
-        return layersOf(skill, layers)
-                .state(skill.fullName(), skill.header().modelInvocable() && !isBehindBrokenOverride(skill));
+        return layersOf(skill, layers).state(skill.fullName(), isModelInvocable(skill));
+    }
+
+    boolean isModelInvocable(Definition skill) {
+        return skill.header().modelInvocable()
+                && !isBehindBrokenOverride(skill)
+                && !shared.switches().keepsFromModel(skill);
     }
 
     /** Returns the layers as they hold for one skill. */
     Layers layersOf(Definition skill, Layers layers) {
-        return shared.formerNames()
-                .translate(skill.fullName(), layers)
-                .loweredBy(skill.fullName(), skill.doubtfulNames());
+        return SkillLayers.of(skill, layers, shared, name -> get(name) != null);
     }
 
     /** Returns whether a skill is served only because a file that may have overridden it is broken. */

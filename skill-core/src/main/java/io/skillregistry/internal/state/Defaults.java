@@ -16,11 +16,12 @@ public record Defaults(SkillState state, List<Rule> rules) {
     public record Rule(SkillState state, String pattern, NamePattern names) {
 
         public Rule(SkillState state, String pattern) {
-            this(state, pattern, new NamePattern(pattern));
+            this(state, pattern, new NamePattern(state == SkillState.DISABLE ? OffSwitches.key(pattern) : pattern));
         }
 
         public boolean matches(String name) {
-            return names.matches(name);
+            // A skill that is off stays so if its name only changes case.
+            return names.matches(state == SkillState.DISABLE ? OffSwitches.key(name) : name);
         }
     }
 

@@ -1,20 +1,59 @@
 package io.skillregistry.internal.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.SkillState;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that decides states for one tenant, or for none. The maps never change. */
 public record Layers(
         Map<String, SkillState> tenant,
         Map<String, SkillState> project,
         Map<String, SkillState> user,
-        Defaults defaults) {
+        Defaults defaults,
+        AtomicReference<@Nullable OffSwitches> index) {
+
+    public Layers(
+            Map<String, SkillState> tenant,
+            Map<String, SkillState> project,
+            Map<String, SkillState> user,
+            Defaults defaults) {
+        this(tenant, project, user, defaults, new AtomicReference<>());
+    }
+
+    /** Returns its {@code disable} entries, which are indexed on first use. */
+    public OffSwitches offSwitches() {
+        return requireNonNull(
+                index.updateAndGet(known -> known != null ? known : new OffSwitches(List.of(tenant, project, user))));
+    }
+
+    /** Returns the layers without the patterns that make a skill active, apart from {@code *}. */
+    public Layers withoutGrants() {
+        return new Layers(
+                tenant,
+                project,
+                user,
+                new Defaults(
+                        defaults.state(),
+                        defaults.rules().stream()
+                                .filter(rule -> rule.state() != SkillState.ACTIVE
+                                        || rule.pattern().equals("*"))
+                                .toList()),
+                index);
+    }
+
+    /** Returns layers in which the project has one skill off. */
+    public Layers off(String name) {
+        return new Layers(tenant, Map.of(name, SkillState.DISABLE), user, defaults);
+    }
 
     /** Returns a state as files and properties spell it. */
     public static String word(SkillState state) {

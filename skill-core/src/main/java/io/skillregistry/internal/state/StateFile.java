@@ -38,6 +38,7 @@ final class StateFile {
     private byte @Nullable [] goodBytes;
     private @Nullable Problem problem;
     private @Nullable Long settledStamp;
+    private boolean neverRead = true;
 
     /** The scope is null for a tenant's file that was found in the folder, until its content names the tenant. */
     StateFile(Path path, @Nullable StateScope scope) {
@@ -74,6 +75,13 @@ final class StateFile {
                 checkTenant(document);
                 good = document;
                 goodBytes = bytes;
+            } else if (neverRead && Files.isRegularFile(path)) {
+                problem = Problem.of(
+                        Problem.Severity.ERROR,
+                        path.toUri(),
+                        0,
+                        "The state file is empty, so the skills that it turned off would come back on. Restore it, or delete it to start with no states.");
+                return reading();
             } else if (!good.states().isEmpty()) {
                 problem = Problem.of(
                         Problem.Severity.WARNING,
@@ -81,6 +89,7 @@ final class StateFile {
                         0,
                         "The state file is empty or gone, so its last states are kept, and the next write restores them. To clear them, write {\"skills\": {}} to it.");
             }
+            neverRead = false;
         } catch (Damaged e) {
             problem = Problem.of(
                     Problem.Severity.ERROR,

@@ -228,7 +228,7 @@ public final class States {
         }
 
         private void step(Write write, @Nullable SkillState old, Layers before) {
-            if (old != write.state() && !first) {
+            if (old != write.state() && !first && !OffSwitches.isMark(write.name())) {
                 boolean offSwitch = write.scope().equals(StateScope.PROJECT)
                         && (old == SkillState.DISABLE || write.state() == SkillState.DISABLE);
                 steps.add(new Step(

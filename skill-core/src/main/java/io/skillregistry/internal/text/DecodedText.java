@@ -37,7 +37,7 @@ public record DecodedText(String text, int malformedLine) {
     }
 
     /**
-     * Returns the text of the first lines of a file that is all valid UTF-8; for any other file, nothing. To check the
+     * Returns the text of the first lines of a file that is all valid UTF-8 and plainly visible; for any other file, nothing. To check the
      * rest it decodes only what is not ASCII, because decoding every body would slow a load by half.
      */
     public static Optional<String> firstLines(byte[] bytes, int length) {
@@ -51,7 +51,8 @@ public record DecodedText(String text, int malformedLine) {
             while (to < bytes.length && bytes[to] < 0) {
                 to++;
             }
-            if (new String(bytes, from, to - from, UTF_8).indexOf(REPLACEMENT) >= 0) {
+            String piece = new String(bytes, from, to - from, UTF_8);
+            if (piece.indexOf(REPLACEMENT) >= 0 || Invisible.mayBeIn(piece)) {
                 return Optional.empty();
             }
         }

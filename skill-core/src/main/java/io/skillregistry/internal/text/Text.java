@@ -13,11 +13,12 @@ public final class Text {
 
     private Text() {}
 
-    /** Trims, and turns each run of white space or control characters into one space. */
-    public static String oneLine(String text) {
-        if (isOneLine(text)) {
-            return text;
+    /** Trims, leaves out {@link Invisible} text, and turns each run of white space or control characters into one space. */
+    public static String oneLine(String typed) {
+        if (isOneLine(typed)) {
+            return typed;
         }
+        String text = Invisible.strip(typed);
         StringBuilder line = new StringBuilder(text.length());
         boolean gap = false;
         for (int i = 0; i < text.length(); ) {
@@ -40,7 +41,9 @@ public final class Text {
         char last = ' ';
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            if (c == ' ' ? last == ' ' : (isSpace(c) || Character.isSurrogate(c))) {
+            if (c == ' '
+                    ? last == ' '
+                    : (isSpace(c) || (c > 0x7F && (Character.isSurrogate(c) || Invisible.isInvisible(c))))) {
                 return false;
             }
             last = c;

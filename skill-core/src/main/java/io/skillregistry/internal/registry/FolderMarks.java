@@ -1,0 +1,71 @@
+package io.skillregistry.internal.registry;
+
+import io.skillregistry.SkillState;
+import io.skillregistry.StateScope;
+import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.SkillLayers;
+import io.skillregistry.internal.runtime.RegistryLog;
+import io.skillregistry.internal.state.OffSwitches;
+import io.skillregistry.internal.text.Text;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a {@link OffSwitches#mark folder mark} stored for each skill that is off and needs one, whoever turned it off. */
+final class FolderMarks {
+    /** What a database keeps. */
+    private static final int LONGEST = 255;
+
+    private final RegistryWriter writer;
+
+    /** The marks that could not be stored, as in a read-only file. They are not tried again. */
+    private final Set<String> failed = ConcurrentHashMap.newKeySet();
+
+    FolderMarks(RegistryWriter writer) {
+        this.writer = writer;
+    }
+
+    void updateShared() {
+        update(StateScope.USER);
+        update(StateScope.PROJECT);
+    }
+
+    /** Adds the marks that a scope lacks, and removes those of skills that are no longer off. It never throws. */
+    void update(StateScope scope) {
+        Map<String, SkillState> stored = writer.store().states().at(scope);
+        Catalog shared = writer.snapshot().catalog().shared();
+        Catalog own = scope.tenantId().map(writer.tenants()::loaded).orElse(Catalog.EMPTY);
+        stored.forEach((entry, state) -> {
+            if (OffSwitches.isMark(entry)) {
+                if (stored.get(OffSwitches.nameOf(entry)) != SkillState.DISABLE) {
+                    write(scope, entry, null);
+                }
+            } else if (state == SkillState.DISABLE) {
+                Stream.of(own.get(entry), shared.get(entry))
+                        .filter(Objects::nonNull)
+                        .flatMap(skill -> SkillLayers.mark(entry, skill).stream())
+                        .filter(mark -> mark.length() <= LONGEST && !stored.containsKey(mark))
+                        .forEach(mark -> write(scope, mark, SkillState.DISABLE));
+            }
+        });
+    }
+
+    private void write(StateScope scope, String mark, @Nullable SkillState state) {
+        try {
+            if (!failed.contains(scope + mark)) {
+                writer.writeMark(scope, mark, state);
+            }
+        } catch (StateStoreException e) {
+            failed.add(scope + mark);
+            RegistryLog.failure(
+                    "The folder of the skill " + Text.quote(OffSwitches.nameOf(mark)),
+                    "cannot be stored with its state. Name the folder after the skill, so that off follows it through a change of name. "
+                            + e.getMessage(),
+                    null);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.skillregistry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What is off stays off. */
+class OffSwitchesTest extends Fixture {
+    @ParameterizedTest
+    @CsvSource({
+        "payback, ''",
+        "payback, 'name: Refunds'",
+        "refunds, 'name: Refunds'",
+        "payback, 'name: returns'",
+        "refunds, 'name: returns'"
+    })
+    void offFollowsASkillThroughAChangeOfNameUntilItIsSwitchedOn(String folder, String nameLine) {
+        Path file = skill(root().resolve(folder), "refunds", "Refunds.").resolve("SKILL.md");
+        write(root().resolve("other/SKILL.md"), "---\ndescription: Never had a name.\n---\nBody.");
+        Registry registry = openActive();
+        List<StateChange> changes = new ArrayList<>();
+        registry.addListener(new RegistryListener() {
+            @Override
+            public void onStateChange(StateChange change) {
+                changes.add(change);
+            }
+        });
+        registry.setState("refunds", SkillState.DISABLE, StateScope.PROJECT);
+        assertThat(registry.statesAt(StateScope.PROJECT)).containsOnlyKeys("refunds");
+
+        write(file, "---\n" + nameLine + "\ndescription: Refunds.\n---\nBody.");
+        registry.reload();
+        assertThat(names(registry.listEnabled())).containsExactly("other");
+        assertThat(names(openActive().listEnabled())).containsExactly("other");
+
+        registry.setState(folder, SkillState.ACTIVE, StateScope.PROJECT);
+        assertThat(registry.listActive()).hasSize(2);
+        assertThat(changes).extracting(StateChange::current).containsExactly(SkillState.DISABLE, SkillState.ACTIVE);
+    }
+
+    @Test
+    void whatSanTurnsOffIsFollowedAndWhatItTurnsOnAgainIsNot() throws IOException {
+        Path file = skill(root().resolve("payback"), "refunds", "Refunds.").resolve("SKILL.md");
+        write(stateFile(), "{\"skills\": {\"refunds\": \"disable\"}}");
+        openActive().close();
+        write(file, "---\ndescription: Refunds.\n---\nBody.");
+        assertThat(openActive().listEnabled()).isEmpty();
+        write(
+                stateFile(),
+                Files.readString(stateFile()).replace("\"refunds\": \"disable\"", "\"refunds\": \"enable\""));
+        assertThat(names(openActive().listEnabled())).containsExactly("payback");
+        assertThat(stateFile()).content().doesNotContain("payback");
+    }
+
+    @Test
+    void aTenantsOffAndAPatternFollowToo() {
+        Path file = skill(root().resolve("payback"), "refunds", "Refunds.").resolve("SKILL.md");
+        skill(root().resolve("bills"), "Bills", "Pays.");
+        openActive().setState("refunds", SkillState.DISABLE, StateScope.tenant("acme"));
+        write(file, "---\ndescription: Refunds.\n---\nBody.");
+        Registry registry = open(builder().defaults(SkillState.DISABLE, "bills"));
+        assertThat(names(registry.listEnabled())).containsExactly("payback");
+        assertThat(registry.forTenant("acme").listEnabled()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "project/.san/skills.json",
+                "home/.san/skills.json",
+                "project/.claude/settings.json",
+                "home/.san/settings.json"
+            })
+    void anEmptiedFileFailsTheStartUntilItIsDeleted(String path) throws IOException {
+        for (String content : List.of("", " \n")) {
+            write(dir.resolve(path), content);
+            assertThatThrownBy(this::open)
+                    .isInstanceOf(StateStoreException.class)
+                    .hasMessageContainingAll(path, "Restore it, or delete it");
+        }
+        Files.delete(dir.resolve(path));
+        assertThat(open().problems()).isEmpty();
+    }
+
+    @Test
+    void anEmptiedTenantsFileFailsThatTenantAlone() throws IOException {
+        skill("a");
+        open().setState("a", SkillState.DISABLE, StateScope.tenant("acme"));
+        write(tenantFile(), "");
+        Registry registry = open();
+        assertThatThrownBy(() -> registry.forTenant("acme").list()).hasMessageContaining("is empty");
+        assertThat(registry.forTenant("other").list()).hasSize(1);
+    }
+
+    @Test
+    void skillOverridesHoldSkillsBackAlsoWhileTheFileIsDamaged() {
+        Stream.of("deploy", "manual", "plain").forEach(this::skill);
+        String settings =
+                "{\"skillOverrides\": {\"deploy\": \"off\", \"manual\": \"user-invocable-only\", \"plain\": \"on\"}}";
+        Path file = write(dir.resolve("project/.claude/settings.json"), settings);
+        Registry registry = openActive();
+        registry.setState("deploy", SkillState.ACTIVE, StateScope.tenant("acme"));
+        write(file, settings.substring(1));
+        for (SkillView view : List.of(registry, registry.forTenant("acme"), openActive())) {
+            assertThat(view.list())
+                    .extracting(Skill::state)
+                    .containsExactly(SkillState.DISABLE, SkillState.ENABLE, SkillState.ACTIVE);
+        }
+        write(file, "{}");
+        registry.reload();
+        assertThat(registry.listActive()).hasSize(3);
+    }
+}
