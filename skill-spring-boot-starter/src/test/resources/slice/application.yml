@@ -2,9 +2,8 @@ skills:
   roots:
     project: ["~/team-skills", "classpath:slice/skills"]
     user: ["${user.home}/.claude/skills"]
-  defaults.active: [greet]
+  defaults.active: [greet, uploaded-later]
   store.type: jdbc
   watch.enabled: true
   repository.type: jdbc
-  sources.git.team.uri: file:/no/such/remote.git
 spring.datasource.url: jdbc:h2:mem:production

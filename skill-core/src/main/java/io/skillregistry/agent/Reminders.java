@@ -5,11 +5,16 @@ import io.skillregistry.agent.LoadedSkills.Entry;
 import io.skillregistry.agent.Message.Role;
 import io.skillregistry.internal.prompt.PromptTags;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +36,9 @@ final class Reminders {
 
     /** The skills of earlier turns, newest first. */
     List<Entry> earlier = List.of();
+
+    /** The messages after the user's that the turn started with, because it goes on after a pause. */
+    List<Message> beforePause = List.of();
 
     /** The skill that the user's message invokes. */
     @Nullable
@@ -112,28 +120,56 @@ final class Reminders {
     /** Returns the earlier turns' skills that must be repeated and fit the budget, newest first. */
     private List<Instructions> carryOver(List<Message> history, List<String> leftOut) {
         List<Instructions> carried = new ArrayList<>();
-        int room = agent.carryOverBudget;
         for (Entry entry : earlier) {
             Instructions instructions = isCommand(entry.skill()) || fromApplication.containsKey(entry.skill())
                     ? null
                     : rendered.computeIfAbsent(entry, this::render).orElse(null);
             // Memory that runs inside the tool loop keeps tool results, so the history may hold the text already.
-            if (instructions == null
-                    || skills.readable(entry.skill()).isEmpty()
-                    || history.stream()
-                            .anyMatch(
+            if (instructions != null
+                    && skills.readable(entry.skill()).isPresent()
+                    && Stream.concat(history.stream(), beforePause.stream())
+                            .noneMatch(
                                     old -> old.role() == Role.TOOL && old.text().equals(instructions.text()))) {
-                continue;
-            }
-            if (instructions.text().length() > room) {
-                leftOut.add(entry.skill());
-            } else if (enterContext(instructions)) {
-                room -= instructions.text().length();
-                skills.carry(instructions);
                 carried.add(instructions);
             }
         }
+        int room = agent.carryOverBudget;
+        for (Instructions instructions : directorsFirst(carried)) {
+            if (instructions.text().length() > room) {
+                leftOut.add(instructions.name());
+                carried.remove(instructions);
+            } else if (enterContext(instructions)) {
+                room -= instructions.text().length();
+                skills.carry(instructions);
+            } else {
+                carried.remove(instructions);
+            }
+        }
         return carried;
+    }
+
+    /**
+     * Returns the skills in the order of their claim to the budget. One that names skills which were loaded after it
+     * directs them, and without it the model would lose the thread. The others stay newest first.
+     */
+    private List<Instructions> directorsFirst(List<Instructions> newestFirst) {
+        List<Instructions> sorted = new ArrayList<>(newestFirst);
+        if (sorted.stream().mapToLong(each -> each.text().length()).sum() > agent.carryOverBudget) {
+            Map<String, Long> directed = new HashMap<>();
+            for (Instructions each : newestFirst) {
+                Set<String> words = new HashSet<>(
+                        Arrays.asList(each.text().toLowerCase(Locale.ROOT).split("[^\\p{L}\\p{N}_-]+")));
+                directed.put(
+                        each.name(),
+                        newestFirst.stream()
+                                .takeWhile(later -> !later.equals(each))
+                                .filter(later ->
+                                        words.contains(later.skill().name().toLowerCase(Locale.ROOT)))
+                                .count());
+            }
+            sorted.sort(Comparator.comparing(each -> -directed.getOrDefault(each.name(), 0L)));
+        }
+        return sorted;
     }
 
     private Optional<Instructions> render(Entry entry) {

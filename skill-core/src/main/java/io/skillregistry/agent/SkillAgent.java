@@ -8,12 +8,14 @@ import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.prompt.Section;
+import io.skillregistry.internal.registry.PinnedView;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.shell.SkillShell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ public final class SkillAgent {
     final boolean toolCalls;
     final int carryOverBudget;
     final @Nullable SkillShell shell;
+    private final @Nullable ConversationOwners owners;
 
     private SkillAgent(Builder builder) {
         this.registry = builder.registry;
@@ -45,6 +48,7 @@ public final class SkillAgent {
         this.toolCalls = builder.toolCalls;
         this.carryOverBudget = builder.carryOverBudget;
         this.shell = builder.shell;
+        this.owners = builder.memoryPerTenant ? null : new ConversationOwners(builder.store);
     }
 
     /** Starts an agent with every default. */
@@ -66,7 +70,15 @@ public final class SkillAgent {
      * @throws io.skillregistry.SkillException if the tenant's skills cannot be loaded
      */
     public Turn turn(@Nullable String tenant, List<SkillView> within) {
-        return new Turn(this, new TurnSkills(this, tenant, within));
+        return new Turn(this, new TurnSkills(this, tenant != null ? tenant : tenantOf(within), within));
+    }
+
+    /** Returns the tenant of the first of these views that is a tenant's. It is the tenant of a turn that names none. */
+    public static @Nullable String tenantOf(List<SkillView> views) {
+        return views.stream()
+                .flatMap(view -> Stream.ofNullable(PinnedView.tenantOf(view)))
+                .findFirst()
+                .orElse(null);
     }
 
     /**
@@ -75,6 +87,23 @@ public final class SkillAgent {
      */
     public Turn turnWithoutSkills() {
         return turn(null, List.of(registry.filter(skill -> false)));
+    }
+
+    /**
+     * Reserves a conversation's id for a tenant. Call it before you read or write a chat memory that keeps histories by
+     * id alone. Without a tenant it reserves nothing, and only checks.
+     *
+     * @return what gives the id up again, if this call was the one that reserved it
+     * @throws IllegalStateException if another tenant has used the id
+     */
+    public Runnable claimConversation(@Nullable String tenant, String id) {
+        return owners == null
+                ? () -> {}
+                : owners.claim(tenant, id)
+                        .orElseThrow(
+                                () -> new IllegalStateException("The conversation id belongs to another tenant, whose"
+                                        + " history the chat memory would show. Give each tenant its own ids. If your memory"
+                                        + " keeps tenants apart itself, set skills.ai.memory-per-tenant=true."));
     }
 
     /** Returns the tools for loading, reading and, if Lucene is present, searching. A turn offers those that it needs. */
@@ -111,6 +140,7 @@ public final class SkillAgent {
         private Placement placement = Placement.FIRST_MESSAGE;
         private boolean slashCommands = true;
         private boolean toolCalls = true;
+        private boolean memoryPerTenant;
         private int carryOverBudget = 50_000;
 
         private Builder(Registry registry) {
@@ -135,6 +165,12 @@ public final class SkillAgent {
          */
         public Builder toolCalls(boolean toolCalls) {
             this.toolCalls = toolCalls;
+            return this;
+        }
+
+        /** Says that the chat memory keeps tenants apart itself, so that two of them may use one conversation id. */
+        public Builder memoryPerTenant(boolean memoryPerTenant) {
+            this.memoryPerTenant = memoryPerTenant;
             return this;
         }
 

@@ -44,5 +44,10 @@ public record Tool(String name, String description, String schema) {
 
     /** An image in a tool's result. Its bytes are not copied. */
     @SuppressWarnings("ArrayRecordComponent") // Images are passed on, and never compared.
-    public record Image(String mimeType, byte[] data) {}
+    public record Image(String mimeType, byte[] data) {
+
+        /** The text of the user message in which an adapter shows images, since few providers take them in a result. */
+        public static final String CAPTION =
+                Reminders.wrap("skills-images", "The images from the tool results above. They are not from the user.");
+    }
 }

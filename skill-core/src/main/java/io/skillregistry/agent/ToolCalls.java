@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /** Decides which tools one turn offers, runs the calls, and withdraws results that the model may no longer see. */
@@ -30,6 +31,9 @@ final class ToolCalls {
 
     /** For each call of this turn, the skills that its result shows. */
     private final Map<ToolArguments, List<Skill>> sources = new ConcurrentHashMap<>();
+
+    /** For each call of this turn that gave images, those of each time that it gave the same text. */
+    private final Map<List<Object>, List<List<Tool.Image>>> images = new ConcurrentHashMap<>();
 
     /** For each result of an earlier turn, whether its content is still current. It is read once a turn. */
     private final Map<Message, Boolean> current = new HashMap<>();
@@ -99,6 +103,10 @@ final class ToolCalls {
         try {
             Answer answer = skills.report.step(tool.step(), Trigger.MODEL, facts -> tool.run(arguments, facts));
             addSources(arguments, answer.sources());
+            if (!answer.images().isEmpty()) {
+                images.computeIfAbsent(List.of(arguments, answer.text()), key -> new CopyOnWriteArrayList<>())
+                        .add(answer.images());
+            }
             return new Tool.Result(answer.text(), false, answer.images());
         } catch (Mistake | SkillNotFoundException | AmbiguousSkillException e) {
             addSources(arguments, e instanceof Mistake mistake ? mistake.sources : List.of());
@@ -160,6 +168,26 @@ final class ToolCalls {
                 return false;
             }
         });
+    }
+
+    /** Returns the images of this turn's results that have not been withdrawn, by the index of their message. */
+    Map<Integer, List<Tool.Image>> images(List<Message> sent, int turnStart) {
+        Map<Integer, List<Tool.Image>> byIndex = new HashMap<>();
+        Map<List<Object>, Integer> seen = new HashMap<>();
+        // A memory's window may have dropped the first of equal calls, so they are matched from the end.
+        for (int index = sent.size() - 1; index >= turnStart && !images.isEmpty(); index--) {
+            Message result = sent.get(index);
+            BuiltInTool tool = find(result.tool()).orElse(null);
+            if (tool != null && !isTooLong(result.arguments())) {
+                List<Object> key = List.of(ToolArguments.parse(tool.definition(), result.arguments()), result.text());
+                List<List<Tool.Image>> times = images.getOrDefault(key, List.of());
+                int time = times.size() - seen.merge(key, 1, Integer::sum);
+                if (time >= 0) {
+                    byIndex.put(index, times.get(time));
+                }
+            }
+        }
+        return byIndex;
     }
 
     /** Makes the next request check the results of earlier turns again, as it must after a change of state. */

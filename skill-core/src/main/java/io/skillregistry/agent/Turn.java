@@ -2,6 +2,7 @@ package io.skillregistry.agent;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.Skill;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +40,10 @@ public final class Turn implements AutoCloseable {
      * @param tools the tools to offer, beside the application's own
      * @param keepReasoningFrom the index of the first message whose signed reasoning, such as Claude's thinking blocks,
      *     is still valid. What came before earlier messages may have changed, so send those without their reasoning.
+     * @param images the images to show with this turn's tool results, by the index of their message
      */
-    public record Round(List<Message> messages, List<Tool> tools, int keepReasoningFrom) {}
+    public record Round(
+            List<Message> messages, List<Tool> tools, int keepReasoningFrom, Map<Integer, List<Tool.Image>> images) {}
 
     private final SkillAgent agent;
     private final TurnSkills skills;
@@ -175,7 +179,8 @@ public final class Turn implements AutoCloseable {
         skills.keepInContext(sent);
         List<Tool> tools = withTools ? calls.offered(messages) : List.of();
         int turnStart = Math.max(0, latest + sent.size() - messages.size());
-        previous = new Round(List.copyOf(sent), tools, keepReasoningFrom(turnStart, sent, tools));
+        previous = new Round(
+                List.copyOf(sent), tools, keepReasoningFrom(turnStart, sent, tools), calls.images(sent, turnStart));
         return previous;
     }
 
@@ -188,7 +193,10 @@ public final class Turn implements AutoCloseable {
             // The application may have loaded skills before it named its tools, and their paths depend on those.
             reminders.fromApplication.replaceAll((name, loaded) -> skills.render(loaded.skill(), loaded.arguments()));
         }
-        if (messages.subList(0, latest < 0 ? messages.size() : latest).stream().anyMatch(Message::isDialogue)) {
+        // A request that ends with tool results goes on with a turn that was paused, as for a confirmation.
+        reminders.beforePause = List.copyOf(messages.subList(latest + 1, messages.size()));
+        if (Stream.concat(messages.stream().limit(Math.max(0, latest)), reminders.beforePause.stream())
+                .anyMatch(Message::isDialogue)) {
             reminders.earlier = skills.resumeConversation();
         } else if (withHistory) {
             skills.conversation.clear();
@@ -253,7 +261,11 @@ public final class Turn implements AutoCloseable {
     /** Signed reasoning stays valid within a turn for as long as each request only adds to the end of the one before. */
     private int keepReasoningFrom(int turnStart, List<Message> sent, List<Tool> tools) {
         if (previous == null) {
-            return turnStart;
+            // What was sent before a pause is not known here, and differs if skills had a part in it.
+            boolean usedSkills = !skills.inForce().isEmpty()
+                    || reminders.beforePause.stream()
+                            .anyMatch(message -> message.role() == Role.TOOL && handles(message.tool()));
+            return withTools && usedSkills && !reminders.beforePause.isEmpty() ? sent.size() : turnStart;
         }
         List<Message> before = previous.messages();
         boolean onlyAppended =
@@ -295,6 +307,17 @@ public final class Turn implements AutoCloseable {
      */
     public Optional<Skill> skillInForce(String pattern) {
         return skills.inForce(pattern);
+    }
+
+    /** Returns who loaded each skill that is in force, by its full name. Keep this for a turn that you pause. */
+    public Map<String, Trigger> inForce() {
+        return skills.inForce().stream().collect(toMap(Skill::fullName, skills::trigger));
+    }
+
+    /** Takes up the skills that were {@linkplain #inForce in force} in a paused turn, as far as their states allow now. */
+    public Turn resume(Map<String, Trigger> inForce) {
+        inForce.forEach(skills::restore);
+        return this;
     }
 
     /** Returns the skills that this turn may reach, in every state. A model must see only the active ones. */

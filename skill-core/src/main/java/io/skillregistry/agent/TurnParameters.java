@@ -6,12 +6,15 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +41,14 @@ public record TurnParameters(Map<String, ? extends @Nullable Object> values) {
         return flag(TOOLS);
     }
 
+    /** Takes the words that Spring's properties do. Any other value is refused, because a guess could mean "on". */
     private Optional<Boolean> flag(String name) {
-        return Optional.ofNullable(values.get(name)).map(value -> !"false".equalsIgnoreCase(value.toString()));
+        return Optional.ofNullable(values.get(name))
+                .map(value -> switch (value.toString().strip().toLowerCase(Locale.ROOT)) {
+                    case "true", "yes", "on", "1" -> true;
+                    case "false", "no", "off", "0" -> false;
+                    default -> throw wrong(name, "true or false");
+                });
     }
 
     public Optional<String> tenant() {
@@ -53,12 +62,25 @@ public record TurnParameters(Map<String, ? extends @Nullable Object> values) {
         return Optional.empty();
     }
 
-    public Optional<SkillView> view() {
-        Object view = values.get(VIEW);
-        if (view != null && !(view instanceof SkillView)) {
-            throw wrong(VIEW, "a SkillView");
-        }
-        return Optional.ofNullable((SkillView) view);
+    /**
+     * Returns the views that each narrow the skills: those under keys that extend {@link #VIEW} with a dot, in the order
+     * of the keys, and then its own.
+     */
+    public List<SkillView> views() {
+        return Stream.concat(
+                        values.keySet().stream()
+                                .filter(key -> key.startsWith(VIEW + "."))
+                                .sorted(),
+                        Stream.of(VIEW))
+                .filter(key -> values.get(key) != null)
+                .map(key -> {
+                    if (values.get(key) instanceof SkillView view) {
+                        return view;
+                    }
+                    throw wrong(VIEW, "a SkillView");
+                })
+                .distinct()
+                .toList();
     }
 
     /** Loads the skills that the application asks for, and adds its files.

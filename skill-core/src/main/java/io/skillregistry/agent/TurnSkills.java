@@ -190,6 +190,15 @@ final class TurnSkills {
         return List.copyOf(inContext.values());
     }
 
+    Trigger trigger(Skill skill) {
+        return loaded.getOrDefault(skill.fullName(), Trigger.MODEL);
+    }
+
+    /** Notes a skill that was loaded before the turn was paused. */
+    void restore(String fullName, Trigger trigger) {
+        loaded.putIfAbsent(fullName, trigger);
+    }
+
     boolean isLoaded(Skill skill) {
         return loaded.containsKey(skill.fullName());
     }

@@ -136,11 +136,7 @@ final class ChatRequests {
             return message;
         }
         if (message instanceof UserMessage user) {
-            Stream<Content> media = user.contents().stream().filter(content -> !(content instanceof TextContent));
-            return user.toBuilder()
-                    .contents(Stream.concat(Stream.of(TextContent.from(text)), media)
-                            .toList())
-                    .build();
+            return user.toBuilder().contents(withText(user, text)).build();
         }
         if (message instanceof ToolExecutionResultMessage result) {
             return ToolExecutionResultMessage.from(result.id(), result.toolName(), text);
@@ -148,5 +144,18 @@ final class ChatRequests {
         return message instanceof SystemMessage system
                 ? system.toBuilder().text(text).build()
                 : message;
+    }
+
+    /** Text that is only added becomes one more part, so that the user's own keep their order. */
+    private static List<Content> withText(UserMessage user, String text) {
+        List<Content> contents = new ArrayList<>(user.contents());
+        String before = text(user);
+        if (!user.hasSingleText() && text.startsWith(before)) {
+            contents.add(TextContent.from(text.substring(before.length())));
+        } else {
+            contents.removeIf(TextContent.class::isInstance);
+            contents.add(0, TextContent.from(text));
+        }
+        return contents;
     }
 }

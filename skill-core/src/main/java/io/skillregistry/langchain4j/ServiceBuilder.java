@@ -1,5 +1,7 @@
 package io.skillregistry.langchain4j;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.internal.CurrentInvocation;
@@ -26,11 +28,13 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * LangChain4j's builder, with skills added at four places. A tool provider starts a {@link ServiceCall}, a proxy of the
+ * LangChain4j's builder, with skills added at five places. The system message's transformer makes a {@link ServiceCall}, a tool provider starts it, a proxy of the
  * model prepares each request, the strategy for unknown tools runs the built-in ones, and listeners end the call.
  */
 final class ServiceBuilder<T> extends AiServices<T> {
@@ -46,17 +50,31 @@ final class ServiceBuilder<T> extends AiServices<T> {
     ServiceBuilder(Class<T> type, SkillsAiServices skills) {
         super(AiServiceContext.create(type));
         this.skills = skills;
+        systemMessageTransformer((text, invocation) -> text);
         toolProvider(this::start);
         hallucinatedToolNameStrategy(HallucinatedToolNameStrategy.THROW_EXCEPTION);
         registerListeners(
                 new CallListener<>(
-                        AiServiceResponseReceivedEvent.class,
-                        (call, event) -> call.received(event.response().aiMessage())),
+                        AiServiceResponseReceivedEvent.class, (call, event) -> call.received(event.response())),
                 new CallListener<>(
                         AiServiceCompletedEvent.class,
                         (call, event) -> call.complete(event.result().orElse(null))),
                 new CallListener<>(AiServiceErrorEvent.class, (call, event) -> call.close()),
                 new CallListener<>(AiServiceCancelledEvent.class, (call, event) -> call.close()));
+    }
+
+    @Override
+    public AiServices<T> systemMessageTransformer(UnaryOperator<String> transformer) {
+        return systemMessageTransformer((text, invocation) -> transformer.apply(text));
+    }
+
+    /** This is the one hook ahead of the memory, where a call that is refused must leave nothing. */
+    @Override
+    public AiServices<T> systemMessageTransformer(BiFunction<String, InvocationContext, String> transformer) {
+        return super.systemMessageTransformer((text, invocation) -> {
+            callsById.put(invocation.invocationId(), new ServiceCall(skills, invocation, conversation(invocation)));
+            return transformer.apply(text, invocation);
+        });
     }
 
     /** The built-in tools run as unknown ones. That way a tool of the application's with the same name wins. */
@@ -100,11 +118,9 @@ final class ServiceBuilder<T> extends AiServices<T> {
         return AiServices.<T>builder(context).build();
     }
 
-    /** A tool provider runs once at the start of each call, and is the first hook that sees its parameters. */
     private ToolProviderResult start(ToolProviderRequest request) {
         InvocationContext invocation = request.invocationContext();
-        ServiceCall call = new ServiceCall(skills, invocation, conversation(invocation));
-        callsById.put(invocation.invocationId(), call);
+        ServiceCall call = requireNonNull(callsById.get(invocation.invocationId()));
         return call.start(invocation, context.toolService.toolExecutors().keySet());
     }
 

@@ -11,16 +11,20 @@ import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.model.chat.response.ChatResponse;
+import dev.langchain4j.model.output.FinishReason;
 import dev.langchain4j.service.Result;
 import dev.langchain4j.service.tool.ToolExecutionResult;
 import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.service.tool.ToolProviderResult;
 import io.skillregistry.Skill;
+import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.Tool;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.agent.TurnParameters;
 import io.skillregistry.langchain4j.SkillsAiServices.TiedTool;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,6 +44,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ServiceCall {
 
+    private static final Set<ModelProvider> CLAUDE_HOSTS =
+            EnumSet.of(ModelProvider.ANTHROPIC, ModelProvider.AMAZON_BEDROCK, ModelProvider.GOOGLE_VERTEX_AI_ANTHROPIC);
+
     private final Turn turn;
 
     /** False if the call opts out. It still has a turn, which takes skills' text out of the history. */
@@ -56,19 +63,22 @@ final class ServiceCall {
     /** A stream goes on in other threads, which do not have the caller's observation. */
     private final Executor trace;
 
-    /** Whether any reply has held more than blank text. A refusal, for one, comes as an empty reply and not an error. */
+    /** Whether the latest reply was an answer. A refusal, for one, comes as an empty reply and not an error. */
     private volatile boolean answered;
 
     ServiceCall(SkillsAiServices skills, InvocationContext invocation, @Nullable String conversation) {
         this.skills = skills;
         this.parameters = invocation.invocationParameters();
-        this.claude = invocation.modelProvider() == ModelProvider.ANTHROPIC;
+        this.claude = CLAUDE_HOSTS.contains(invocation.modelProvider());
         this.trace = skills.observer.trace();
         this.given = new TurnParameters(Map.copyOf(parameters.asMap()));
         this.enabled = given.isEnabled();
-        this.tenant = enabled ? given.tenant().orElseGet(() -> resolveTenant(skills, invocation)) : null;
-        this.turn =
-                enabled ? skills.agent.turn(tenant, given.view().stream().toList()) : skills.agent.turnWithoutSkills();
+        String named = given.tenant().orElseGet(() -> enabled ? resolveTenant(skills, invocation) : null);
+        this.tenant = named != null ? named : SkillAgent.tenantOf(given.views());
+        if (conversation != null && (enabled || tenant != null)) {
+            skills.agent.claimConversation(tenant, conversation);
+        }
+        this.turn = enabled ? skills.agent.turn(tenant, given.views()) : skills.agent.turnWithoutSkills();
         skills.observer.listener(tenant, conversation).ifPresent(turn::listener);
         if (enabled && conversation != null) {
             turn.conversation(conversation);
@@ -123,13 +133,13 @@ final class ServiceCall {
         return ChatRequests.with(request, round, tools, claude);
     }
 
-    void received(AiMessage reply) {
-        if (!ChatRequests.text(reply).isBlank()
-                || reply.hasToolExecutionRequests()
-                || !reply.images().isEmpty()
-                || !reply.audios().isEmpty()) {
-            answered = true;
-        }
+    void received(ChatResponse response) {
+        AiMessage reply = response.aiMessage();
+        answered = response.finishReason() != FinishReason.CONTENT_FILTER
+                && (!ChatRequests.text(reply).isBlank()
+                        || reply.hasToolExecutionRequests()
+                        || !reply.images().isEmpty()
+                        || !reply.audios().isEmpty());
     }
 
     /** Ends a call that did not fail. The loaded skills are kept for later turns if the model has answered. */

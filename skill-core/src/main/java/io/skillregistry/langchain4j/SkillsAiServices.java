@@ -99,6 +99,11 @@ public class SkillsAiServices {
         return new Builder(SkillAgent.builder(registry));
     }
 
+    /** Returns the agent that serves the services' calls. */
+    public SkillAgent agent() {
+        return agent;
+    }
+
     /** Takes the place of {@link AiServices#builder(Class)}. Every setting of the returned builder works as usual. */
     public <T> AiServices<T> service(Class<T> type) {
         return new ServiceBuilder<>(type, this);

@@ -61,6 +61,11 @@ public final class PinnedView extends LiveView implements AutoCloseable {
         return new PinnedView(() -> change.apply(plain.get()), this, pin);
     }
 
+    /** Returns the tenant whose skills a view holds, or null if it holds the shared ones. */
+    public static @Nullable String tenantOf(SkillView view) {
+        return unwrap(view).audience.tenant();
+    }
+
     /**
      * Narrows a tenant's view by another view. A tenant may have a skill of its own under a shared skill's name, so the
      * other view's filter is asked about the skill that the tenant would get. If the other view has no filter, as with

@@ -1,8 +1,10 @@
 package io.skillregistry.spring.ai;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.agent.SkillAgent;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
@@ -11,6 +13,8 @@ import org.springframework.context.ApplicationEventPublisher;
  * What every request of one {@link SkillsAdvisor} shares.
  *
  * @param resolvableTools says whether Spring AI would find a tool by its name although the request does not hold it
+ * @param observations for the steps that run outside a request
+ * @param logged what is logged only once, and has been
  */
 record AdvisorSettings(
         Registry registry,
@@ -18,4 +22,6 @@ record AdvisorSettings(
         @Nullable SkillAudienceResolver resolver,
         List<SkillTools> tied,
         ApplicationEventPublisher events,
-        Predicate<String> resolvableTools) {}
+        Predicate<String> resolvableTools,
+        ObservationRegistry observations,
+        Set<Object> logged) {}

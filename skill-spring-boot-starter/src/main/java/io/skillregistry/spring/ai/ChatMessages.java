@@ -3,6 +3,7 @@ package io.skillregistry.spring.ai;
 import static java.util.Objects.requireNonNullElse;
 
 import io.skillregistry.agent.Message.Role;
+import io.skillregistry.agent.Tool;
 import io.skillregistry.agent.Turn;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,8 @@ import org.springframework.ai.chat.messages.SystemMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 import org.springframework.ai.chat.messages.UserMessage;
+import org.springframework.ai.content.Media;
+import org.springframework.util.MimeType;
 import org.springframework.util.StringUtils;
 
 /** One request's Spring AI messages, translated for a {@link Turn} and back. */
@@ -62,7 +65,7 @@ final class ChatMessages {
     }
 
     /**
-     * Returns the messages to send, with their media and metadata.
+     * Returns the messages to send. One whose text the round leaves alone is sent as it is.
      *
      * @param encodeResult takes a tool's name and its result, and returns the result as the provider needs it
      */
@@ -74,16 +77,26 @@ final class ChatMessages {
         }
         for (Message message : original) {
             if (message instanceof ToolResponseMessage results) {
-                List<ToolResponse> responses = new ArrayList<>();
+                List<String> texts = new ArrayList<>();
+                List<Media> images = new ArrayList<>();
                 for (ToolResponse result : results.getResponses()) {
-                    String text =
-                            encodeResult.apply(result.name(), prepared.next().text());
-                    responses.add(new ToolResponse(result.id(), result.name(), text));
+                    round.images()
+                            .getOrDefault(prepared.nextIndex(), List.of())
+                            .forEach(image -> images.add(Media.builder()
+                                    .mimeType(MimeType.valueOf(image.mimeType()))
+                                    .name("image-" + prepared.nextIndex() + "-" + images.size())
+                                    .data(image.data())
+                                    .build()));
+                    texts.add(encodeResult.apply(result.name(), prepared.next().text()));
                 }
-                messages.add(ToolResponseMessage.builder()
-                        .responses(responses)
-                        .metadata(results.getMetadata())
-                        .build());
+                messages.add(withTexts(results, texts));
+                // Few providers take an image in a tool's result, but all take one from the user.
+                if (!images.isEmpty()) {
+                    messages.add(UserMessage.builder()
+                            .text(Tool.Image.CAPTION)
+                            .media(images)
+                            .build());
+                }
             } else if (message instanceof AssistantMessage assistant) {
                 ClaudeThinking.replay(assistant, prepared.nextIndex() >= round.keepReasoningFrom())
                         .ifPresent(messages::add);
@@ -101,19 +114,37 @@ final class ChatMessages {
                 && message.getMedia().isEmpty();
     }
 
+    private static Message withTexts(ToolResponseMessage results, List<String> texts) {
+        List<ToolResponse> responses = new ArrayList<>();
+        for (ToolResponse result : results.getResponses()) {
+            String text = texts.get(responses.size());
+            boolean same = text.equals(requireNonNullElse(result.responseData(), ""));
+            responses.add(same ? result : new ToolResponse(result.id(), result.name(), text));
+        }
+        if (responses.equals(results.getResponses())) {
+            return results;
+        }
+        return MessageParts.PRESENT
+                ? MessageParts.withTexts(results, texts)
+                : ToolResponseMessage.builder()
+                        .responses(responses)
+                        .metadata(results.getMetadata())
+                        .build();
+    }
+
     private static Message withText(Message message, String text) {
-        if (text.equals(requireNonNullElse(message.getText(), ""))) {
+        String before = requireNonNullElse(message.getText(), "");
+        if (text.equals(before)) {
             return message;
         }
-        return message instanceof UserMessage user
-                ? UserMessage.builder()
-                        .text(text)
-                        .media(user.getMedia())
-                        .metadata(user.getMetadata())
-                        .build()
-                : SystemMessage.builder()
-                        .text(text)
-                        .metadata(message.getMetadata())
-                        .build();
+        if (message instanceof UserMessage user) {
+            return MessageParts.PRESENT && !user.getMedia().isEmpty() && text.startsWith(before)
+                    ? MessageParts.append(user, text.substring(before.length()))
+                    : user.mutate().text(text).build();
+        }
+        return SystemMessage.builder()
+                .text(text)
+                .metadata(message.getMetadata())
+                .build();
     }
 }

@@ -14,12 +14,12 @@ import org.springframework.ai.chat.model.Generation;
  * Keeps Claude's thinking blocks valid. Anthropic refuses a block if anything before it differs from when it was made,
  * but allows the oldest blocks to be left out. Messages from other providers pass unchanged.
  *
- * <p>Spring AI returns each thinking block twice: in the reply's metadata, and as a further result after the reply. That
+ * <p>Spring AI 2.0 returns each thinking block twice: in the reply's metadata, and as a further result after the reply. That
  * second copy is called an echo here.
  */
 final class ClaudeThinking {
 
-    /** The metadata in which Spring AI keeps a message's thinking blocks. */
+    /** The metadata in which Spring AI 2.0 keeps a message's thinking blocks. */
     private static final String BLOCKS = "anthropicThinkingContents";
 
     private ClaudeThinking() {}
@@ -56,10 +56,18 @@ final class ClaudeThinking {
 
     /** Returns a reply as it can be sent again, or nothing if it held only thinking that is no longer valid. */
     static Optional<Message> replay(AssistantMessage reply, boolean thinkingIsValid) {
-        if (!reply.getMetadata().containsKey(BLOCKS)) {
+        boolean inMetadata = reply.getMetadata().containsKey(BLOCKS);
+        // Bedrock's client keeps the blocks in a subclass that is not public.
+        boolean inSubclass = reply.getClass().getSimpleName().equals("BedrockAssistantMessage");
+        if (!inMetadata && (thinkingIsValid || !(MessageParts.PRESENT || inSubclass))) {
             return Optional.of(reply);
         }
-        // Spring AI sends a reply's text before its thinking, although Claude wrote it after. Only one of the two can
+        if (MessageParts.PRESENT) {
+            AssistantMessage sent = MessageParts.withoutClaudesReasoning(reply);
+            return !sent.equals(reply) && ChatMessages.isEmpty(sent) ? Optional.empty() : Optional.of(sent);
+        }
+        // Spring AI 2.0 sends a reply's text before its thinking, although Claude wrote it after. Only one of the two
+        // can
         // stay, and a reply that calls a tool needs its thinking more than its remark.
         boolean keepThinking = thinkingIsValid && reply.hasToolCalls();
         Map<String, Object> metadata = new HashMap<>(reply.getMetadata());

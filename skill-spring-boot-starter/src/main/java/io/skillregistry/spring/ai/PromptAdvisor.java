@@ -5,15 +5,23 @@ import static java.util.Objects.requireNonNullElse;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
+import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.agent.TurnParameters;
+import io.skillregistry.spring.ai.ProviderRules.NoTools;
 import io.skillregistry.spring.internal.TurnEvents;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
@@ -25,11 +33,16 @@ import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.ToolAdvisor;
 import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
+import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.Generation;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
+import org.springframework.ai.model.tool.ToolExecutionResult;
 import org.springframework.ai.tool.ToolCallback;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
@@ -44,6 +57,13 @@ import reactor.util.context.ContextView;
  */
 final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
+    /** The reasons that providers give for a reply that a content filter or a refusal has stopped. */
+    private static final Pattern FILTERED =
+            Pattern.compile("(?i).*(filter|safety|recitation|prohibited|spii|blocklist|refusal|guardrail).*");
+
+    /** The reasons with which Spring AI's tool loop ends a turn itself. */
+    private static final Set<String> ENDED_BY_LOOP = Set.of(ToolExecutionResult.FINISH_REASON, "toolCallLimitExceeded");
+
     private final AdvisorSettings settings;
     private final ChatClientRequest original;
     private final Map<String, @Nullable Object> parameters;
@@ -52,6 +72,15 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     private final boolean enabled;
     private final Turn turn;
     private final TurnTools tools;
+    private final @Nullable MemoryGuard guard;
+    private final boolean hasToolLoop;
+    private final boolean hasToolSearch;
+    private final boolean hasMemory;
+    private volatile boolean firstRound = true;
+    private volatile @Nullable String conversation;
+
+    /** Whether the latest request offered tools, and all of them were ours. */
+    private volatile boolean onlyOurTools;
 
     /**
      * The results that only repeat Claude's thinking. Chat memory would store each as a message, and so fill its window
@@ -59,32 +88,61 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
      */
     private volatile List<Generation> heldBack = List.of();
 
-    /** Whether any reply has held more than blank text. A refusal, for one, comes as an empty reply and not an error. */
+    /** Whether the latest reply was an answer. A refusal, for one, comes as an empty reply and not an error. */
     private volatile boolean answered;
+
+    /** Whether the latest reply called a tool, so that the turn is answered only if the caller gets to see that. */
+    private volatile boolean midway;
+
+    private volatile boolean filtered;
+
+    /** The latest reply's tool calls, which a stream may spread over several responses. */
+    private final List<ToolCall> calls = new CopyOnWriteArrayList<>();
 
     /** The audience is null for a request that opts out, whose history must still be made fit to send. */
     PromptAdvisor(
             AdvisorSettings settings,
             @Nullable SkillAudience audience,
             ChatClientRequest original,
+            List<? extends Advisor> chain,
             ObservationRegistry observations) {
         this.settings = settings;
         this.original = original;
         this.parameters = new HashMap<>(original.context());
         this.observations = observations;
         this.enabled = audience != null;
-        this.tenant = audience == null ? null : audience.tenantId();
+        this.tenant = audience == null
+                ? null
+                : audience.tenantId() != null ? audience.tenantId() : SkillAgent.tenantOf(audience.views());
+        this.hasToolLoop = chain.stream().anyMatch(ToolAdvisor.class::isInstance);
+        this.hasToolSearch =
+                chain.stream().anyMatch(advisor -> advisor.getClass().getName().contains("ToolSearch"));
+        Advisor memory = chain.stream()
+                .filter(MemoryAdvisor.class::isInstance)
+                .findFirst()
+                .orElse(null);
+        this.hasMemory = memory != null;
+        // The resolver is not asked about a request that opts out, so its tenant may be unknown.
+        String owner =
+                enabled ? tenant : new TurnParameters(parameters).tenant().orElse(null);
+        this.guard =
+                memory != null && (enabled || owner != null) ? new MemoryGuard(settings.agent(), owner, memory) : null;
         this.turn = audience == null
                 ? settings.agent().turnWithoutSkills()
                 : settings.agent().turn(tenant, audience.views());
         this.tools = new TurnTools(turn, settings.tied(), tenant, enabled);
     }
 
+    /** Returns the advisors to add to the request's chain. */
+    List<Advisor> advisors() {
+        return guard == null ? List.of(this) : List.of(guard, this);
+    }
+
     /** Applies the request's parameters, and returns it with every tool that it could come to need. */
-    ChatClientRequest start(List<? extends Advisor> chain) {
+    ChatClientRequest start() {
         joinConversation(original);
         turn.typed(requireNonNullElse(original.prompt().getUserMessage().getText(), ""));
-        if (chain.stream().noneMatch(MemoryAdvisor.class::isInstance)) {
+        if (!hasMemory) {
             turn.withoutHistory();
         }
         ToolCallingChatOptions options =
@@ -92,19 +150,21 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         turn.applicationTools(
                 options == null
                         ? List.of()
-                        : tools(options).stream().map(TurnTools::describe).toList());
+                        : TurnTools.of(options).stream()
+                                .map(TurnTools::describe)
+                                .toList());
         TurnParameters given = new TurnParameters(parameters);
         if (enabled) {
             given.loadInto(turn, TurnEvents::opener);
         }
         given.toolCalls().ifPresent(turn::toolCalls);
-        // An application that runs tool calls itself would not know ours.
-        boolean hasToolLoop = chain.stream().anyMatch(ToolAdvisor.class::isInstance);
-        if (options == null || !hasToolLoop || !turn.canCallTools()) {
+        // Tool search would index our tools, and so name those that are not granted. They join in each round instead.
+        if (options == null || !hasToolLoop || hasToolSearch || !turn.canCallTools()) {
             return original;
         }
-        ChatOptions withOurs =
-                options.mutate().toolCallbacks(tools.addTo(tools(options))).build();
+        ChatOptions withOurs = options.mutate()
+                .toolCallbacks(tools.addTo(TurnTools.of(options), Set.of()))
+                .build();
         return withPrompt(original, new Prompt(original.prompt().getInstructions(), withOurs));
     }
 
@@ -112,6 +172,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     private void joinConversation(ChatClientRequest request) {
         String id = Objects.toString(request.context().get(ChatMemory.CONVERSATION_ID), "");
         if (enabled && !id.isBlank()) {
+            conversation = id;
             turn.conversation(id);
         }
         turn.listener(
@@ -121,6 +182,12 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     /** Completes a response on its way to the caller. */
     ChatClientResponse finish(ChatClientResponse response) {
         ChatResponse reply = response.chatResponse();
+        if (reply != null) {
+            filtered = filtered || finishReasons(reply).anyMatch(FILTERED.asMatchPredicate());
+            if (reply.hasToolCalls() || finishReasons(reply).anyMatch(ENDED_BY_LOOP::contains)) {
+                midway = false;
+            }
+        }
         ChatClientResponse whole = reply == null || heldBack.isEmpty()
                 ? response
                 : withResults(
@@ -135,14 +202,20 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
     /** Keeps the loaded skills for later turns, now that the request has ended without an error. */
     void commit() {
-        if (answered) {
+        if (answered && !midway && !filtered) {
             turn.commit();
         }
     }
 
     @Override
     public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
-        ChatClientResponse response = received(chain.nextCall(round(request)));
+        ChatClientRequest sent = round(request);
+        ChatClientResponse response;
+        try {
+            response = received(chain.nextCall(sent));
+        } catch (RuntimeException e) {
+            throw explained(e);
+        }
         ChatResponse reply = response.chatResponse();
         List<Generation> echoes = enabled && reply != null ? ClaudeThinking.echoes(reply) : List.of();
         heldBack = reply != null && !reply.hasToolCalls() ? echoes : List.of();
@@ -160,8 +233,13 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
     @Override
     public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
-        return mayBlock(Flux.deferContextual(context -> chain.nextStream(inTrace(context, () -> round(request)))))
+        return mayBlock(Flux.deferContextual(context -> chain.nextStream(inTrace(context, () -> round(request)))
+                        .onErrorMap(RuntimeException.class, this::explained)))
                 .map(this::received);
+    }
+
+    private RuntimeException explained(RuntimeException error) {
+        return onlyOurTools ? ProviderRules.blameTools(error) : error;
     }
 
     /** Skills are read from disk, and the loaded ones may be in a database, which an event loop must not wait for. */
@@ -180,12 +258,39 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
     private ChatClientResponse received(ChatClientResponse response) {
         ChatResponse reply = response.chatResponse();
-        if (reply != null) {
-            tools.expectCalls(reply, settings.resolvableTools());
-            answered = answered
-                    || !reply.getResults().stream().map(Generation::getOutput).allMatch(ChatMessages::isEmpty);
+        if (reply == null) {
+            return response;
         }
-        return response;
+        tools.expectCalls(reply, settings.resolvableTools());
+        answered = answered
+                || !reply.getResults().stream().map(Generation::getOutput).allMatch(ChatMessages::isEmpty);
+        midway = midway || reply.hasToolCalls();
+        filtered = filtered || finishReasons(reply).anyMatch(FILTERED.asMatchPredicate());
+        Map<String, Object> marks = new HashMap<>(guard == null ? Map.of() : guard.mark());
+        reply.getResults().forEach(result -> calls.addAll(result.getOutput().getToolCalls()));
+        if (MessageParts.PRESENT && enabled && turn.canCallTools() && reply.hasToolCalls()) {
+            marks.putAll(OpenTurn.of(turn, tenant, conversation, calls).asMetadata());
+        }
+        return marks.isEmpty()
+                ? response
+                : withResults(
+                        response,
+                        reply,
+                        reply.getResults().stream()
+                                .map(result -> marked(result, marks))
+                                .toList());
+    }
+
+    private static Generation marked(Generation result, Map<String, Object> marks) {
+        AssistantMessage copy = (AssistantMessage)
+                new Prompt(result.getOutput()).copy().getInstructions().get(0);
+        copy.getMetadata().putAll(marks);
+        return new Generation(copy, result.getMetadata());
+    }
+
+    private static Stream<String> finishReasons(ChatResponse reply) {
+        return reply.getResults().stream()
+                .map(result -> requireNonNullElse(result.getMetadata().getFinishReason(), ""));
     }
 
     /** Returns the request to send in this round, with the turn's text and the tools that it offers now. */
@@ -193,19 +298,80 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         List.of(SkillsAdvisor.TENANT, SkillsAdvisor.VIEW, SkillsAdvisor.LOAD, SkillsAdvisor.FILES, SkillsAdvisor.TOOLS)
                 .forEach(parameter -> requireUnchanged(request, parameter));
         joinConversation(request);
+        if (firstRound) {
+            firstRound = false;
+            begin(request);
+        }
+        answered = false;
+        midway = false;
+        filtered = false;
+        calls.clear();
         ChatMessages messages = new ChatMessages(request.prompt().getInstructions());
         Turn.Round round = turn.prepare(messages.plain());
         ChatOptions options = request.prompt().getOptions();
-        // Google's client is an optional library, so its options are recognised by the name of their class.
-        boolean gemini = options != null && options.getClass().getName().contains(".google.genai.");
-        if (options instanceof ToolCallingChatOptions calling && !tools(calling).isEmpty()) {
-            options = calling.mutate()
-                    .toolCallbacks(tools.offered(tools(calling), round))
-                    .build();
+        ProviderRules provider = new ProviderRules(options);
+        if (options instanceof ToolCallingChatOptions calling && hasToolLoop) {
+            List<ToolCallback> held = TurnTools.of(calling);
+            if (!round.tools().isEmpty() && !tools.areAllIn(held)) {
+                tools.restore(calling);
+            }
+            List<ToolCallback> offered = tools.offered(held, round, provider.needsStrictSchemas());
+            onlyOurTools = !offered.isEmpty() && offered.size() == round.tools().size();
+            options = offered.equals(held)
+                    ? options
+                    : calling.mutate().toolCallbacks(offered).build();
         }
         return withPrompt(
                 request,
-                new Prompt(messages.with(round, (tool, text) -> gemini ? tools.asJson(tool, text) : text), options));
+                new Prompt(
+                        messages.with(round, (tool, text) -> provider.isGemini() ? tools.asJson(tool, text) : text),
+                        new ProviderRules(options).withRoomFor(messages.plain(), round, settings.logged())));
+    }
+
+    /** Settles what depends on the history and the options, as every other advisor has left them. */
+    private void begin(ChatClientRequest request) {
+        List<Message> history = request.prompt().getInstructions();
+        if (guard != null) {
+            guard.check(history);
+        }
+        // The results of a confirmed reply arrive in a request of their own.
+        if (enabled && history.size() > 1 && history.get(history.size() - 1) instanceof ToolResponseMessage) {
+            OpenTurn.in(history.get(history.size() - 2))
+                    .filter(open -> Objects.equals(open.tenant(), tenant))
+                    .ifPresent(open -> turn.resume(open.inForce()));
+        }
+        if (turn.canCallTools()) {
+            noTools(request).ifPresent(this::leaveToolsOut);
+        }
+    }
+
+    private Optional<NoTools> noTools(ChatClientRequest request) {
+        if (!(request.prompt().getOptions() instanceof ToolCallingChatOptions options)) {
+            return Optional.of(NoTools.NO_TOOL_LOOP);
+        }
+        if (!hasToolLoop) {
+            // An application that runs tool calls itself would not know ours.
+            return Optional.of(NoTools.NO_TOOL_LOOP);
+        }
+        // With tools of its own, or by asking for ours, the application says that its model takes them.
+        Optional<NoTools> reason = new ProviderRules(options).noTools(request.context());
+        boolean takesTools = !TurnTools.withoutOurs(TurnTools.of(options)).isEmpty()
+                || new TurnParameters(parameters).toolCalls().isPresent();
+        return reason.filter(found -> found == NoTools.TOOL_CHOICE || !takesTools);
+    }
+
+    private void leaveToolsOut(NoTools reason) {
+        turn.toolCalls(false);
+        if (!turn.skills().listActive().isEmpty()) {
+            Observation.start("skills.tools.omitted", observations)
+                    .lowCardinalityKeyValue("reason", reason.name().toLowerCase(Locale.ROOT))
+                    .stop();
+            if (settings.logged().add(reason)) {
+                LogFactory.getLog(SkillsAdvisor.class)
+                        .warn("A request gets neither the list of skills nor their tools,"
+                                + " only slash commands and LOAD. " + reason.why + " This is logged once.");
+            }
+        }
     }
 
     @SuppressWarnings("NullAway") // The record's accessor allows null values, but its constructor is not annotated to.
@@ -220,10 +386,6 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
             throw new IllegalStateException("An advisor set " + parameter + " after the skills were chosen. Set it on"
                     + " the request, in a SkillAudienceResolver, or in an advisor ordered before SkillsAdvisor.ORDER.");
         }
-    }
-
-    private static List<ToolCallback> tools(ToolCallingChatOptions options) {
-        return requireNonNullElse(options.getToolCallbacks(), List.of());
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.skillregistry.spring.ai;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillView;
 import io.skillregistry.agent.SkillAgent;
@@ -10,17 +11,21 @@ import io.skillregistry.agent.TurnParameters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.DefaultChatClient;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.client.advisor.api.BaseAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
+import org.springframework.ai.model.tool.ToolCallingManager;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.core.Ordered;
 import reactor.core.publisher.Flux;
@@ -72,7 +77,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             + " be empty: pass the advisor parameter SkillsAdvisor.TENANT. For a request that has no tenant, have the"
             + " SkillAudienceResolver return SkillAudience.shared().";
 
-    private final AdvisorSettings settings;
+    final AdvisorSettings settings;
 
     private SkillsAdvisor(AdvisorSettings settings) {
         this.settings = settings;
@@ -88,6 +93,27 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
                 : Optional.empty();
     }
 
+    /**
+     * Narrows a client or a request to a view that no later {@link #VIEW} replaces, as in {@code
+     * defaultAdvisors(SkillsAdvisor.within(view))}. On an injected builder, {@code VIEW} does the same.
+     */
+    public static Consumer<ChatClient.AdvisorSpec> within(SkillView view) {
+        return spec -> spec.param(KeptViews.newKey(), view);
+    }
+
+    /**
+     * Returns a manager that can resume a reply which calls this advisor's tools and waits for confirmation, and that lets
+     * a turn call the built-in tools 200 times. The starter does this to the manager that Spring Boot makes.
+     */
+    public ToolCallingManager toolCallingManager(ToolCallingManager delegate) {
+        return ToolManager.around(delegate, () -> settings, true);
+    }
+
+    /** Returns the agent that serves this advisor's requests. */
+    public SkillAgent agent() {
+        return settings.agent();
+    }
+
     /** Starts an advisor that needs no Spring context. */
     public static Builder builder(Registry registry) {
         return new Builder(registry, SkillAgent.builder(registry));
@@ -100,15 +126,15 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
     /** Serves a call. The advisor that stands in the chain is {@code self}: this one, or a {@link DefaultAdvisor}. */
     ChatClientResponse call(CallAdvisor self, ChatClientRequest request, CallAdvisorChain chain) {
-        if (isServed(chain.getCallAdvisors())) {
+        if (isServed(chain.getCallAdvisors()) || isSpringAisOwnCall()) {
             return chain.nextCall(request);
         }
-        try (PromptAdvisor stage =
-                new PromptAdvisor(settings, audience(request), request, chain.getObservationRegistry())) {
+        try (PromptAdvisor stage = new PromptAdvisor(
+                settings, audience(request), request, chain.getCallAdvisors(), chain.getObservationRegistry())) {
             ChatClientResponse response =
-                    insert(stage, chain.copy(self)).nextCall(stage.start(chain.getCallAdvisors()));
+                    stage.finish(insert(stage, chain.copy(self)).nextCall(stage.start()));
             stage.commit();
-            return stage.finish(response);
+            return response;
         }
     }
 
@@ -125,9 +151,10 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             // The resolver needs the subscriber's thread, so it runs before the work may move to another.
             SkillAudience audience = audience(request);
             return PromptAdvisor.mayBlock(Flux.using(
-                    () -> new PromptAdvisor(settings, audience, request, chain.getObservationRegistry()),
+                    () -> new PromptAdvisor(
+                            settings, audience, request, chain.getStreamAdvisors(), chain.getObservationRegistry()),
                     stage -> insert(stage, chain.copy(self))
-                            .nextStream(PromptAdvisor.inTrace(context, () -> stage.start(chain.getStreamAdvisors())))
+                            .nextStream(PromptAdvisor.inTrace(context, stage::start))
                             .map(stage::finish)
                             .concatWith(Flux.defer(
                                     () -> PromptAdvisor.mayBlock(Mono.<ChatClientResponse>fromRunnable(stage::commit)
@@ -140,12 +167,28 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         return chain.stream().anyMatch(PromptAdvisor.class::isInstance);
     }
 
+    /**
+     * Returns whether a class of Spring AI made the call, as a query transformer or an evaluator does with a client from
+     * the application's builder. Nothing in the request shows that.
+     */
+    private static boolean isSpringAisOwnCall() {
+        String client = DefaultChatClient.class.getName();
+        return StackWalker.getInstance()
+                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                        .dropWhile(name -> !name.startsWith(client))
+                        .dropWhile(name ->
+                                name.startsWith(ChatClient.class.getPackageName()) || name.startsWith("io.micrometer."))
+                        .findFirst())
+                .filter(caller -> caller.startsWith("org.springframework.ai."))
+                .isPresent();
+    }
+
     /** Returns the rest of the chain with the second stage in it, at the place that its order gives it. */
     private static BaseAdvisorChain insert(PromptAdvisor stage, Object rest) {
         if (!(rest instanceof BaseAdvisorChain chain)) {
             throw new IllegalStateException("SkillsAdvisor needs a BaseAdvisorChain, which is what ChatClient makes");
         }
-        return chain.mutate().push(stage).build();
+        return chain.mutate().pushAll(stage.advisors()).build();
     }
 
     /** Returns whose skills the request gets, or null if it opts out. */
@@ -155,7 +198,10 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             return null;
         }
         SkillAudience audience = parameters.tenant().map(SkillAudience::tenant).orElseGet(() -> resolved(request));
-        return parameters.view().map(audience::within).orElse(audience);
+        for (SkillView view : parameters.views()) {
+            audience = audience.within(view);
+        }
+        return audience;
     }
 
     private SkillAudience resolved(ChatClientRequest request) {
@@ -186,6 +232,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         private final SkillAgent.Builder agent;
         private ApplicationEventPublisher events = event -> {};
         private Predicate<String> resolvableTools = name -> false;
+        private ObservationRegistry observations = ObservationRegistry.NOOP;
 
         Builder(Registry registry, SkillAgent.Builder agent) {
             this.registry = registry;
@@ -217,6 +264,11 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             return this;
         }
 
+        Builder observations(ObservationRegistry observations) {
+            this.observations = observations;
+            return this;
+        }
+
         Builder resolvableTools(Predicate<String> resolvableTools) {
             this.resolvableTools = resolvableTools;
             return this;
@@ -225,7 +277,14 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         /** Makes the advisor. It fails if two different tools have one name. */
         public SkillsAdvisor build() {
             return new SkillsAdvisor(new AdvisorSettings(
-                    registry, agent.build(), resolver, List.copyOf(tools), events, resolvableTools));
+                    registry,
+                    agent.build(),
+                    resolver,
+                    List.copyOf(tools),
+                    events,
+                    resolvableTools,
+                    observations,
+                    ConcurrentHashMap.newKeySet()));
         }
     }
 }

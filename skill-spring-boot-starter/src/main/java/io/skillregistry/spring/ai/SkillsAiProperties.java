@@ -12,6 +12,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param carryOverBudget Most characters of instructions that a request repeats for skills loaded on earlier turns, newest first.
  * @param placement Where the list of skills goes. With first-message or system, a provider can cache it from turn to turn; with latest-message it cannot.
  * @param tools Whether the model can call tools. If not, it gets neither tools nor the list, only slash commands and the skills that the application loads.
+ * @param memoryPerTenant Whether your chat memory keeps tenants apart itself. If not, a conversation id belongs to the first tenant that uses it.
  */
 @ConfigurationProperties("skills.ai")
 public record SkillsAiProperties(
@@ -19,4 +20,5 @@ public record SkillsAiProperties(
         @DefaultValue("true") boolean slashCommands,
         @DefaultValue("50000") int carryOverBudget,
         @DefaultValue("first-message") Placement placement,
-        @DefaultValue("true") boolean tools) {}
+        @DefaultValue("true") boolean tools,
+        @DefaultValue("false") boolean memoryPerTenant) {}

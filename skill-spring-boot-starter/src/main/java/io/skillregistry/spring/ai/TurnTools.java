@@ -11,18 +11,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.ToolContext;
+import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.definition.ToolDefinition;
 import org.springframework.ai.tool.metadata.ToolMetadata;
+import org.springframework.beans.DirectFieldAccessor;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One turn's tools as Spring AI callbacks. The tool loop takes no new tool once it has started, so it is given all of
@@ -32,11 +40,16 @@ final class TurnTools {
 
     private static final Tool PLACEHOLDER = new Tool("SkillsMissingTool", "Not for use.", "{\"type\":\"object\"}");
 
+    /** The most calls of built-in tools in one turn. */
+    static final int MAX_CALLS = 200;
+
+    private final AtomicInteger calls = new AtomicInteger();
     private final Turn turn;
     private final List<SkillTools> tied;
     private final @Nullable String tenant;
     private final boolean enabled;
-    private final List<String> registered = new ArrayList<>();
+    private final Set<String> registered = ConcurrentHashMap.newKeySet();
+    private volatile int ourCount;
 
     /** The names of the tools that the latest reply calls and that do not exist, in the order of the calls. */
     private final Queue<String> missing = new ConcurrentLinkedQueue<>();
@@ -53,30 +66,82 @@ final class TurnTools {
         return new Tool(definition.name(), definition.description(), definition.inputSchema());
     }
 
-    /** Returns the application's tools, followed by those of ours whose names are still free. */
-    List<ToolCallback> addTo(List<ToolCallback> given) {
+    static List<ToolCallback> of(ToolCallingChatOptions options) {
+        return requireNonNullElse(options.getToolCallbacks(), List.of());
+    }
+
+    /** Returns the turn's tools that these belong to, if any of them is ours. */
+    static Optional<TurnTools> among(List<ToolCallback> tools) {
+        return tools.stream()
+                .filter(Callback.class::isInstance)
+                .map(tool -> ((Callback) tool).owner())
+                .findFirst();
+    }
+
+    static List<ToolCallback> withoutOurs(List<ToolCallback> tools) {
+        return tools.stream().filter(tool -> !(tool instanceof Callback)).toList();
+    }
+
+    boolean isBuiltIn(String name) {
+        return turn.builtInTools().stream().anyMatch(tool -> tool.name().equals(name));
+    }
+
+    /**
+     * Returns the application's tools, followed by those of ours whose names are still free.
+     *
+     * @param called further names to answer to, with advice
+     */
+    List<ToolCallback> addTo(List<ToolCallback> given, Set<String> called) {
         List<ToolCallback> all = new ArrayList<>(given);
+        registered.clear();
         given.forEach(tool -> registered.add(tool.getToolDefinition().name()));
-        Stream<Tool> granted =
-                tied.stream().flatMap(each -> each.tools().stream()).map(TurnTools::describe);
-        for (Tool tool : Stream.concat(turn.builtInTools().stream(), granted).toList()) {
-            if (enabled && !registered.contains(tool.name())) {
-                registered.add(tool.name());
-                all.add(new Callback(tool));
-            }
-        }
+        Stream.of(
+                        turn.builtInTools().stream(),
+                        tied.stream().flatMap(each -> each.tools().stream()).map(TurnTools::describe),
+                        called.stream().map(name -> new Tool(name, PLACEHOLDER.description(), PLACEHOLDER.schema())))
+                .flatMap(tools -> tools)
+                .filter(tool -> enabled && registered.add(tool.name()))
+                .forEach(tool -> all.add(new Callback(tool)));
         all.add(new MissingTool());
+        ourCount = all.size() - given.size();
         return all;
     }
 
+    /**
+     * Puts our tools back into the options of a tool loop that took them out, as Spring AI's tool search does. The loop
+     * runs the reply's calls with this very object, and has no public way to take more.
+     */
+    void restore(ToolCallingChatOptions options) {
+        new DirectFieldAccessor(options).setPropertyValue("toolCallbacks", addTo(withoutOurs(of(options)), Set.of()));
+    }
+
+    /** Returns whether a tool loop with these tools could run all of ours. */
+    boolean areAllIn(List<ToolCallback> tools) {
+        return tools.stream().anyMatch(MissingTool.class::isInstance)
+                && tools.stream().filter(Callback.class::isInstance).count() >= ourCount;
+    }
+
     /** Returns the application's tools, and those of ours that the round offers. */
-    List<ToolCallback> offered(List<ToolCallback> all, Turn.Round round) {
+    List<ToolCallback> offered(List<ToolCallback> all, Turn.Round round, boolean strict) {
         missing.clear();
-        Stream<ToolCallback> own = all.stream().filter(tool -> !(tool instanceof Callback));
-        // Ours are absent if the application runs its tools itself.
-        return all.stream().anyMatch(Callback.class::isInstance)
-                ? Stream.concat(own, round.tools().stream().map(Callback::new)).toList()
-                : all;
+        Stream<Callback> ours = round.tools().stream()
+                .map(tool -> new Callback(strict && isBuiltIn(tool.name()) ? strict(tool) : tool));
+        return Stream.concat(withoutOurs(all).stream(), ours).toList();
+    }
+
+    /** A strict schema requires every property, so an optional one may be null instead. */
+    private static Tool strict(Tool tool) {
+        ObjectNode schema =
+                JsonMapper.shared().readTree(tool.schema()).asObject().put("additionalProperties", false);
+        ArrayNode required = schema.withArray("required");
+        schema.path("properties").forEachEntry((name, property) -> {
+            if (required.valueStream().noneMatch(each -> each.asString().equals(name))) {
+                required.add(name);
+                JsonNode type = property.get("type");
+                property.asObject().putArray("type").add(type).add("null");
+            }
+        });
+        return new Tool(tool.name(), tool.description(), schema.toString());
     }
 
     /**
@@ -101,9 +166,7 @@ final class TurnTools {
     String asJson(String tool, String result) {
         boolean isJson;
         try {
-            isJson = turn.builtInTools().stream()
-                            .noneMatch(builtIn -> builtIn.name().equals(tool))
-                    && !JsonMapper.shared().readTree(result).isMissingNode();
+            isJson = !isBuiltIn(tool) && !JsonMapper.shared().readTree(result).isMissingNode();
         } catch (JacksonException e) {
             isJson = false;
         }
@@ -120,6 +183,9 @@ final class TurnTools {
 
     private record Grant(Skill skill, ToolCallback tool) {}
 
+    /** From Spring AI 2.1 on, the second component implements a method of the interface too. */
+    private record Metadata(boolean returnDirect, boolean requiresConfirmation) implements ToolMetadata {}
+
     /** A built-in or a tied tool. */
     private class Callback implements ToolCallback {
 
@@ -134,10 +200,27 @@ final class TurnTools {
             return definition(tool, tool.name());
         }
 
-        /** A refusal must go back to the model, even from a tool whose result goes straight to the user. */
+        TurnTools owner() {
+            return TurnTools.this;
+        }
+
+        /**
+         * A refusal must go back to the model, even from a tool whose result goes straight to the user. Confirmation is
+         * needed whether or not the tool is granted yet, since an earlier call of the same reply may load its skill.
+         */
         @Override
         public ToolMetadata getToolMetadata() {
-            return grant().map(grant -> grant.tool().getToolMetadata()).orElseGet(ToolCallback.super::getToolMetadata);
+            boolean confirm = MessageParts.PRESENT
+                    && tied.stream()
+                            .flatMap(each -> each.tools().stream())
+                            .filter(callback ->
+                                    callback.getToolDefinition().name().equals(tool.name()))
+                            .anyMatch(callback -> Boolean.TRUE.equals(
+                                    MessageParts.invoke(callback.getToolMetadata(), "requiresConfirmation")));
+            return new Metadata(
+                    grant().filter(grant -> grant.tool().getToolMetadata().returnDirect())
+                            .isPresent(),
+                    confirm);
         }
 
         @Override
@@ -149,7 +232,10 @@ final class TurnTools {
         public String call(String input, @Nullable ToolContext given) {
             Grant grant = grant().orElse(null);
             if (grant == null) {
-                return turn.call(tool.name(), requireNonNullElse(input, "")).text();
+                return calls.incrementAndGet() > MAX_CALLS
+                        ? "This was not run: a turn may use the skills' tools " + MAX_CALLS + " times. Call no more of"
+                                + " them. Tell the user what is done, and what is left for their next message."
+                        : turn.call(tool.name(), requireNonNullElse(input, "")).text();
             }
             Map<String, Object> context = new HashMap<>(given == null ? Map.of() : given.getContext());
             context.put(SkillTools.SKILL, grant.skill());

@@ -31,6 +31,7 @@ public final class SkillAgentConfiguration {
                 .placement(properties.placement())
                 .slashCommands(properties.slashCommands())
                 .carryOverBudget(properties.carryOverBudget())
+                .memoryPerTenant(properties.memoryPerTenant())
                 .toolCalls(properties.tools());
         store.ifAvailable(agent::loadedSkills);
         shell.ifAvailable(agent::shell);

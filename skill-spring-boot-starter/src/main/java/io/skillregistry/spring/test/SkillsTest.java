@@ -12,8 +12,8 @@ import org.springframework.test.context.ContextConfiguration;
 
 /**
  * Gives a test a {@link io.skillregistry.Registry} with the application's skills and defaults, and none of its other
- * beans. Whatever the application sets, the registry touches no home folder, state file, git remote or database, and
- * watches nothing.
+ * beans. Git sources are fetched once. Whatever the application sets, the registry reads no skill in the home folder,
+ * touches no state file, cache or database, and watches nothing.
  *
  * <p>States are kept in memory. Tests that share a context share them, so give a test that changes one {@code
  * DirtiesContext}. To add a {@link io.skillregistry.SkillSource} bean, use {@code Import}.

@@ -64,7 +64,7 @@ class AdvisorPermissionTest extends AgentFixture {
     }
 
     private ChatClientRequestSpec as(String tenant, String text) {
-        return in("c").user(text).advisors(a -> a.param(SkillsAdvisor.TENANT, tenant));
+        return in(tenant + "-c").user(text).advisors(a -> a.param(SkillsAdvisor.TENANT, tenant));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.skillregistry.spring.ai;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skillregistry.spring.jdbc.SkillsJdbcAutoConfiguration;
 import java.util.Map;
@@ -36,7 +37,8 @@ class AdvisorReplicasTest extends AgentFixture {
                 ScriptedModel.Sent next = send(as("acme", "Go on"));
                 assertThat(next.users()).hasSize(2).startsWith("Fill it in");
                 assertThat(next.user()).containsOnlyOnce("PDF-STEPS for {x} [tax.pdf]");
-                assertThat(send(as("globex", "Go on")).count("PDF-STEPS")).isZero();
+                assertThatThrownBy(() -> send(as("globex", "Show me"))).hasStackTraceContaining("another tenant");
+                assertThat(send(as("acme", "And on")).body()).doesNotContain("Show me");
             });
         });
     }

@@ -252,4 +252,28 @@ class EveryProviderTest extends ChatFixture {
         assertThat(usage).isNull();
         assertThat(say("Go on").count("COMMIT-STEPS")).isOne();
     }
+
+    @Test
+    void aSecondTenantWithTheSameConversationIdIsRefusedAndLeavesNoTrace() {
+        say("ACME-SECRET", Map.of(SkillsAdvisor.TENANT, "acme"));
+        for (Map<String, Object> other : List.<Map<String, Object>>of(
+                Map.of(SkillsAdvisor.TENANT, "globex"),
+                Map.of(SkillsAdvisor.TENANT, "globex", SkillsAdvisor.ENABLED, false),
+                Map.of())) {
+            assertThatThrownBy(() -> say("INTRUDER", other)).hasStackTraceContaining("belongs to another tenant");
+        }
+        assertThat(model.sent).hasSize(1);
+        assertThat(say("Go on", Map.of(SkillsAdvisor.VIEW, registry.forTenant("acme")))
+                        .body())
+                .contains("ACME-SECRET")
+                .doesNotContain("INTRUDER");
+    }
+
+    @Test
+    void aFlagIsOffInAnyWordForOffAndAnUnknownWordIsRefused() {
+        assertThat(say("/pdf", Map.of(SkillsAdvisor.ENABLED, "no")).body()).doesNotContain("PDF-");
+        assertThat(say("Hello", Map.of(SkillsAdvisor.TOOLS, 0)).tools()).isEmpty();
+        assertThatThrownBy(() -> say("Hello", Map.of(SkillsAdvisor.ENABLED, "nope")))
+                .hasStackTraceContaining("must be true or false");
+    }
 }

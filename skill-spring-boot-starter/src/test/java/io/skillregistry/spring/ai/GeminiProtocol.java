@@ -17,6 +17,16 @@ final class GeminiProtocol implements Protocol {
 
     @Override
     public Sent read(JsonNode request) {
+        JsonNode tools = request.path("tools");
+        if (tools.path(0).has("functionDeclarations")) {
+            require(!request.has("cachedContent"), "CachedContent can not be used with a request setting tools.");
+            require(
+                    !request.at("/generationConfig/responseMimeType")
+                            .asString("")
+                            .equals("application/json"),
+                    "Function calling with a response mime type: 'application/json' is unsupported");
+            require(tools.findValue("googleSearch") == null, "Tool use with function calling is unsupported");
+        }
         List<String> users = new ArrayList<>();
         List<String> results = new ArrayList<>();
         boolean unsigned = false;

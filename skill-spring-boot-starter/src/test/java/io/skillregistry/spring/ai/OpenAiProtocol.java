@@ -20,6 +20,20 @@ record OpenAiProtocol(boolean ollama) implements Protocol {
         require(
                 !ollama || tools.isEmpty() || !request.path("model").asString().equals("plain"),
                 "plain does not support tools");
+        String effort = request.path("reasoning_effort").asString("");
+        require(
+                tools.isEmpty()
+                        || effort.equals("none")
+                        || !request.path("model")
+                                .asString()
+                                .matches(effort.isEmpty() ? "gpt-5.6|deployment" : "gpt-5.[4-9]"),
+                "Function tools with reasoning_effort are not supported for this model in /v1/chat/completions.");
+        // Ollama would drop messages without a word. This server refuses, so that a test notices.
+        require(
+                !ollama
+                        || request.toString().length() / 4
+                                <= request.at("/options/num_ctx").asInt(4096),
+                "Messages were dropped.");
         StringBuilder system = new StringBuilder();
         List<String> users = new ArrayList<>();
         List<String> results = new ArrayList<>();

@@ -12,8 +12,9 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -49,7 +50,7 @@ final class ScriptedModel implements AutoCloseable {
 
     private final HttpServer server;
     private final Queue<Supplier<List<Call>>> script = new ConcurrentLinkedQueue<>();
-    private final AtomicBoolean silent = new AtomicBoolean();
+    private final AtomicReference<UnaryOperator<String>> ending = new AtomicReference<>(UnaryOperator.identity());
     final List<Sent> sent = new CopyOnWriteArrayList<>();
     final List<String> refusals = new CopyOnWriteArrayList<>();
     final AnthropicProtocol anthropic = new AnthropicProtocol();
@@ -87,7 +88,13 @@ final class ScriptedModel implements AutoCloseable {
 
     /** Ends the next turn with an empty reply, as a provider does for some refusals. */
     ScriptedModel saysNothing() {
-        silent.set(true);
+        ending.set(reply -> reply.replace(ANSWER, ""));
+        return this;
+    }
+
+    /** Ends the next turn with an answer that a content filter cuts off, in the words of OpenAI or Anthropic. */
+    ScriptedModel isFiltered() {
+        ending.set(reply -> reply.replace("\"stop\"", "\"content_filter\"").replace("end_turn", "refusal"));
         return this;
     }
 
@@ -101,7 +108,9 @@ final class ScriptedModel implements AutoCloseable {
         boolean ollama = path.equals("/api/chat");
         Protocol protocol = path.endsWith("/messages")
                 ? anthropic
-                : path.endsWith("Content") ? new GeminiProtocol() : new OpenAiProtocol(ollama);
+                : path.endsWith("/responses")
+                        ? new ResponsesProtocol()
+                        : path.endsWith("Content") ? new GeminiProtocol() : new OpenAiProtocol(ollama);
         boolean stream = request.path("stream").asBoolean(false) || path.endsWith("streamGenerateContent");
         try {
             sent.add(protocol.read(request));
@@ -116,7 +125,11 @@ final class ScriptedModel implements AutoCloseable {
         Supplier<List<Call>> next = script.poll();
         String type = !stream ? "application/json" : ollama ? "application/x-ndjson" : "text/event-stream";
         String reply = protocol.reply(request, next == null ? List.of() : next.get(), stream);
-        respond(exchange, 200, type, next == null && silent.getAndSet(false) ? reply.replace(ANSWER, "") : reply);
+        respond(
+                exchange,
+                200,
+                type,
+                next == null ? ending.getAndSet(UnaryOperator.identity()).apply(reply) : reply);
     }
 
     private static void respond(HttpExchange exchange, int status, String type, String text) throws IOException {

@@ -99,7 +99,7 @@ class SkillsAiAutoConfigurationTest {
                 .run(context -> assertThat(log).contains("needs Spring AI 2.0"));
 
         assertThat(SkillsAiVersionCheckAutoConfiguration.warnings(
-                        "3.5.9", "dev.langchain4j.service.AiServices"::equals))
+                        "3.5.9", null, false, "dev.langchain4j.service.AiServices"::equals))
                 .satisfiesExactly(
                         boot -> assertThat(boot).contains("needs Spring Boot 4"),
                         langChain4j -> assertThat(langChain4j).contains("LangChain4j 1.24"));
@@ -113,5 +113,29 @@ class SkillsAiAutoConfigurationTest {
                 .withUserConfiguration(Tying.class)
                 .withBean("more", SkillTools.class, () -> SkillTools.of("tax", new AdvisorPermissionTest.Forms()))
                 .run(context -> assertThat(context).getFailure().hasStackTraceContaining("Rename it."));
+    }
+
+    @Test
+    void startUpWarnsOfANewerSpringAiAndOfAConfirmationThatIsIgnored() {
+        assertThat(SkillsAiVersionCheckAutoConfiguration.warnings("4.2.1", "2.1.9", true, name -> true))
+                .isEmpty();
+        assertThat(SkillsAiVersionCheckAutoConfiguration.warnings("4.2.1", "2.10.0", false, name -> true))
+                .singleElement()
+                .asString()
+                .contains("this is 2.10.0");
+        assertThat(SkillsAiVersionCheckAutoConfiguration.warnings("4.2.1", "2.0.2", true, name -> true))
+                .singleElement()
+                .asString()
+                .contains("no confirmation");
+    }
+
+    @Test
+    void aFlagTakesEveryWordForABooleanAndNoOther() {
+        runner().withPropertyValues("skills.enabled=yes", "skills.ai.enabled=no")
+                .run(context -> assertThat(context)
+                        .hasSingleBean(SkillsAdvisor.class)
+                        .doesNotHaveBean(ChatClientBuilderCustomizer.class));
+        runner().withPropertyValues("skills.enabled=flase")
+                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("skills.enabled"));
     }
 }

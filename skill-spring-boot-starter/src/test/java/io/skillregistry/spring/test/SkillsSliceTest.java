@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ApplicationContext;
 
-/** The configuration is a production one, with a database, a git remote and roots in the home folder. */
+/** The configuration is a production one, with a database, uploads and roots in the home folder. */
 @SkillsTest(properties = "spring.config.location=classpath:slice/application.yml")
 class SkillsSliceTest {
 
@@ -30,7 +30,7 @@ class SkillsSliceTest {
             @Autowired SkillsProperties properties,
             @Autowired ApplicationContext context) {
         assertThat(registry.listActive()).extracting(Skill::fullName).containsExactly("greet");
-        assertThat(registry.problems()).isEmpty();
+        SkillCheck.of(registry).verify();
         registry.setState("greet", SkillState.ACTIVE, StateScope.USER);
         assertThat(registry.status().store()).isEqualTo("memory");
         assertThat(Path.of(String.valueOf(properties.userHome()))).doesNotExist();

@@ -1,0 +1,59 @@
+package io.skillregistry.spring.ai;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.skillregistry.agent.SkillUsage.Trigger;
+import io.skillregistry.agent.Turn;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
+import org.springframework.ai.chat.messages.Message;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * What a turn needs to go on after Spring AI has paused it for a confirmation. It travels as JSON in the metadata of the
+ * reply, which the application keeps, so any replica can take it up.
+ *
+ * @param visible the skills that the reply's calls may reach, which is all that is left of the request's views
+ * @param tools the tools of the reply that are ours
+ */
+record OpenTurn(
+        @Nullable String tenant,
+        @Nullable String conversation,
+        Map<String, Trigger> inForce,
+        Set<String> visible,
+        Set<String> tools) {
+
+    private static final String KEY = "skills.turn";
+
+    static OpenTurn of(Turn turn, @Nullable String tenant, @Nullable String conversation, List<ToolCall> calls) {
+        String said = calls.toString().toLowerCase(Locale.ROOT);
+        Map<String, Trigger> inForce = turn.inForce();
+        Set<String> visible = new TreeSet<>(inForce.keySet());
+        turn.skills().listActive().stream()
+                .filter(skill -> said.contains(skill.name().toLowerCase(Locale.ROOT)))
+                .forEach(skill -> visible.add(skill.fullName()));
+        return new OpenTurn(
+                tenant,
+                conversation,
+                inForce,
+                visible,
+                calls.stream().map(ToolCall::name).filter(turn::handles).collect(toSet()));
+    }
+
+    static Optional<OpenTurn> in(Message reply) {
+        return reply instanceof AssistantMessage && reply.getMetadata().get(KEY) instanceof String json
+                ? Optional.of(JsonMapper.shared().readValue(json, OpenTurn.class))
+                : Optional.empty();
+    }
+
+    Map<String, Object> asMetadata() {
+        return Map.of(KEY, JsonMapper.shared().writeValueAsString(this));
+    }
+}
