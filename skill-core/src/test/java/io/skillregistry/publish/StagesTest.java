@@ -81,8 +81,7 @@ class StagesTest extends RepositoryFixture {
             assertThat(turn.call("ReadSkillFile", "{\"skill\": \"pdf\", \"path\": \"notes.md\"}")
                             .text())
                     .contains("Notes on giraffes");
-            assertThat(turn.usage().skills())
-                    .extracting(SkillUsage.Use::version)
+            assertThat(turn.usage().staged()).isEqualTo(Map.of("pdf", "2")); assertThat(turn.usage().skills()).extracting(SkillUsage.Use::version)
                     .containsExactly("2");
         }
     }
@@ -197,7 +196,7 @@ class StagesTest extends RepositoryFixture {
         assertThat(List.of(served(registry, "acme", null), served(registry, "globex", null)))
                 .containsExactly("1", "none");
 
-        registry.putState("pdf", SkillState.DISABLE, StateScope.PROJECT);
+        registry.setState("pdf", SkillState.DISABLE, StateScope.PROJECT);
 
         assertThat(registry.forTenant("acme").require("pdf").state()).isEqualTo(SkillState.DISABLE);
     }
@@ -234,8 +233,7 @@ class StagesTest extends RepositoryFixture {
         stage(Stage.tenants("acme"));
         Path folder;
         try (Turn turn = SkillAgent.builder(registry).build().turn("acme", List.of())) {
-            folder = turn.skills().require("pdf").directory().orElseThrow();
-            repository.unstage("pdf");
+            repository.unstage("pdf"); folder = turn.skills().require("pdf").directory().orElseThrow();
             assertThat(folder.resolve("notes.md")).hasContent("Notes on giraffes");
         }
         assertThat(folder).doesNotExist();
@@ -248,7 +246,8 @@ class StagesTest extends RepositoryFixture {
         registrySettings.addSource(SkillSource.of(SkillScope.PROJECT, many));
         stage(Stage.tenants("acme"));
 
-        // A list that was made again would hold new objects.
+        try (Turn turn = SkillAgent.builder(registry).build().turn("acme", List.of())) { assertThat(turn.skills().forModel().listActive()).isSameAs(turn.skills().forModel().listActive()); }
+// A list that was made again would hold new objects.
         assertThat(registry.forTenant("acme").forModel().listActive())
                 .hasSize(301)
                 .last()

@@ -181,7 +181,7 @@ public final class LiveRegistry extends LiveView implements Registry {
     }
 
     private Skill write(String name, @Nullable SkillState state, StateScope scope) {
-        Definition skill = writer.snapshot(scope).require(name).definition();
+        Definition skill = writer.snapshot(scope).requireOrStaged(name).definition();
         store(skill.fullName(), state, scope);
         Snapshot now = writer.snapshot(scope);
         return requireNonNull(now.skill(Objects.requireNonNullElse(now.catalog().get(skill.fullName()), skill)));

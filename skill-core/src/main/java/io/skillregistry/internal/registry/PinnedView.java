@@ -2,10 +2,11 @@ package io.skillregistry.internal.registry;
 
 import io.skillregistry.Skill;
 import io.skillregistry.SkillView;
-import io.skillregistry.internal.load.Catalog;
-import io.skillregistry.internal.load.Staged;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -18,11 +19,12 @@ import org.jspecify.annotations.Nullable;
 public final class PinnedView extends LiveView implements AutoCloseable {
 
     private final Pins.Pin pin;
-    private volatile @Nullable Snapshot last;
+/** Gives the latest snapshot with the overlay. */
+private final Supplier<Snapshot> overlaid;
 
-    private PinnedView(Supplier<Snapshot> plain, LiveView live, Pins.Pin pin) {
+    private PinnedView(Supplier<Snapshot> plain, Supplier<Snapshot> overlaid, LiveView live, Pins.Pin pin) {
         super(plain, live.storeProblems, live.context, live.audience);
-        this.pin = pin;
+        this.overlaid = overlaid; this.pin = pin;
     }
 
     /** Pins the skills that a view has now. */
@@ -34,7 +36,7 @@ public final class PinnedView extends LiveView implements AutoCloseable {
                 .add(
                         catalog,
                         live instanceof PinnedView pinned ? pinned.pin.overlay : live.audience.overlay(catalog, null));
-        return new PinnedView(() -> pin.apply(live.plain.get()), live, pin);
+        Supplier<Snapshot> plain = () -> pin.apply(live.plain.get()); return new PinnedView(plain, () -> pin.overlaid(plain.get()), live, pin);
     }
 
     /** Chooses the staged versions by a conversation from now on, apart from those of the skills that are in use already. */
@@ -42,23 +44,18 @@ public final class PinnedView extends LiveView implements AutoCloseable {
         pin.overlay = audience.overlay(pin.catalog, conversation).keeping(pin.overlay, inUse);
     }
 
-    @Override
-    Snapshot snapshot() {
-        Snapshot latest = plain.get();
-        Overlay overlay = pin.overlay;
-        Snapshot known = last;
-        if (known == null
-                || !latest.equals(known.plain())
-                || !overlay.equals(known.catalog().overlay())) {
-            known = latest.with(overlay);
-            last = known;
-        }
-        return known;
-    }
+@Override Snapshot snapshot() { return overlaid.get(); }
+
+/** Returns the version of each skill that the view serves in place of the catalog's, by full name. */
+public Map<String, String> otherVersions() {
+ Map<String, String> versions = new TreeMap<>();
+ for (String name : pin.overlay.skills().keySet()) { get(name).ifPresent(skill -> versions.put(name, skill.version())); }
+ return Collections.unmodifiableMap(versions);
+}
 
     @Override
     SkillView narrow(UnaryOperator<Snapshot> change) {
-        return new PinnedView(() -> change.apply(plain.get()), this, pin);
+        return new PinnedView(() -> change.apply(plain.get()), () -> change.apply(overlaid.get()), this, pin);
     }
 
     /** Returns the tenant whose skills a view holds, or null if it holds the shared ones. */
@@ -82,14 +79,10 @@ public final class PinnedView extends LiveView implements AutoCloseable {
                 .filter(
                         filter != null
                                 ? filter
-                                : skill -> other.get(skill.fullName()).isPresent()
-                                        || isStaged(theirs.catalog().shared(), skill));
+                                : skill -> other.get(skill.fullName()).isPresent() || (live.audience.trial() == null && theirs.catalog().getOrStaged(skill.fullName()) != null));
     }
 
-    private static boolean isStaged(Catalog catalog, Skill skill) {
-        Staged staged = catalog.staged();
-        return staged != null && staged.skills().get(skill.fullName()) != null;
-    }
+
 
     /**
      * Says that the request has ended, so that the unpacked folders of versions that were replaced meanwhile can go. If

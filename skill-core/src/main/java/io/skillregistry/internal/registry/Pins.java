@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The catalogs that requests in flight are reading. A pin that nobody releases is forgotten when it is collected. */
 final class Pins {
@@ -32,7 +33,10 @@ final class Pins {
                         .anyMatch(pin -> pin.catalog.own().equals(own));
     }
 
-    /** Returns the catalogs that a clean-up has to spare. */
+    /** Has each request in flight run the clean-up again when it ends. */
+void cleanUpAtRelease() { Stream.of(held.toArray(new Pin[0])).forEach(pin -> pin.seenByCleanUp = true); }
+
+/** Returns the catalogs that a clean-up has to spare. */
     List<Catalog> catalogs() {
         List<Catalog> catalogs = new ArrayList<>();
         for (Pin pin : held.toArray(new Pin[0])) {
@@ -50,7 +54,7 @@ final class Pins {
         final TenantCatalog catalog;
         volatile Overlay overlay;
 
-        private volatile boolean seenByCleanUp;
+        private volatile boolean seenByCleanUp; private volatile @Nullable Snapshot last;
 
         private Pin(TenantCatalog catalog, Overlay overlay) {
             this.overlay = overlay;
@@ -62,7 +66,14 @@ final class Pins {
             return latest.catalog().equals(catalog) ? latest : latest.with(catalog);
         }
 
-        /** Releases the snapshot. If a clean-up skipped folders because this request used them, runs it again. */
+        /** Adds the overlay. While nothing changes the result is one object, so that its lists are compared at no cost. */
+Snapshot overlaid(Snapshot plain) {
+ Snapshot known = last;
+ if (known == null || !plain.equals(known.plain()) || !overlay.equals(known.catalog().overlay())) { known = plain.with(overlay); last = known; }
+ return known;
+}
+
+/** Releases the snapshot. If a clean-up skipped folders because this request used them, runs it again. */
         void release() {
             if (held.remove(this) && seenByCleanUp) {
                 cleanUp.run();

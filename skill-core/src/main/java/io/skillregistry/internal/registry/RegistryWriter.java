@@ -190,6 +190,8 @@ final class RegistryWriter {
 
     /** Deletes the unpacked folders that no catalog and no request in flight has any use for. */
     private void cleanUp() {
+// A request may unpack a replaced version after this, even if there is no folder yet.
+pins.cleanUpAtRelease();
         settings.load().checkouts().cleanUp(() -> {
             List<Catalog> inUse = new ArrayList<>(pins.catalogs());
             inUse.add(snapshot().catalog().shared());
@@ -246,7 +248,7 @@ final class RegistryWriter {
         boolean offSwitch = step.offSwitch()
                 && (before.project().get(name) == SkillState.DISABLE)
                         != (after.project().get(name) == SkillState.DISABLE);
-        Definition skill = catalog.get(name);
+        Definition skill = catalog.getOrStaged(name);
         if (skill == null
                 && !offSwitch
                 && scope.tenantId().isEmpty()

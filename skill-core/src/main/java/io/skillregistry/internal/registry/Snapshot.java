@@ -172,7 +172,13 @@ final class Snapshot {
         return found;
     }
 
-    List<Skill> skills(List<Definition> definitions) {
+    /** Like {@link #require}, but also finds by its full name a skill that is staged and has no released version. */
+Skill requireOrStaged(String name) {
+ Skill staged = skill(catalog.getOrStaged(name));
+ return staged != null ? staged : require(name);
+}
+
+List<Skill> skills(List<Definition> definitions) {
         List<Skill> skills = new ArrayList<>(definitions.size());
         for (Definition definition : definitions) {
             Skill skill = skill(definition);
@@ -268,8 +274,7 @@ final class Snapshot {
         return List.copyOf(problems);
     }
 
-    Explanation explain(String name) {
-        Skill skill = require(name);
+    Explanation explain(String name) { Skill skill = requireOrStaged(name);
         String fullName = skill.fullName();
         Definition definition = skill.definition();
         Layers own = catalog.layersOf(definition, layers);
