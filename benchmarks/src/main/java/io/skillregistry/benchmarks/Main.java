@@ -54,6 +54,7 @@ final class Main {
         sections.put("tenants", targets::tenants);
         sections.put("git", new GitTargets(options, trees, jvms, report)::run);
         sections.put("repository", new Repositories(options, trees, report)::run);
+        sections.put("stages", new Stages(options, trees, report)::run);
         sections.put("scripts", new Scripts(options, report)::run);
         sections.put("soak", () -> Soak.section(options, trees, jvms, report));
         for (String name : options.sections()) {

@@ -41,7 +41,8 @@ public final class SkillUsage {
     public record FileRead(String skill, String digest, String path) {}
 
     private final List<String> offered;
-    private final List<Use> skills; private final Map<String, String> staged;
+    private final List<Use> skills;
+    private final Map<String, String> staged;
     private final List<FileRead> filesRead;
     private final List<ShellCommand.Result> commands;
     private final List<MadeFile> filesMade;
@@ -51,7 +52,8 @@ public final class SkillUsage {
     private SkillUsage(Recorder recorder) {
         this.offered = List.copyOf(recorder.offered);
         this.skills = List.copyOf(recorder.skills.values());
-        this.staged = recorder.staged; this.filesRead = List.copyOf(recorder.filesRead);
+        this.staged = recorder.staged;
+        this.filesRead = List.copyOf(recorder.filesRead);
         this.commands = List.copyOf(recorder.commands);
         this.filesMade = recorder.filesMade.get();
         this.workingFolderLost = recorder.workingFolderLost;
@@ -68,9 +70,11 @@ public final class SkillUsage {
     }
 
     /** Returns the staged versions that the request had in place of the released ones, by full name, whether or not it used them. */
-public Map<String, String> staged() { return staged; }
+    public Map<String, String> staged() {
+        return staged;
+    }
 
-/** Returns the files that were read, each once, however many pages it took. */
+    /** Returns the files that were read, each once, however many pages it took. */
     public List<FileRead> filesRead() {
         return filesRead;
     }
@@ -107,7 +111,8 @@ public Map<String, String> staged() { return staged; }
     /** Collects the usage while a turn runs. Safe for any number of threads. */
     static final class Recorder {
 
-        private final Set<String> offered = new LinkedHashSet<>(); private Map<String, String> staged = Map.of();
+        private final Set<String> offered = new LinkedHashSet<>();
+        private Map<String, String> staged = Map.of();
         private final Map<List<String>, Use> skills = new LinkedHashMap<>();
         private final List<FileRead> filesRead = new ArrayList<>();
         private final List<ShellCommand.Result> commands = new ArrayList<>();
@@ -122,9 +127,12 @@ public Map<String, String> staged() { return staged; }
             offered.addAll(fullNames);
         }
 
-        synchronized void staged(Map<String, String> versions) { snapshot = null; staged = versions; }
+        synchronized void staged(Map<String, String> versions) {
+            snapshot = null;
+            staged = versions;
+        }
 
-synchronized void used(Use use) {
+        synchronized void used(Use use) {
             snapshot = null;
             skills.putIfAbsent(List.of(use.name(), use.digest()), use);
         }

@@ -70,7 +70,8 @@ final class TurnSkills {
         for (SkillView narrower : within.subList(startFromView ? 1 : 0, within.size())) {
             skills = PinnedView.within(skills, narrower);
         }
-        this.view = PinnedView.of(skills); report.usage.staged(view.otherVersions());
+        this.view = PinnedView.of(skills);
+        report.usage.staged(view.otherVersions());
         boolean hasOwnBash =
                 agent.tiedTools.stream().anyMatch(tied -> tied.tool().name().equals(BashTool.NAME));
         this.bash = agent.shell == null || hasOwnBash ? null : new BashTool(agent.shell, this);
@@ -88,7 +89,8 @@ final class TurnSkills {
 
     /** Lets the conversation decide which staged versions the turn gets. A skill that is loaded already keeps its version. */
     void chooseVersions(String conversationId) {
-        view.chooseFor(conversationId, loaded.keySet()); report.usage.staged(view.otherVersions());
+        view.chooseFor(conversationId, loaded.keySet());
+        report.usage.staged(view.otherVersions());
     }
 
     boolean isApplicationTool(String name) {

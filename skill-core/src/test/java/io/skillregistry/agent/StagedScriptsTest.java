@@ -18,10 +18,19 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("process")
 class StagedScriptsTest {
 
-    @Test void eachTenantRunsTheScriptOfItsOwnVersion(@TempDir Path dir) throws IOException {
-        SkillRepository repository = SkillRepository.builder().directory(dir.resolve("repository")).build();
-        try (SkillShell shell = SkillShell.builder().sandbox(Programs.bubblewrap()).skills(List.of("pdf")).directory(dir.resolve("shell")).build();
-             Registry registry = Registry.builder().inMemory().addSource(repository.source()).build()) {
+    @Test
+    void eachTenantRunsTheScriptOfItsOwnVersion(@TempDir Path dir) throws IOException {
+        SkillRepository repository =
+                SkillRepository.builder().directory(dir.resolve("repository")).build();
+        try (SkillShell shell = SkillShell.builder()
+                        .sandbox(Programs.bubblewrap())
+                        .skills(List.of("pdf"))
+                        .directory(dir.resolve("shell"))
+                        .build();
+                Registry registry = Registry.builder()
+                        .inMemory()
+                        .addSource(repository.source())
+                        .build()) {
             Path folder = Files.createDirectories(dir.resolve("pdf"));
             Files.writeString(folder.resolve("SKILL.md"), "---\ndescription: Reads.\n---\nRun it.");
             for (String word : List.of("released", "staged")) {

@@ -81,7 +81,9 @@ class StagesTest extends RepositoryFixture {
             assertThat(turn.call("ReadSkillFile", "{\"skill\": \"pdf\", \"path\": \"notes.md\"}")
                             .text())
                     .contains("Notes on giraffes");
-            assertThat(turn.usage().staged()).isEqualTo(Map.of("pdf", "2")); assertThat(turn.usage().skills()).extracting(SkillUsage.Use::version)
+            assertThat(turn.usage().staged()).isEqualTo(Map.of("pdf", "2"));
+            assertThat(turn.usage().skills())
+                    .extracting(SkillUsage.Use::version)
                     .containsExactly("2");
         }
     }
@@ -233,7 +235,8 @@ class StagesTest extends RepositoryFixture {
         stage(Stage.tenants("acme"));
         Path folder;
         try (Turn turn = SkillAgent.builder(registry).build().turn("acme", List.of())) {
-            repository.unstage("pdf"); folder = turn.skills().require("pdf").directory().orElseThrow();
+            repository.unstage("pdf");
+            folder = turn.skills().require("pdf").directory().orElseThrow();
             assertThat(folder.resolve("notes.md")).hasContent("Notes on giraffes");
         }
         assertThat(folder).doesNotExist();
@@ -246,8 +249,11 @@ class StagesTest extends RepositoryFixture {
         registrySettings.addSource(SkillSource.of(SkillScope.PROJECT, many));
         stage(Stage.tenants("acme"));
 
-        try (Turn turn = SkillAgent.builder(registry).build().turn("acme", List.of())) { assertThat(turn.skills().forModel().listActive()).isSameAs(turn.skills().forModel().listActive()); }
-// A list that was made again would hold new objects.
+        try (Turn turn = SkillAgent.builder(registry).build().turn("acme", List.of())) {
+            assertThat(turn.skills().forModel().listActive())
+                    .isSameAs(turn.skills().forModel().listActive());
+        }
+        // A list that was made again would hold new objects.
         assertThat(registry.forTenant("acme").forModel().listActive())
                 .hasSize(301)
                 .last()

@@ -19,12 +19,13 @@ import org.jspecify.annotations.Nullable;
 public final class PinnedView extends LiveView implements AutoCloseable {
 
     private final Pins.Pin pin;
-/** Gives the latest snapshot with the overlay. */
-private final Supplier<Snapshot> overlaid;
+    /** Gives the latest snapshot with the overlay. */
+    private final Supplier<Snapshot> overlaid;
 
     private PinnedView(Supplier<Snapshot> plain, Supplier<Snapshot> overlaid, LiveView live, Pins.Pin pin) {
         super(plain, live.storeProblems, live.context, live.audience);
-        this.overlaid = overlaid; this.pin = pin;
+        this.overlaid = overlaid;
+        this.pin = pin;
     }
 
     /** Pins the skills that a view has now. */
@@ -36,7 +37,8 @@ private final Supplier<Snapshot> overlaid;
                 .add(
                         catalog,
                         live instanceof PinnedView pinned ? pinned.pin.overlay : live.audience.overlay(catalog, null));
-        Supplier<Snapshot> plain = () -> pin.apply(live.plain.get()); return new PinnedView(plain, () -> pin.overlaid(plain.get()), live, pin);
+        Supplier<Snapshot> plain = () -> pin.apply(live.plain.get());
+        return new PinnedView(plain, () -> pin.overlaid(plain.get()), live, pin);
     }
 
     /** Chooses the staged versions by a conversation from now on, apart from those of the skills that are in use already. */
@@ -44,14 +46,19 @@ private final Supplier<Snapshot> overlaid;
         pin.overlay = audience.overlay(pin.catalog, conversation).keeping(pin.overlay, inUse);
     }
 
-@Override Snapshot snapshot() { return overlaid.get(); }
+    @Override
+    Snapshot snapshot() {
+        return overlaid.get();
+    }
 
-/** Returns the version of each skill that the view serves in place of the catalog's, by full name. */
-public Map<String, String> otherVersions() {
- Map<String, String> versions = new TreeMap<>();
- for (String name : pin.overlay.skills().keySet()) { get(name).ifPresent(skill -> versions.put(name, skill.version())); }
- return Collections.unmodifiableMap(versions);
-}
+    /** Returns the version of each skill that the view serves in place of the catalog's, by full name. */
+    public Map<String, String> otherVersions() {
+        Map<String, String> versions = new TreeMap<>();
+        for (String name : pin.overlay.skills().keySet()) {
+            get(name).ifPresent(skill -> versions.put(name, skill.version()));
+        }
+        return Collections.unmodifiableMap(versions);
+    }
 
     @Override
     SkillView narrow(UnaryOperator<Snapshot> change) {
@@ -79,10 +86,10 @@ public Map<String, String> otherVersions() {
                 .filter(
                         filter != null
                                 ? filter
-                                : skill -> other.get(skill.fullName()).isPresent() || (live.audience.trial() == null && theirs.catalog().getOrStaged(skill.fullName()) != null));
+                                : skill -> other.get(skill.fullName()).isPresent()
+                                        || (live.audience.trial() == null
+                                                && theirs.catalog().getOrStaged(skill.fullName()) != null));
     }
-
-
 
     /**
      * Says that the request has ended, so that the unpacked folders of versions that were replaced meanwhile can go. If

@@ -34,9 +34,11 @@ final class Pins {
     }
 
     /** Has each request in flight run the clean-up again when it ends. */
-void cleanUpAtRelease() { Stream.of(held.toArray(new Pin[0])).forEach(pin -> pin.seenByCleanUp = true); }
+    void cleanUpAtRelease() {
+        Stream.of(held.toArray(new Pin[0])).forEach(pin -> pin.seenByCleanUp = true);
+    }
 
-/** Returns the catalogs that a clean-up has to spare. */
+    /** Returns the catalogs that a clean-up has to spare. */
     List<Catalog> catalogs() {
         List<Catalog> catalogs = new ArrayList<>();
         for (Pin pin : held.toArray(new Pin[0])) {
@@ -54,7 +56,8 @@ void cleanUpAtRelease() { Stream.of(held.toArray(new Pin[0])).forEach(pin -> pin
         final TenantCatalog catalog;
         volatile Overlay overlay;
 
-        private volatile boolean seenByCleanUp; private volatile @Nullable Snapshot last;
+        private volatile boolean seenByCleanUp;
+        private volatile @Nullable Snapshot last;
 
         private Pin(TenantCatalog catalog, Overlay overlay) {
             this.overlay = overlay;
@@ -67,13 +70,18 @@ void cleanUpAtRelease() { Stream.of(held.toArray(new Pin[0])).forEach(pin -> pin
         }
 
         /** Adds the overlay. While nothing changes the result is one object, so that its lists are compared at no cost. */
-Snapshot overlaid(Snapshot plain) {
- Snapshot known = last;
- if (known == null || !plain.equals(known.plain()) || !overlay.equals(known.catalog().overlay())) { known = plain.with(overlay); last = known; }
- return known;
-}
+        Snapshot overlaid(Snapshot plain) {
+            Snapshot known = last;
+            if (known == null
+                    || !plain.equals(known.plain())
+                    || !overlay.equals(known.catalog().overlay())) {
+                known = plain.with(overlay);
+                last = known;
+            }
+            return known;
+        }
 
-/** Releases the snapshot. If a clean-up skipped folders because this request used them, runs it again. */
+        /** Releases the snapshot. If a clean-up skipped folders because this request used them, runs it again. */
         void release() {
             if (held.remove(this) && seenByCleanUp) {
                 cleanUp.run();

@@ -190,8 +190,8 @@ final class RegistryWriter {
 
     /** Deletes the unpacked folders that no catalog and no request in flight has any use for. */
     private void cleanUp() {
-// A request may unpack a replaced version after this, even if there is no folder yet.
-pins.cleanUpAtRelease();
+        // A request may unpack a replaced version after this, even if there is no folder yet.
+        pins.cleanUpAtRelease();
         settings.load().checkouts().cleanUp(() -> {
             List<Catalog> inUse = new ArrayList<>(pins.catalogs());
             inUse.add(snapshot().catalog().shared());

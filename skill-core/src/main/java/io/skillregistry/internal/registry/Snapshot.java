@@ -173,12 +173,12 @@ final class Snapshot {
     }
 
     /** Like {@link #require}, but also finds by its full name a skill that is staged and has no released version. */
-Skill requireOrStaged(String name) {
- Skill staged = skill(catalog.getOrStaged(name));
- return staged != null ? staged : require(name);
-}
+    Skill requireOrStaged(String name) {
+        Skill staged = skill(catalog.getOrStaged(name));
+        return staged != null ? staged : require(name);
+    }
 
-List<Skill> skills(List<Definition> definitions) {
+    List<Skill> skills(List<Definition> definitions) {
         List<Skill> skills = new ArrayList<>(definitions.size());
         for (Definition definition : definitions) {
             Skill skill = skill(definition);
@@ -274,7 +274,8 @@ List<Skill> skills(List<Definition> definitions) {
         return List.copyOf(problems);
     }
 
-    Explanation explain(String name) { Skill skill = requireOrStaged(name);
+    Explanation explain(String name) {
+        Skill skill = requireOrStaged(name);
         String fullName = skill.fullName();
         Definition definition = skill.definition();
         Layers own = catalog.layersOf(definition, layers);

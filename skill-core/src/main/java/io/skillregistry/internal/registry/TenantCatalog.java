@@ -37,12 +37,19 @@ record TenantCatalog(Catalog shared, Catalog own, List<Search> searches, Overlay
     }
 
     /** Like {@link #get}, but also gives a version that is staged for anyone, if its name has no other. */
-@Nullable Definition getOrStaged(String fullName) {
- Definition found = get(fullName);
- return found != null ? found : Stream.of(own, shared).flatMap(each -> Stream.ofNullable(each.staged())).flatMap(staged -> Stream.ofNullable(staged.skills().get(fullName))).findFirst().orElse(null);
-}
+    @Nullable
+    Definition getOrStaged(String fullName) {
+        Definition found = get(fullName);
+        return found != null
+                ? found
+                : Stream.of(own, shared)
+                        .flatMap(each -> Stream.ofNullable(each.staged()))
+                        .flatMap(staged -> Stream.ofNullable(staged.skills().get(fullName)))
+                        .findFirst()
+                        .orElse(null);
+    }
 
-/** Returns a skill's effective state. */
+    /** Returns a skill's effective state. */
     SkillState state(Definition skill, Layers layers) {
         if (overlay.activated().contains(skill.fullName())) {
             return skill.header().modelInvocable() ? SkillState.ACTIVE : SkillState.ENABLE;

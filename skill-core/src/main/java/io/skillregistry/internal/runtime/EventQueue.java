@@ -21,8 +21,6 @@ public final class EventQueue {
     /** Once this many events wait, the background's further ones are merged where they can be. */
     public static final int MAX_WAITING = 10_000;
 
-
-
     /** One thing that listeners are told. */
     public interface Event {
         void deliver();
@@ -117,7 +115,10 @@ public final class EventQueue {
     /** Takes the owner's next batch when its turn comes, or returns null if it has none. */
     private synchronized @Nullable Batch awaitNext(Object owner) {
         boolean interrupted = false;
-while (batchesByOwner.containsKey(owner) && !mayDeliverFirst(owner)) { try { wait(); } catch (InterruptedException e) {
+        while (batchesByOwner.containsKey(owner) && !mayDeliverFirst(owner)) {
+            try {
+                wait();
+            } catch (InterruptedException e) {
                 // Leaving now would block every later event behind this one.
                 interrupted = true;
             }
@@ -125,17 +126,23 @@ while (batchesByOwner.containsKey(owner) && !mayDeliverFirst(owner)) { try { wai
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        if (!batchesByOwner.containsKey(owner)) { background = owner.equals(Cause.BACKGROUND) ? null : background; return null; }
-Batch batch = queue.removeFirst(); batchesByOwner.computeIfPresent(batch.owner(), (key, count) -> count == 1 ? null : count - 1);
+        if (!batchesByOwner.containsKey(owner)) {
+            background = owner.equals(Cause.BACKGROUND) ? null : background;
+            return null;
+        }
+        Batch batch = queue.removeFirst();
+        batchesByOwner.computeIfPresent(batch.owner(), (key, count) -> count == 1 ? null : count - 1);
         waiting -= batch.events().size();
         delivering = Thread.currentThread();
         deliveringFor = owner;
         return batch;
     }
 
-/** A caller delivers the background's events too if no thread could be had for them, or it would wait for ever. */
-private boolean mayDeliverFirst(Object owner) {
- Object first = queue.getFirst().owner();
- return delivering == null && (first.equals(owner) || (first.equals(Cause.BACKGROUND) && (background == null || background.isDone())));
-}
+    /** A caller delivers the background's events too if no thread could be had for them, or it would wait for ever. */
+    private boolean mayDeliverFirst(Object owner) {
+        Object first = queue.getFirst().owner();
+        return delivering == null
+                && (first.equals(owner)
+                        || (first.equals(Cause.BACKGROUND) && (background == null || background.isDone())));
+    }
 }

@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Timeout;
 
 class EventQueueTest {
 
-    @Test @Timeout(value = 10, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    @Test
+    @Timeout(value = 10, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aCallerDeliversWhatIsAheadOfItWhenThePoolHasShutDown() {
         ExecutorService pool = Executors.newCachedThreadPool();
         pool.shutdown();

@@ -19,25 +19,41 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class StagedChatTest extends ChatFixture {
 
-    @ParameterizedTest @EnumSource(names = {"OPENAI", "LANGCHAIN4J_OPENAI"})
+    @ParameterizedTest
+    @EnumSource(names = {"OPENAI", "LANGCHAIN4J_OPENAI"})
     void aConversationFollowsItsStageAndIsNeverSentTwoVersions(Chat.Provider provider) throws IOException {
-        SkillRepository repository = SkillRepository.builder().directory(dir.resolve("repository")).build();
+        SkillRepository repository =
+                SkillRepository.builder().directory(dir.resolve("repository")).build();
         registry.close();
-        registry = Registry.builder().inMemory().defaultState(SkillState.ACTIVE).addSource(repository.source()).build();
+        registry = Registry.builder()
+                .inMemory()
+                .defaultState(SkillState.ACTIVE)
+                .addSource(repository.source())
+                .build();
         Path folder = Files.createDirectories(dir.resolve("pdf"));
         for (String word : List.of("RELEASED", "STAGED")) {
-            Files.writeString(folder.resolve("SKILL.md"), "---\ndescription: " + word + "-LINE\n---\n" + word + "-STEPS");
+            Files.writeString(
+                    folder.resolve("SKILL.md"), "---\ndescription: " + word + "-LINE\n---\n" + word + "-STEPS");
             Files.writeString(folder.resolve("notes.md"), word + "-NOTES");
             repository.publish(folder);
         }
         repository.release("pdf", 1);
         repository.stage("pdf", 2, Stage.percent(100));
-        Chat chat = new Chat(new Chat.Way(provider, false, true), model.url(), registry, Placement.FIRST_MESSAGE, ObservationRegistry.NOOP);
-        model.calls("Skill", Map.of("skill", "pdf")).calls("ReadSkillFile", Map.of("skill", "pdf", "path", "notes.md")).calls("submit", Map.of("form", "a"));
+        Chat chat = new Chat(
+                new Chat.Way(provider, false, true),
+                model.url(),
+                registry,
+                Placement.FIRST_MESSAGE,
+                ObservationRegistry.NOOP);
+        model.calls("Skill", Map.of("skill", "pdf"))
+                .calls("ReadSkillFile", Map.of("skill", "pdf", "path", "notes.md"))
+                .calls("submit", Map.of("form", "a"));
 
         SkillUsage usage = chat.say("Fill it in", Map.of()).orElseThrow();
 
-        assertThat(model.last().body()).contains("STAGED-LINE", "STAGED-STEPS", "STAGED-NOTES").doesNotContain("RELEASED");
+        assertThat(model.last().body())
+                .contains("STAGED-LINE", "STAGED-STEPS", "STAGED-NOTES")
+                .doesNotContain("RELEASED");
         assertThat(usage.skills()).extracting(SkillUsage.Use::version).containsExactly("2");
         assertThat(chat.events).extracting(event -> event.getSkill().version()).containsExactly("2");
         assertThat(chat.submitted).hasSize(1);
@@ -45,7 +61,9 @@ class StagedChatTest extends ChatFixture {
         repository.reject("pdf", 2, "Worse");
         usage = chat.say("Go on", Map.of()).orElseThrow();
 
-        assertThat(model.last().body()).contains("RELEASED-LINE", "RELEASED-STEPS").doesNotContain("STAGED");
+        assertThat(model.last().body())
+                .contains("RELEASED-LINE", "RELEASED-STEPS")
+                .doesNotContain("STAGED");
         assertThat(usage.skills()).extracting(SkillUsage.Use::version).containsExactly("1");
     }
 }

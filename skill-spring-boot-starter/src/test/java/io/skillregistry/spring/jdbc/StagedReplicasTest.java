@@ -1,11 +1,11 @@
 package io.skillregistry.spring.jdbc;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillNotFoundException;
@@ -31,22 +31,39 @@ import org.springframework.context.ApplicationContext;
 
 class StagedReplicasTest extends OnEachDatabase {
 
-    @TempDir Path dir;
+    @TempDir
+    Path dir;
 
     private static List<String> use(ApplicationContext replica, MeterRegistry meters) {
         SkillAgent agent = SkillAgent.builder(replica.getBean(Registry.class)).build();
         meters.clear();
-        return IntStream.range(0, 40).mapToObj(i -> {
-            try (Turn turn = agent.turn().conversation("c" + i).listener(new TurnEvents(agent, replica, ObservationRegistry.NOOP, null, null))) {
-                return turn.invoke("pdf", "").contains("Staged") ? "2" : "1";
-            }
-        }).toList();
+        return IntStream.range(0, 40)
+                .mapToObj(i -> {
+                    try (Turn turn = agent.turn()
+                            .conversation("c" + i)
+                            .listener(new TurnEvents(agent, replica, ObservationRegistry.NOOP, null, null))) {
+                        return turn.invoke("pdf", "").contains("Staged") ? "2" : "1";
+                    }
+                })
+                .toList();
     }
 
-    @Test void twoReplicasGiveEachConversationTheSameVersionAndCountThemApart() {
+    @Test
+    void twoReplicasGiveEachConversationTheSameVersionAndCountThemApart() {
         ApplicationContextRunner replica = new ApplicationContextRunner()
-            .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class, SkillsAutoConfiguration.class, SkillsJdbcRepositoryAutoConfiguration.class, SkillsRepositoryAutoConfiguration.class, SkillsActuatorAutoConfiguration.class))
-            .withPropertyValues("spring.datasource.url=" + cluster.url, "skills.project-dir=" + dir, "skills.user-home=" + dir, "skills.store.jdbc.initialize-schema=always", "skills.repository.type=jdbc", "skills.repository.poll-interval=50ms");
+                .withConfiguration(AutoConfigurations.of(
+                        DataSourceAutoConfiguration.class,
+                        SkillsAutoConfiguration.class,
+                        SkillsJdbcRepositoryAutoConfiguration.class,
+                        SkillsRepositoryAutoConfiguration.class,
+                        SkillsActuatorAutoConfiguration.class))
+                .withPropertyValues(
+                        "spring.datasource.url=" + cluster.url,
+                        "skills.project-dir=" + dir,
+                        "skills.user-home=" + dir,
+                        "skills.store.jdbc.initialize-schema=always",
+                        "skills.repository.type=jdbc",
+                        "skills.repository.poll-interval=50ms");
         replica.run(first -> replica.run(second -> {
             MeterRegistry meters = new SimpleMeterRegistry();
             second.getBean(MeterBinder.class).bindTo(meters);
@@ -60,9 +77,15 @@ class StagedReplicasTest extends OnEachDatabase {
             repository.stage("pdf", 2, Stage.percent(30));
 
             List<String> versions = use(first, meters);
-            await().ignoreException(SkillNotFoundException.class).until(() -> use(second, meters).equals(versions));
+            await().ignoreException(SkillNotFoundException.class)
+                    .until(() -> use(second, meters).equals(versions));
             for (String version : List.of("1", "2")) {
-                assertThat(meters.get("skills.invocations").tags("skill", "pdf", "version", version).counter().count()).isPositive().isEqualTo(Collections.frequency(versions, version));
+                assertThat(meters.get("skills.invocations")
+                                .tags("skill", "pdf", "version", version)
+                                .counter()
+                                .count())
+                        .isPositive()
+                        .isEqualTo(Collections.frequency(versions, version));
             }
 
             repository.unstage("pdf");

@@ -21,7 +21,10 @@ class StagedMcpTest {
 
     @ImportAutoConfiguration(SkillsRepositoryAutoConfiguration.class)
     static class Tenants {
-        @Bean McpAudienceResolver audience() { return request -> SkillAudience.tenant(request.getHeader("Tenant")); }
+        @Bean
+        McpAudienceResolver audience() {
+            return request -> SkillAudience.tenant(request.getHeader("Tenant"));
+        }
     }
 
     private static Wire caller(McpService service, String tenant) {
@@ -31,16 +34,28 @@ class StagedMcpTest {
     }
 
     private static List<String> answers(Wire wire) {
-        return Stream.of(wire.result("prompts/list", Map.of()), wire.result("tools/list", Map.of()), wire.result("skills/list", Map.of()),
-            wire.result("prompts/get", Map.of("name", "pdf")), wire.result("resources/read", Map.of("uri", "skill://pdf/notes.md")),
-            wire.result("tools/call", Map.of("name", "Skill", "arguments", Map.of("skill", "pdf")))).map(Object::toString).toList();
+        return Stream.of(
+                        wire.result("prompts/list", Map.of()),
+                        wire.result("tools/list", Map.of()),
+                        wire.result("skills/list", Map.of()),
+                        wire.result("prompts/get", Map.of("name", "pdf")),
+                        wire.result("resources/read", Map.of("uri", "skill://pdf/notes.md")),
+                        wire.result("tools/call", Map.of("name", "Skill", "arguments", Map.of("skill", "pdf"))))
+                .map(Object::toString)
+                .toList();
     }
 
-    @Test void theTenantDecidesAndItsClientIsToldOfTheChange(@TempDir Path dir) throws IOException {
-        try (McpService service = new McpService(dir, List.of(Tenants.class), "skills.repository.type=file", "spring.ai.mcp.server.protocol=STREAMABLE")) {
+    @Test
+    void theTenantDecidesAndItsClientIsToldOfTheChange(@TempDir Path dir) throws IOException {
+        try (McpService service = new McpService(
+                dir,
+                List.of(Tenants.class),
+                "skills.repository.type=file",
+                "spring.ai.mcp.server.protocol=STREAMABLE")) {
             SkillRepository repository = service.context.getBean(SkillRepository.class);
             for (String word : List.of("RELEASED", "STAGED")) {
-                McpService.write(dir.resolve("upload/pdf/SKILL.md"), "---\nname: pdf\ndescription: " + word + "\n---\n" + word);
+                McpService.write(
+                        dir.resolve("upload/pdf/SKILL.md"), "---\nname: pdf\ndescription: " + word + "\n---\n" + word);
                 McpService.write(dir.resolve("upload/pdf/notes.md"), word);
                 repository.publish(dir.resolve("upload/pdf"));
             }
@@ -50,8 +65,11 @@ class StagedMcpTest {
 
             repository.stage("pdf", 2, Stage.tenants("acme"));
 
-            assertThat(answers(acme)).allSatisfy(answer -> assertThat(answer).contains("STAGED").doesNotContain("RELEASED"));
-            assertThat(answers(caller(service, "beta"))).allSatisfy(answer -> assertThat(answer).contains("RELEASED").doesNotContain("STAGED"));
+            assertThat(answers(acme))
+                    .allSatisfy(answer -> assertThat(answer).contains("STAGED").doesNotContain("RELEASED"));
+            assertThat(answers(caller(service, "beta")))
+                    .allSatisfy(
+                            answer -> assertThat(answer).contains("RELEASED").doesNotContain("STAGED"));
             await().until(() -> heard.contains(ListChanges.PROMPTS));
         }
     }
