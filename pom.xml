@@ -34,6 +34,7 @@
     <!-- The last Lucene and Error Prone that run on Java 17. -->
     <lucene.version>9.12.3</lucene.version>
     <error-prone.version>2.42.0</error-prone.version>
+    <java-diff-utils.version>4.16</java-diff-utils.version>
     <jgit.version>7.8.1.202611041320-r</jgit.version>
     <fabric8.version>8.0.0</fabric8.version>
     <langchain4j.version>1.24.0</langchain4j.version>

@@ -88,4 +88,26 @@ final class ContentJson {
                 file.required("size").longValue(),
                 file.required("executable").booleanValue());
     }
+
+    /** Writes what a purge leaves of a publication. */
+    static void write(StoredContent.Summary summary, ObjectNode step) {
+        step.putObject("purged").put("digest", summary.digest()).put("content", summary.contentHash());
+        step.put("source", summary.source()).put("revision", summary.revision());
+        if (summary.scope() != null) {
+            step.put("scope", summary.scope().name());
+        }
+    }
+
+    static StoredContent.Summary summary(JsonNode step) {
+        JsonNode purged = step.required("purged");
+        return new StoredContent.Summary(
+                text(step, "name"),
+                text(purged, "digest"),
+                text(purged, "content"),
+                step.has("scope") ? SkillScope.valueOf(text(step, "scope")) : null,
+                text(step, "source"),
+                text(step, "revision"),
+                0,
+                0);
+    }
 }

@@ -1,5 +1,7 @@
 package io.skillregistry.publish;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.Manifest;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.internal.text.Text;
@@ -59,15 +61,12 @@ final class Histories {
             History history = byName.computeIfAbsent(change.name(), name -> new History());
             Step step = new Step(change.action(), entry.actor(), entry.time(), change.reason());
             int index = change.number() - 1;
-            if (change.content() != null) {
+            if (change.action() == Action.PUBLISHED) {
+                StoredContent content = change.content() != null
+                        ? keep.apply(change.content())
+                        : StoredContent.purged(requireNonNull(change.purged()));
                 history.versions.add(new SkillVersion(
-                        entry.tenant(),
-                        change.number(),
-                        keep.apply(change.content()),
-                        Status.PENDING,
-                        List.of(step),
-                        null,
-                        null));
+                        entry.tenant(), change.number(), content, Status.PENDING, List.of(step), null, null));
             } else {
                 replace(history, history.versions.get(index).after(change, step));
             }
@@ -148,8 +147,8 @@ final class Histories {
         return history;
     }
 
-    SkillVersion version(String name, int number) {
-        List<SkillVersion> history = require(name);
+    synchronized SkillVersion version(String name, int number) {
+        List<SkillVersion> history = count(name) == 0 ? require(name) : requireNonNull(byName.get(name)).versions;
         if (number < 1 || number > history.size()) {
             throw new IllegalArgumentException(
                     Text.quote(name) + " has the versions 1 to " + history.size() + ", and no version " + number + ".");

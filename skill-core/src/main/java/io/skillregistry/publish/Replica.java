@@ -1,6 +1,7 @@
 package io.skillregistry.publish;
 
 import io.skillregistry.Manifest;
+import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.StateStoreException;
@@ -10,6 +11,7 @@ import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.EventQueue;
 import io.skillregistry.internal.runtime.Listeners;
 import io.skillregistry.internal.runtime.Poll;
+import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.text.Text;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every step takes one way, whether this replica wrote it or found it in the log. It waits in {@link #untold} until
  * {@link #serveAndTell} has had the registry read the {@link ReleasedSource}, and only then joins the registry's events.
  */
-final class Replica {
+final class Replica implements RepositoryLog.Observer {
 
     /** One step. The caller is the thread that took it and waits to tell of it, or null for another replica's. */
     private record Step(
@@ -59,12 +62,19 @@ final class Replica {
     private final Map<SkillScope, SourceContext> contexts = new ConcurrentHashMap<>();
 
     private final AtomicBoolean reloadIsDue = new AtomicBoolean();
+    /** Set while this replica may hold copies of something that was purged or erased. */
+    private final AtomicBoolean holdsDeleted = new AtomicBoolean();
+
+    /** The tenants that other replicas have erased, and of which this one has not let go yet. */
+    private final Set<String> erased = ConcurrentHashMap.newKeySet();
+
+    private final AtomicReference<@Nullable Problem> untoldLoss = new AtomicReference<>();
     private final AtomicInteger failedListings = new AtomicInteger();
 
     Replica(RepositorySettings settings) {
         this.settings = settings;
         this.files = new StoredFiles(settings.store(), this::reloadAtNextPoll);
-        this.log = new RepositoryLog(settings.store(), files::read, this::onSteps, this::reloadAtNextPoll);
+        this.log = new RepositoryLog(settings.store(), files::read, this);
         // It does not back off, because a withdrawal must arrive as soon as the store is back.
         this.poll = new Poll("repository", settings.pollInterval(), 1, Clock.systemUTC());
         poll.succeeded();
@@ -98,11 +108,21 @@ final class Replica {
 
     /** Writes as {@link RepositoryLog#write} does, and returns when the registry serves it and listeners have heard. */
     <T> T write(Rules caller, Function<Histories, List<LogEntry.Change>> decide, Function<Histories, T> result) {
+        return write(caller, null, decide, result);
+    }
+
+    /** Does the same for an entry that names new files, which {@code storeFiles} writes. That may be run several times. */
+    <T> T write(
+            Rules caller,
+            @Nullable Runnable storeFiles,
+            Function<Histories, List<LogEntry.Change>> decide,
+            Function<Histories, T> result) {
         try {
             return log.write(
                     caller.tenant(),
                     caller.actor(),
                     caller.registry().settings().clock().instant(),
+                    storeFiles,
                     decide,
                     result);
         } finally {
@@ -110,17 +130,28 @@ final class Replica {
         }
     }
 
-    /** Does the same for an entry that names new files, which {@code storeFiles} writes. That may be run several times. */
-    <T> T write(
-            Rules caller,
-            Runnable storeFiles,
-            Function<Histories, List<LogEntry.Change>> decide,
-            Function<Histories, T> result) {
-        storeFiles.run();
-        return write(caller, decide, result);
+    @Override
+    public void onErased(String tenant, boolean remote) {
+        if (remote) {
+            erased.add(tenant);
+        }
+        holdsDeleted.set(true);
+        reloadAtNextPoll();
     }
 
-    private void onSteps(List<SkillVersion> versions, boolean remote) {
+    @Override
+    public void onRewound(Problem problem) {
+        RegistryLog.get().log(System.Logger.Level.WARNING, problem.message());
+        untoldLoss.set(problem);
+        reloadAtNextPoll();
+    }
+
+    @Override
+    public void onSteps(List<SkillVersion> versions, boolean remote) {
+        if (versions.stream().anyMatch(version -> version.status() == SkillVersion.Status.PURGED)) {
+            holdsDeleted.set(true);
+            reloadAtNextPoll();
+        }
         synchronized (untold) {
             for (SkillVersion version : contexts.isEmpty() ? List.<SkillVersion>of() : versions) {
                 untold.add(new Step(++steps, version, remote ? null : Thread.currentThread()));
@@ -129,7 +160,7 @@ final class Replica {
     }
 
     /** Has the registry serve all steps so far, and then queues their events. */
-    private void serveAndTell(Cause cause) {
+    void serveAndTell(Cause cause) {
         long last;
         Set<String> changed;
         synchronized (untold) {
@@ -139,7 +170,9 @@ final class Replica {
                     .map(Step::tenant)
                     .collect(Collectors.toSet());
         }
-        boolean all = reloadIsDue.getAndSet(false);
+        Problem loss = untoldLoss.getAndSet(null);
+        boolean deleted = holdsDeleted.getAndSet(false);
+        boolean all = reloadIsDue.getAndSet(false) || deleted || loss != null;
         List<SourceContext> followers = List.copyOf(contexts.values());
         Set<String> late = new HashSet<>(changed);
         try {
@@ -150,14 +183,26 @@ final class Replica {
                 }
             });
             late.retainAll(slow);
-            files.trim(this::releasedFiles);
+            files.trim(this::releasedFiles, deleted);
+            if (deleted) {
+                log.dropListings();
+            }
         } catch (RuntimeException | Error e) {
+            holdsDeleted.compareAndSet(false, deleted);
             reloadAtNextPoll();
             throw e;
         } finally {
             followers.stream()
                     .findFirst()
-                    .ifPresent(context -> tell(last, late, context.registry().events()));
+                    .map(context -> context.registry().events())
+                    .ifPresent(events -> {
+                        if (loss != null) {
+                            events.add(
+                                    List.of(() -> listeners.tell(listener -> listener.onRewound(loss))),
+                                    Cause.BACKGROUND);
+                        }
+                        tell(last, late, events);
+                    });
         }
     }
 
@@ -199,7 +244,7 @@ final class Replica {
                             context.registry().settings().workers(),
                             "skills-repository",
                             false,
-                            () -> read(log::catchUp, Cause.BACKGROUND)));
+                            () -> read(this::catchUp, Cause.BACKGROUND)));
         }
         return () -> {
             contexts.clear();
@@ -214,10 +259,19 @@ final class Replica {
     void refresh() {
         read(
                 () -> {
-                    log.catchUp();
+                    catchUp();
                     files.recheck();
                 },
                 Cause.CALLER);
+    }
+
+    /** Also finishes a purge or an erasure whose replica has died. */
+    private void catchUp() {
+        log.catchUp();
+        contexts.values().stream()
+                .findFirst()
+                .ifPresent(context ->
+                        log.sweep(context.registry().settings().clock().instant()));
     }
 
     private void read(Runnable reading, Cause cause) {

@@ -1,18 +1,33 @@
 package io.skillregistry.publish;
 
+import io.skillregistry.Problem;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.text.Text;
+import io.skillregistry.publish.LogEntry.Change;
+import io.skillregistry.publish.LogEntry.Kind;
+import io.skillregistry.publish.RepositoryStore.Head;
+import io.skillregistry.publish.SkillVersion.Action;
+import io.skillregistry.publish.SkillVersion.Status;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the store's log into {@link Histories}, and is the one way to write to that log.
@@ -20,12 +35,24 @@ import java.util.function.Supplier;
  * <p>A writer reads to the end of the log, decides on what it finds there, and appends under the next number. If another
  * replica took that number first, it starts again. So every decision was made on the whole history, and a crash leaves
  * either a whole entry or none.
+ *
+ * <p>Deleting takes two entries. The first purges a version or erases a tenant, and is in force at once. The second, the
+ * sweep, is appended together with redacting older entries and deleting each file that no version holds. Any replica that
+ * finds the first without the second sweeps. A sweep may take files that a writer has stored and not yet named, so that
+ * writer stores them again.
  */
 final class RepositoryLog {
 
-    /** Is given each version as it stood after each step of an entry, in the order of the log, while the lock is held. */
-    interface StepListener {
+    /** Hears what the log brings, in its order, while the lock is held. */
+    interface Observer {
+
+        /** Is given each version as it stood after each step of an entry. */
         void onSteps(List<SkillVersion> steps, boolean remote);
+
+        void onErased(String tenant, boolean remote);
+
+        /** Is told that the log has lost entries, and so all histories may differ from what they were. */
+        void onRewound(Problem problem);
     }
 
     private static final int WAIT_SECONDS = 30;
@@ -33,29 +60,38 @@ final class RepositoryLog {
     /** The histories by tenant, and how far into the log they go. */
     private static final class Position {
         final Map<String, Histories> histories = new ConcurrentHashMap<>();
+
+        /** The number of the entry that last erased each tenant. */
+        final Map<String, Long> erased = new HashMap<>();
+
         long number;
+
+        /** The hash of the last entry as the store has it, and as the next entry names it. Redacting changes the first. */
         String hash = "";
+
+        String id = "";
+
+        /** The numbers of the last entry that purged or erased, and of the last sweep. */
+        volatile long deletion;
+
+        volatile long sweep;
+
+        /** Says what was lost, until an entry follows. */
+        volatile @Nullable Problem loss;
     }
 
     private final RepositoryStore store;
-    private final StoredContent.Reader reader;
-    private final StepListener listener;
-    private final Runnable onReplaced;
+    private final Listings listings;
+    private final Observer observer;
     private final ReentrantLock lock = new ReentrantLock(true);
-    private volatile Position position;
+    private volatile Position position = new Position();
 
-    /**
-     * Reads the whole log.
-     *
-     * @param listener hears of each later entry
-     * @param onReplaced is run when the log has turned out to be another one, as after a restore from a backup
-     */
-    RepositoryLog(RepositoryStore store, StoredContent.Reader reader, StepListener listener, Runnable onReplaced) {
+    /** Reads the whole log. The observer hears only of later steps. */
+    RepositoryLog(RepositoryStore store, StoredContent.Reader reader, Observer observer) {
         this.store = store;
-        this.reader = reader;
-        this.listener = listener;
-        this.onReplaced = onReplaced;
-        this.position = readFromStart();
+        this.listings = new Listings(reader);
+        this.observer = observer;
+        readFromStart();
     }
 
     /** Returns one tenant's histories, or the shared ones for {@code ""}, without asking the store. */
@@ -74,6 +110,15 @@ final class RepositoryLog {
         return position.histories.keySet();
     }
 
+    /** Returns the versions of every tenant, and the shared ones. */
+    Stream<SkillVersion> allVersions() {
+        return position.histories.values().stream().flatMap(histories -> histories.all().stream());
+    }
+
+    Optional<Problem> loss() {
+        return Optional.ofNullable(position.loss);
+    }
+
     /** Takes up what other replicas have written. */
     void catchUp() {
         locked(() -> {
@@ -85,70 +130,283 @@ final class RepositoryLog {
     /**
      * Appends the changes that a function decides on. It may be asked several times, and may throw to refuse.
      *
+     * @param storeFiles writes the files that the entry names, if there are any
      * @param result picks the value to return from the histories as this write left them
      */
     <T> T write(
             String tenant,
             String actor,
             Instant time,
-            Function<Histories, List<LogEntry.Change>> decide,
+            @Nullable Runnable storeFiles,
+            Function<Histories, List<Change>> decide,
             Function<Histories, T> result) {
+        long deletionsBefore = position.sweep;
+        if (storeFiles != null) {
+            storeFiles.run();
+        }
         return locked(() -> {
-            for (long start = System.nanoTime(); ; ) {
+            for (long start = System.nanoTime(), seen = deletionsBefore; ; requireTimeLeft(start)) {
                 readNewEntries();
-                List<LogEntry.Change> changes = decide.apply(histories(tenant));
+                List<Change> changes = decide.apply(histories(tenant));
                 if (changes.isEmpty()) {
                     return result.apply(histories(tenant));
                 }
-                byte[] entry = new LogEntry(position.hash, tenant, actor, time, changes).toBytes();
-                if (StoreCall.run(store, () -> store.append(position.number + 1, ContentDigest.sha256(entry), entry))) {
-                    listener.onSteps(apply(position, entry), false);
-                    return result.apply(histories(tenant));
+                // A sweep that is not in the log may still have begun, and been cut short by a crash.
+                if (storeFiles != null && (position.sweep != seen || needsSweep())) {
+                    seen = position.sweep;
+                    storeFiles.run();
                 }
-                if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(WAIT_SECONDS)) {
-                    throw busy();
+                if (append(new LogEntry(position.id, tenant, actor, time, changes))) {
+                    return result.apply(histories(tenant));
                 }
             }
         });
     }
 
-    private void readNewEntries() {
-        Optional<List<byte[]>> entries = StoreCall.run(store, () -> store.entriesAfter(position.number, position.hash));
-        if (entries.isEmpty()) {
-            position = readFromStart();
-            onReplaced.run();
-        }
-        for (byte[] entry : entries.orElse(List.of())) {
-            listener.onSteps(apply(position, entry), true);
-        }
-    }
-
-    private Position readFromStart() {
-        Position fresh = new Position();
-        StoreCall.run(store, () -> store.entriesAfter(0, "")).orElseThrow().forEach(entry -> apply(fresh, entry));
-        return fresh;
-    }
-
-    /** Applies the next entry. A damaged one stops the reading, since skipping it could serve a withdrawn version. */
-    private List<SkillVersion> apply(Position at, byte[] bytes) {
-        try {
-            LogEntry entry = LogEntry.parse(bytes);
-            if (!entry.previous().equals(at.hash)) {
-                throw new IllegalArgumentException("the entry before it was changed or removed");
+    /** Voids all of a tenant's versions. */
+    void erase(String tenant, String actor, Instant time) {
+        locked(() -> {
+            for (long start = System.nanoTime(); ; requireTimeLeft(start)) {
+                readNewEntries();
+                if (append(new LogEntry(position.id, tenant, actor, time, List.of(), Kind.ERASED, ""))) {
+                    return true;
+                }
             }
-            String hash = ContentDigest.sha256(bytes);
-            List<SkillVersion> steps = at.histories
-                    .computeIfAbsent(entry.tenant(), tenant -> new Histories())
-                    .apply(entry, hash, content -> StoredContent.of(content, reader));
-            at.number++;
-            at.hash = hash;
-            return steps;
-        } catch (RuntimeException e) {
-            throw new StateStoreException(
-                    "Entry " + (at.number + 1) + " of the skill repository's log in " + store.description()
-                            + " cannot be read (" + Text.reason(e) + "). Restore the log from a backup.",
-                    e);
+        });
+    }
+
+    private boolean append(LogEntry entry) {
+        byte[] bytes = entry.toBytes();
+        boolean appended =
+                StoreCall.run(store, () -> store.append(position.number + 1, ContentDigest.sha256(bytes), bytes));
+        if (appended) {
+            apply(position, bytes, false).run();
         }
+        return appended;
+    }
+
+    private boolean needsSweep() {
+        return position.deletion > position.sweep && store.canErase();
+    }
+
+    /** Takes out of the store whatever has been purged or erased and is still there. */
+    void sweep(Instant time) {
+        if (needsSweep()) {
+            locked(() -> {
+                Map<Long, byte[]> redacted = Map.of();
+                for (long start = System.nanoTime(), redactedAt = 0; ; requireTimeLeft(start)) {
+                    readNewEntries();
+                    if (!needsSweep()) {
+                        return true;
+                    }
+                    if (redactedAt != position.deletion) {
+                        redactedAt = position.deletion;
+                        redacted = redactions();
+                    }
+                    if (trySweep(time, redacted)) {
+                        return true;
+                    }
+                }
+            });
+        }
+    }
+
+    private boolean trySweep(Instant time, Map<Long, byte[]> redacted) {
+        Set<String> held = new HashSet<>();
+        allVersions().forEach(version -> version.storedFiles().forEach(file -> held.add(file.id())));
+        byte[] bytes = new LogEntry(position.id, "", "", time, List.of(), Kind.SWEPT, "").toBytes();
+        boolean swept = StoreCall.run(
+                store,
+                () -> store.appendAndErase(
+                        position.number + 1, ContentDigest.sha256(bytes), bytes, redacted, held::contains));
+        if (swept) {
+            apply(position, bytes, false).run();
+        }
+        return swept;
+    }
+
+    /** Returns the entries to replace, newest first, so that a crash leaves a tenant's history with its start and no gap. */
+    private Map<Long, byte[]> redactions() {
+        Map<Long, byte[]> redacted = new TreeMap<>(Comparator.reverseOrder());
+        Position at = new Position();
+        // This ends early if another replica redacts meanwhile. That one has then swept, or has died and left it to the
+        // next round.
+        boolean whole = readOn(at, bytes -> {
+            at.hash = ContentDigest.sha256(bytes);
+            if (++at.number <= position.number) {
+                LogEntry entry = parse(bytes, at.number);
+                List<Change> left = at.number < position.erased.getOrDefault(entry.tenant(), 0L)
+                        ? List.of()
+                        : entry.changes().stream()
+                                .map(change -> histories(entry.tenant())
+                                                        .version(change.name(), change.number())
+                                                        .status()
+                                                == Status.PURGED
+                                        ? change.redacted()
+                                        : change)
+                                .toList();
+                if (!left.equals(entry.changes())) {
+                    redacted.put(
+                            at.number,
+                            new LogEntry(
+                                            entry.previous(),
+                                            entry.tenant(),
+                                            left.isEmpty() ? "" : entry.actor(),
+                                            entry.time(),
+                                            left,
+                                            entry.kind(),
+                                            entry.id(at.hash))
+                                    .toBytes());
+                }
+            }
+        });
+        return whole ? redacted : redactions();
+    }
+
+    private void readNewEntries() {
+        if (!readOn(position, bytes -> apply(position, bytes, true).run())) {
+            readFromStart();
+        }
+    }
+
+    /** Hands over each later entry, for which the caller moves the position. Returns false if the log does not have that. */
+    private boolean readOn(Position at, Consumer<byte[]> next) {
+        while (true) {
+            Optional<List<byte[]>> page = StoreCall.run(store, () -> store.entriesAfter(at.number, at.hash));
+            if (page.isEmpty() && at.number == 0) {
+                throw new StateStoreException(
+                        "The skill repository in " + store.description() + " gives no log at all.", null);
+            }
+            if (page.isEmpty() || page.get().isEmpty()) {
+                return page.isPresent();
+            }
+            page.get().forEach(next);
+        }
+    }
+
+    /** Reads the log anew: at the start, or because its last known entry was redacted, changed or lost. */
+    private void readFromStart() {
+        Position old = position;
+        // Read before the log, it can be ahead of it only if entries were lost.
+        Optional<Head> head = StoreCall.run(store, store::head);
+        Position fresh = new Position();
+        List<Runnable> news = new ArrayList<>();
+        AtomicBoolean continues = new AtomicBoolean();
+        Consumer<byte[]> next = bytes -> {
+            Runnable tell = apply(fresh, bytes, true);
+            if (head.filter(copy -> copy.number() == fresh.number
+                            && !ContentDigest.sha256(copy.entry()).equals(fresh.id))
+                    .isPresent()) {
+                throw damaged(fresh.number, "it differs from the copy that was made when it was written", null);
+            }
+            if (continues.get()) {
+                news.add(tell);
+            }
+            continues.compareAndSet(false, fresh.number == old.number && fresh.id.equals(old.id));
+        };
+        if (!readOn(fresh, next)) {
+            // Another replica is redacting.
+            readFromStart();
+            return;
+        }
+        long written = Math.max(head.map(Head::number).orElse(0L), old.number);
+        long found = fresh.number;
+        boolean mended = head.filter(copy -> copy.number() == found + 1)
+                        .filter(copy -> putBack(copy, fresh.id))
+                        .isPresent()
+                && readOn(fresh, next);
+        boolean rewound = fresh.number < written || (old.number > 0 && !continues.get());
+        position = fresh;
+        news.forEach(Runnable::run);
+        String log = "The skill repository's log in " + store.description();
+        if (rewound) {
+            fresh.loss = Problem.of(
+                    Problem.Severity.ERROR,
+                    ReleasedSnapshot.LOCATION,
+                    0,
+                    log + " has gone backwards, as after a restore: it had " + written
+                            + " entries, and not all of them are among its " + found
+                            + ". A version that was withdrawn may be served again, and what was purged or erased may be back. Take the lost steps again.");
+        } else if (mended) {
+            fresh.loss = Problem.of(
+                    Problem.Severity.WARNING,
+                    ReleasedSnapshot.LOCATION,
+                    0,
+                    log + " had gone backwards by its last entry, " + written
+                            + ". That took a version out of use, so it was put back from a copy.");
+        }
+        loss().ifPresent(observer::onRewound);
+    }
+
+    /** Appends a lost last entry again, if its loss would bring back what someone has stopped. */
+    private boolean putBack(Head copy, String previous) {
+        LogEntry entry = parse(copy.entry(), copy.number());
+        if (!entry.previous().equals(previous) || !entry.onlyStops()) {
+            return false;
+        }
+        // If this loses a race, another replica has put it back.
+        StoreCall.run(store, () -> store.append(copy.number(), ContentDigest.sha256(copy.entry()), copy.entry()));
+        return true;
+    }
+
+    /**
+     * Applies the next entry, and returns how to tell the observer. A damaged one stops the reading, since skipping it
+     * could serve a withdrawn version.
+     */
+    private Runnable apply(Position at, byte[] bytes, boolean remote) {
+        LogEntry entry = parse(bytes, at.number + 1);
+        if (!entry.previous().equals(at.id)) {
+            throw damaged(at.number + 1, "the entry before it was changed or removed", null);
+        }
+        String hash = ContentDigest.sha256(bytes);
+        List<SkillVersion> steps;
+        try {
+            steps = entry.changes().isEmpty()
+                    ? List.of()
+                    : at.histories
+                            .computeIfAbsent(entry.tenant(), tenant -> new Histories())
+                            .apply(entry, entry.id(hash), listings::keep);
+        } catch (RuntimeException e) {
+            throw damaged(at.number + 1, Text.reason(e), e);
+        }
+        at.number++;
+        at.hash = hash;
+        at.id = entry.id(hash);
+        at.sweep = entry.kind() == Kind.SWEPT ? at.number : at.sweep;
+        at.loss = null;
+        if (entry.kind() == Kind.ERASED) {
+            at.histories.remove(entry.tenant());
+            at.erased.put(entry.tenant(), at.number);
+            at.deletion = at.number;
+            return () -> observer.onErased(entry.tenant(), remote);
+        }
+        if (entry.changes().stream().anyMatch(change -> change.action() == Action.PURGED)) {
+            at.deletion = at.number;
+        }
+        return () -> observer.onSteps(steps, remote);
+    }
+
+    /** Drops this replica's copies of the lists of versions that are gone. */
+    void dropListings() {
+        locked(() -> {
+            listings.retain(allVersions());
+            return true;
+        });
+    }
+
+    private LogEntry parse(byte[] bytes, long number) {
+        try {
+            return LogEntry.parse(bytes);
+        } catch (RuntimeException e) {
+            throw damaged(number, Text.reason(e), e);
+        }
+    }
+
+    private StateStoreException damaged(long number, String why, @Nullable Throwable cause) {
+        return new StateStoreException(
+                "Entry " + number + " of the skill repository's log in " + store.description() + " cannot be read ("
+                        + why + "). Restore the log from a backup.",
+                cause);
     }
 
     private <T> T locked(Supplier<T> work) {
@@ -164,6 +422,12 @@ final class RepositoryLog {
             return work.get();
         } finally {
             lock.unlock();
+        }
+    }
+
+    private void requireTimeLeft(long start) {
+        if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(WAIT_SECONDS)) {
+            throw busy();
         }
     }
 

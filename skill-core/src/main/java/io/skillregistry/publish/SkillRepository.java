@@ -2,7 +2,7 @@ package io.skillregistry.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.skillregistry.Manifest;
+import io.skillregistry.Problem;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillScope;
@@ -10,8 +10,10 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
+import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.SkillVersion.Status;
+import io.skillregistry.publish.UnifiedDiff.Side;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -22,11 +24,16 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes uploaded skills as numbered versions that never change, and decides which version of each name is served.
@@ -52,6 +59,9 @@ public final class SkillRepository {
          * @param remote whether another replica took the step
          */
         void onStep(SkillVersion version, boolean remote);
+
+        /** Is called on a background thread when the log has lost entries, as after a restore. The problem says how. */
+        default void onRewound(Problem problem) {}
     }
 
     private final Replica replica;
@@ -181,6 +191,32 @@ public final class SkillRepository {
         new Review(replica, tenant).withdraw(name, number);
     }
 
+    /**
+     * Deletes a version's files and its evaluation for good, from the store and from each replica. Its steps stay in the
+     * history. It must be neither released nor staged.
+     *
+     * @return the other versions that hold one of its files, which therefore stays. On one tenant's repository, it names no
+     *     other tenant's.
+     */
+    public List<SkillVersion> purge(String name, int number) {
+        return new Deletion(replica, tenant)
+                .purge(name, number).stream()
+                        .filter(holder -> tenant.isEmpty()
+                                || holder.tenant().orElse(tenant).equals(tenant))
+                        .toList();
+    }
+
+    /** Like {@link #purge(String, int)}, for an operator: the version may be any tenant's, and so may those in the result. */
+    public List<SkillVersion> purge(SkillVersion version) {
+        String owner = version.tenant().orElse("");
+        if (!tenant.isEmpty() && !owner.equals(tenant)) {
+            throw new IllegalArgumentException("A tenant's repository can purge only that tenant's versions.");
+        }
+        return tenant.isEmpty()
+                ? new Deletion(replica, owner).purge(version.name(), version.number())
+                : purge(version.name(), version.number());
+    }
+
     /** Returns the names that have a history, in order. */
     public List<String> names() {
         return histories().all().stream().map(SkillVersion::name).distinct().toList();
@@ -217,36 +253,71 @@ public final class SkillRepository {
 
     /** Opens one of a version's {@link SkillVersion#files() files}, whatever its status. */
     public InputStream open(String name, int number, String path) {
-        return new ByteArrayInputStream(replica.files().read(version(name, number), path));
+        return new ByteArrayInputStream(replica.files().read(withFiles(name, number), path));
     }
 
     /**
-     * Returns the files in which a version differs from the released one, each path with {@code added}, {@code changed}
-     * or {@code removed}. If none is released, every file is added.
+     * Returns the files in which a version differs from the released one, each path with {@code added}, {@code changed} or
+     * {@code removed}. If none is released, every file is added.
      */
     public SortedMap<String, String> diff(String name, int number) {
-        Histories histories = histories();
-        Map<String, Manifest.File> after =
-                histories.version(name, number).content().files();
-        Map<String, Manifest.File> before = histories
-                .released(name)
-                .<Map<String, Manifest.File>>map(released -> released.content().files())
-                .orElse(Map.of());
         SortedMap<String, String> differences = new TreeMap<>();
-        before.forEach((path, file) -> {
-            if (!file.equals(after.get(path))) {
-                differences.put(path, after.containsKey(path) ? "changed" : "removed");
-            }
-        });
-        after.keySet().stream()
-                .filter(path -> !before.containsKey(path))
-                .forEach(path -> differences.put(path, "added"));
+        compare(
+                name,
+                number,
+                (path, before, after) ->
+                        differences.put(path, before == null ? "added" : after == null ? "removed" : "changed"));
         return Collections.unmodifiableSortedMap(differences);
+    }
+
+    /**
+     * Returns the same as a unified diff. A binary file is only named, and so is any that would take the text beyond four
+     * megabytes. Without {@code io.github.java-diff-utils:java-diff-utils}, each changed file is shown whole.
+     */
+    public String patch(String name, int number) {
+        UnifiedDiff patch = new UnifiedDiff();
+        compare(name, number, patch::add);
+        return patch.toString();
+    }
+
+    private interface Difference {
+        void accept(String path, @Nullable Side before, @Nullable Side after);
+    }
+
+    private void compare(String name, int number, Difference each) {
+        Histories histories = histories();
+        SkillVersion version = histories.version(name, number);
+        Map<String, Side> after = sides(version);
+        Map<String, Side> before = histories
+                .released(name)
+                .filter(released -> version.status() != Status.PURGED)
+                .map(this::sides)
+                .orElse(Map.of());
+        // SKILL.md comes first, so that no other file can crowd it out of a patch.
+        Stream.of(Set.of(FileNames.SKILL_FILE), new TreeSet<>(after.keySet()), before.keySet())
+                .flatMap(Set::stream)
+                .distinct()
+                .forEach(path -> {
+                    Side old = before.get(path);
+                    Side now = after.get(path);
+                    if (!Objects.equals(old == null ? null : old.file(), now == null ? null : now.file())) {
+                        each.accept(path, old, now);
+                    }
+                });
+    }
+
+    private Map<String, Side> sides(SkillVersion version) {
+        Map<String, Side> sides = new TreeMap<>();
+        version.content()
+                .files()
+                .forEach((path, file) ->
+                        sides.put(path, new Side(file, () -> replica.files().read(version, path, file))));
+        return sides;
     }
 
     /** Returns a zip of a version, with its folder at the top. Publishing it gives the same digest. */
     public InputStream export(String name, int number) {
-        SkillVersion version = version(name, number);
+        SkillVersion version = withFiles(name, number);
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
             for (String path : version.files()) {
@@ -263,11 +334,23 @@ public final class SkillRepository {
 
     /** Adds one of any number of listeners. On one tenant's repository, it hears only of that tenant. */
     public Subscription addListener(Listener listener) {
-        return replica.listeners.add((version, remote) -> {
-            if (tenant.isEmpty() || version.tenant().equals(Optional.of(tenant))) {
-                listener.onStep(version, remote);
-            }
-        });
+        return replica.listeners.add(
+                tenant.isEmpty()
+                        ? listener
+                        : (version, remote) -> {
+                            if (version.tenant().equals(Optional.of(tenant))) {
+                                listener.onStep(version, remote);
+                            }
+                        });
+    }
+
+    private SkillVersion withFiles(String name, int number) {
+        SkillVersion version = version(name, number);
+        if (version.status() == Status.PURGED) {
+            throw new SkillException(
+                    "Version " + number + " of " + Text.quote(name) + " was purged, so it has no files.");
+        }
+        return version;
     }
 
     private Histories histories() {

@@ -161,6 +161,10 @@ public final class SkillVersion {
         return stored.content().get();
     }
 
+    StoredContent stored() {
+        return stored;
+    }
+
     StoredContent.Summary summary() {
         return stored.summary();
     }

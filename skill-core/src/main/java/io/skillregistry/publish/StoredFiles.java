@@ -1,5 +1,7 @@
 package io.skillregistry.publish;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.Manifest;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.content.Blobs;
@@ -17,6 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,24 +35,29 @@ final class StoredFiles {
     private static final int BATCH_BYTES = 4 << 20;
 
     private final RepositoryStore store;
-    private final boolean cached;
+
     private final Runnable onDamageChanged;
     private final Map<String, Manifest.File> damaged = new ConcurrentHashMap<>();
     private volatile boolean cacheFailed;
 
-    /** This replica's copy of what it has read from a database, so that a chat needs neither that nor heap. Guarded by this. */
+    /** This replica's copy of what it has read from the store, so that a chat needs neither that nor heap. Guarded by this. */
     private @Nullable Blobs cache;
 
     private long trimAt = MIN_TRIM;
 
+    /** Counts the purges, so that bytes which were read before one are not cached after it. */
+    private volatile int purges;
+
+    /** Held while a file that is larger than a batch is on the heap, so that many at once cannot fill it. */
+    private final ReentrantLock large = new ReentrantLock(true);
+
     StoredFiles(RepositoryStore store, Runnable onDamageChanged) {
         this.store = store;
-        // A folder is as quick to read as a copy of it would be.
-        this.cached = !(store instanceof FolderStore);
+
         this.onDamageChanged = onDamageChanged;
     }
 
-    /** Returns one file of a version. From a database, it fetches the version's other files along with it. */
+    /** Returns one file of a version. It fetches the version's other files along with it. */
     byte[] read(SkillVersion version, String path) {
         Manifest.File file = version.content()
                 .file(path)
@@ -57,7 +67,7 @@ final class StoredFiles {
 
     /** Does the same for any file that is stored for the version. The path is for messages. */
     byte[] read(SkillVersion version, String path, Manifest.File file) {
-        if (cached && !hasCopy(file)) {
+        if (!hasCopy(file)) {
             prefetch(version.storedFiles());
         }
         byte[] bytes = StoreCall.run(store, () -> copyOf(file)).orElse(null);
@@ -81,22 +91,25 @@ final class StoredFiles {
         return version.content().file(path).filter(this::hasCopy).isPresent();
     }
 
-    /** Copies from a database the files that this replica does not have yet. */
+    /** Copies the files that this replica does not have yet. */
     void prefetch(Collection<Manifest.File> files) {
-        if (cached) {
-            batches(files.stream().filter(file -> !hasCopy(file)).toList())
-                    .forEach(batch -> fetch(batch).forEach(this::putInCache));
-        }
+        eachBatch(files.stream().filter(file -> !hasCopy(file)).toList(), this::fetchIntoCache);
     }
 
-    private synchronized void putInCache(String hash, byte[] bytes) {
-        try {
-            if (cached) {
-                cache = cache != null ? cache : new Blobs();
-                cache.put(new ByteArrayInputStream(bytes), () -> hash);
+    private void fetchIntoCache(List<Manifest.File> batch) {
+        int before = purges;
+        Map<String, byte[]> fetched = fetch(batch);
+        synchronized (this) {
+            try {
+                for (String hash : before == purges ? fetched.keySet() : Set.<String>of()) {
+                    cache = cache != null ? cache : new Blobs();
+                    if (!cache.has(hash)) {
+                        cache.put(new ByteArrayInputStream(requireNonNull(fetched.get(hash))), () -> hash);
+                    }
+                }
+            } catch (IOException e) {
+                cacheFailed(e);
             }
-        } catch (IOException e) {
-            cacheFailed(e);
         }
     }
 
@@ -110,26 +123,23 @@ final class StoredFiles {
         cacheFailed = true;
     }
 
-    /** Drops the copies that are not of released files, whenever the cache has grown to twice its size. */
-    void trim(Supplier<Stream<Manifest.File>> released) {
+    /** Drops the copies that are not of served files: after a purge, and whenever the cache has grown to twice its size. */
+    void trim(Supplier<Stream<Manifest.File>> served, boolean purged) {
         synchronized (this) {
-            if (cache == null || cache.size() <= trimAt) {
+            if (purged) {
+                purges++;
+            }
+            if (cache == null || (cache.size() <= trimAt && !purged)) {
                 return;
             }
         }
-        Set<String> wanted = released.get().map(Manifest.File::id).collect(Collectors.toSet());
+        Set<String> wanted = served.get().map(Manifest.File::id).collect(Collectors.toSet());
         synchronized (this) {
             try (Blobs old = cache) {
                 if (old != null) {
                     cache = null;
-                    Blobs kept = new Blobs();
-                    for (String id : wanted) {
-                        if (old.has(id)) {
-                            kept.put(old.open(id), () -> id);
-                        }
-                    }
-                    cache = kept;
-                    trimAt = 2 * kept.size() + MIN_TRIM;
+                    cache = copy(old, wanted);
+                    trimAt = 2 * cache.size() + MIN_TRIM;
                 }
             } catch (IOException e) {
                 cacheFailed(e);
@@ -137,10 +147,20 @@ final class StoredFiles {
         }
     }
 
+    /** Returns new blobs with only some of the old ones, which is the one way to delete any. */
+    static Blobs copy(Blobs old, Set<String> wanted) throws IOException {
+        Blobs kept = new Blobs();
+        for (String id : wanted) {
+            if (old.has(id)) {
+                kept.put(old.open(id), () -> id);
+            }
+        }
+        return kept;
+    }
+
     /** Throws unless the store itself holds every file of a version, which other replicas will have to read. */
     void verify(SkillVersion version) {
-        batches(version.content().files().values())
-                .forEach(batch -> fetch(batch).forEach(this::putInCache));
+        eachBatch(version.content().files().values(), this::fetchIntoCache);
         List<String> paths = damagedPaths(version);
         if (!paths.isEmpty()) {
             throw new StateStoreException(damage(version, paths.get(0)), null);
@@ -158,7 +178,7 @@ final class StoredFiles {
     }
 
     void write(Collection<Manifest.File> files, Bytes bytes) {
-        for (List<Manifest.File> batch : batches(files)) {
+        eachBatch(files, batch -> {
             Set<String> intact = Set.copyOf(readIntact(batch).keySet());
             StoreCall.run(store, () -> {
                 Map<String, byte[]> missing = new HashMap<>();
@@ -173,7 +193,7 @@ final class StoredFiles {
                 return true;
             });
             batch.forEach(file -> setDamaged(file, false));
-        }
+        });
     }
 
     private Map<String, byte[]> readIntact(List<Manifest.File> batch) {
@@ -198,7 +218,7 @@ final class StoredFiles {
 
     /** Reads the damaged files again, in case they have been restored. */
     void recheck() {
-        batches(damaged.values()).forEach(this::fetch);
+        eachBatch(damaged.values(), this::fetch);
     }
 
     boolean hasDamage() {
@@ -217,6 +237,18 @@ final class StoredFiles {
         return "The stored bytes of " + Text.quote(path) + " in version " + version.number() + " of "
                 + Text.quote(version.name())
                 + " are missing or do not match their hash. Publish the same content again, or restore the repository.";
+    }
+
+    private void eachBatch(Collection<Manifest.File> files, Consumer<List<Manifest.File>> work) {
+        for (List<Manifest.File> batch : batches(files)) {
+            Lock turn = batch.get(0).size() > BATCH_BYTES ? large : new ReentrantLock();
+            turn.lock();
+            try {
+                work.accept(batch);
+            } finally {
+                turn.unlock();
+            }
+        }
     }
 
     private static List<List<Manifest.File>> batches(Collection<Manifest.File> files) {

@@ -4,7 +4,7 @@ import io.skillregistry.publish.SkillVersion;
 import org.springframework.context.ApplicationEvent;
 
 /**
- * A version was published, released, rejected or withdrawn. A step of this replica is published on the thread that took
+ * A step was taken on a version, such as publishing, releasing or purging it. A step of this replica is published on the thread that took
  * it, once it is durable and in effect. Other replicas' steps follow in order on a background thread. Steps that are taken
  * while the application starts are held back until its listeners are registered. What a listener throws is logged, and the
  * step stands.

@@ -43,6 +43,7 @@ public final class VersionOperations {
         STAGE,
         UNSTAGE,
         WITHDRAW,
+        PURGE,
         RELEASE_COMMIT,
         REJECT_COMMIT
     }
@@ -84,6 +85,7 @@ public final class VersionOperations {
         Map<String, Object> described = describe(version);
         described.put("files", version.files());
         described.put("diff", own.diff(name, number));
+        described.put("patch", own.patch(name, number));
         extensions.forEach(extension -> extension.describe(own, version, described));
         return described;
     }
@@ -134,6 +136,12 @@ public final class VersionOperations {
                                 .tenants(StringUtils.tokenizeToStringArray(tenants, ",")));
             case UNSTAGE -> own.unstage(name, number);
             case WITHDRAW -> own.withdraw(name, number);
+            case PURGE ->
+                more.put(
+                        "heldBy",
+                        repository.purge(version).stream()
+                                .map(VersionOperations::identify)
+                                .toList());
             case RELEASE_COMMIT -> more.put("versions", describe(own.release(commitOf(version))));
             case REJECT_COMMIT -> more.put("versions", describe(own.reject(commitOf(version), why)));
         }

@@ -1,11 +1,13 @@
 package io.skillregistry.spring.jdbc;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.Registry;
 import io.skillregistry.SkillState;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillRepositoryBuilder;
+import io.skillregistry.spring.internal.Sha256;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -137,6 +140,51 @@ final class Place implements AutoCloseable {
         }
         if (cluster != null) {
             cluster.close();
+        }
+    }
+
+    /** Returns all that is stored, with each byte as one character. */
+    String everything() throws IOException {
+        if (cluster != null) {
+            return Stream.of("skill_repository_log", "skill_repository_file")
+                    .flatMap(table -> cluster
+                            .jdbc
+                            .query("SELECT content FROM " + table, (row, n) -> new String(row.getBytes(1), ISO_8859_1))
+                            .stream())
+                    .collect(Collectors.joining());
+        }
+        StringBuilder all = new StringBuilder();
+        try (Stream<Path> files = Files.walk(Path.of(address))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                all.append(Files.readString(file, ISO_8859_1));
+            }
+        }
+        return all.toString();
+    }
+
+    /** Edits an entry as a person would, who in a database also mends its hash. */
+    void editEntry(int number, UnaryOperator<String> edit) throws IOException {
+        if (cluster == null) {
+            Path file = Path.of(address, "log", String.format(Locale.ROOT, "%010d.json", number));
+            Files.writeString(file, edit.apply(Files.readString(file)));
+        } else {
+            byte[] old = cluster.jdbc.queryForObject(
+                    "SELECT content FROM skill_repository_log WHERE entry_number = ?", byte[].class, number);
+            byte[] edited = edit.apply(new String(old, UTF_8)).getBytes(UTF_8);
+            cluster.jdbc.update(
+                    "UPDATE skill_repository_log SET content = ?, entry_hash = ? WHERE entry_number = ?",
+                    edited,
+                    Sha256.hex(edited),
+                    number);
+        }
+    }
+
+    /** Deletes the copy of the last entry, which a restore takes back in time along with the log. */
+    void deleteHead() throws IOException {
+        if (cluster == null) {
+            Files.delete(Path.of(address, "log", ".head"));
+        } else {
+            deleteEntry(-1);
         }
     }
 }

@@ -326,8 +326,8 @@ class RepositoryContractTest {
         }
         Service other = place.start("bob");
         assertThat(other.connections().asked)
-                .as("the check of the tables, the log, and every SKILL.md")
-                .hasValue(3);
+                .as("the check of the tables, four for the log, and one for every SKILL.md")
+                .hasValue(6);
         other.registry().skillInvocationPrompt("s1");
         String digest = other.registry().require("s1").digest();
         other.connections().asked.set(0);

@@ -1,0 +1,80 @@
+package io.skillregistry.publish;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class PatchTest extends RepositoryFixture {
+
+    @Test
+    void aPatchShowsEachChangedLineAndNamesWhatItCannotShow() {
+        start();
+        repository.publish(
+                zip("SKILL.md", text("a", "1\n2\n3\n4\n5\n6\n7\n8\n"), "gone", "x\n", "same", "y", "ends", "z\n"));
+        repository.release("a", 1);
+        repository.publish(zip(
+                "SKILL.md",
+                text("a", "1\n2\n3\n4\nfive\n6\n7\n8\n"),
+                "same",
+                "y",
+                "ends",
+                "z",
+                "image",
+                "\0",
+                "scripts/run",
+                "@@\n",
+                "big",
+                "x".repeat(5 << 20)));
+        assertThat(repository.patch("a", 2)).isEqualTo("""
+                diff --git a/SKILL.md b/SKILL.md
+                --- a/SKILL.md
+                +++ b/SKILL.md
+                @@ -6,7 +6,7 @@
+                 2
+                 3
+                 4
+                -5
+                +five
+                 6
+                 7
+                 8
+                diff --git a/big b/big
+                new file mode 100644
+                Files /dev/null and b/big differ, and are too large to show. Export the version.
+                diff --git a/ends b/ends
+                --- a/ends
+                +++ b/ends
+                @@ -1,1 +1,1 @@
+                -z
+                +z
+                \\ No newline at end of file
+                diff --git a/image b/image
+                new file mode 100644
+                Binary files /dev/null and b/image differ
+                diff --git a/scripts/run b/scripts/run
+                new file mode 100755
+                --- /dev/null
+                +++ b/scripts/run
+                @@ -0,0 +1,1 @@
+                +@@
+                diff --git a/gone b/gone
+                deleted file mode 100644
+                --- a/gone
+                +++ /dev/null
+                @@ -1,1 +0,0 @@
+                -x
+                """);
+        assertThat(repository.patch("a", 1)).isEmpty();
+    }
+
+    @Test
+    void aFileThatIsTooLongToSearchShowsAsReplaced() {
+        start();
+        repository.publish(zip("SKILL.md", text("a", ""), "long", "a\n".repeat(200_000)));
+        repository.release("a", 1);
+        repository.publish(zip("SKILL.md", text("a", ""), "long", "b\n".repeat(200_000)));
+        assertThat(repository.patch("a", 2))
+                .contains("@@ -1,200000 +1,200000 @@\n-a\n")
+                .endsWith("+b\n");
+    }
+}
