@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ final class BubblewrapSandbox implements Sandbox {
     private static final String ADVICE = """
             Bubblewrap must be 0.8 or later, and needs Bash, util-linux and the right to create namespaces. Docker and \
             unprivileged pods withhold that right, and on Ubuntu 24.04 bwrap needs an AppArmor profile that allows \
-            "userns". Grant it, or set skills.shell.sandbox=container, or supply a Sandbox of your own.""";
+            "userns". Grant it, or set skills.shell.sandbox=container or kubernetes.""";
 
     private static final long WATCH_MILLIS = 50;
     private static final int CAP_SYS_ADMIN = 21;
@@ -30,13 +31,13 @@ final class BubblewrapSandbox implements Sandbox {
     private final boolean privileged;
     private final BubblewrapMounts mounts;
 
-    BubblewrapSandbox() {
+    BubblewrapSandbox(Collection<Path> service) {
         this.bwrap = Host.find("bwrap")
                 .orElseThrow(() -> new IllegalStateException("Scripts cannot run, because bwrap is not on the PATH."
                         + " On Linux, install the package bubblewrap. Elsewhere, set skills.shell.sandbox=container."));
         String capabilities = ProcessStatus.of(ProcessHandle.current()).text("CapEff");
         this.privileged = Host.isRoot() && (Long.parseUnsignedLong("0" + capabilities, 16) >> CAP_SYS_ADMIN & 1) == 1;
-        this.mounts = new BubblewrapMounts();
+        this.mounts = new BubblewrapMounts(service);
     }
 
     /** The kernel ends the sandbox when the thread that started it ends, so one platform thread must stay in here. */

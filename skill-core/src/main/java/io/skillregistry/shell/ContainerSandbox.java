@@ -153,6 +153,9 @@ final class ContainerSandbox implements Sandbox {
         for (Path folder : job.mounts()) {
             command.add(mount(folder, folder.toString()) + ",readonly");
         }
+        for (var packages : NodePackages.atTheRoot(job.mounts()).entrySet()) {
+            command.add(mount(packages.getValue(), packages.getKey().toString()) + ",readonly");
+        }
         command.addAll(options);
         addAll(command, "--workdir=" + WORK, "--entrypoint=/bin/sh", image, "-c", start);
         return command;

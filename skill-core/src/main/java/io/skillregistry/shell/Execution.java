@@ -34,13 +34,11 @@ final class Execution {
                             "(?i)(can't|cannot) fork|fork: (retry: )?Resource temp|can't start new thread|BlockingIOError: \\[Errno 11]"),
             Limit.DISK, Pattern.compile("File too large|File size limit exceeded"));
 
-    private final ShellSettings settings;
-    private final WorkingFolder folder;
+    private final Workspace workspace;
     private final HeadAndTail output;
 
-    Execution(ShellSettings settings, WorkingFolder folder) {
-        this.settings = settings;
-        this.folder = folder;
+    Execution(ShellSettings settings, Workspace workspace) {
+        this.workspace = workspace;
         this.output = new HeadAndTail(settings.output());
     }
 
@@ -48,25 +46,15 @@ final class Execution {
         return output.text();
     }
 
-    /** Returns when the script is gone. An interrupt cancels it too, and stays set. The folder's lock must be held. */
-    Exit run(Sandbox sandbox, String script, Duration timeout, BooleanSupplier cancelled) throws IOException {
-        Sandbox.Job job = new Sandbox.Job(
-                script,
-                folder.skills.folder,
-                folder.work,
-                folder.tmp,
-                settings.mounts(),
-                settings.network(),
-                settings.memory(),
-                settings.processes(),
-                settings.disk(),
-                output);
+    /** Returns when the script is gone. An interrupt cancels it too, and stays set.  */
+    Exit run(String script, Duration timeout, BooleanSupplier cancelled) throws IOException {
+
         CompletableFuture<Exit> exit = new CompletableFuture<>();
         AtomicBoolean begun = new AtomicBoolean();
         Future<?> runner = Host.WORKERS.execute("skill-shell-command", () -> {
             try {
                 if (!begun.getAndSet(true)) {
-                    exit.complete(sandbox.run(job));
+                    exit.complete(workspace.run(script, output));
                 }
             } catch (Throwable e) {
                 exit.completeExceptionally(e);
@@ -94,7 +82,8 @@ final class Execution {
                 .completeOnTimeout(false, STOP_TIME.toSeconds(), TimeUnit.SECONDS)
                 .join();
         if (!stopped) {
-            folder.abandon();
+            workspace.abandon();
+            throw new IOException("The sandbox did not stop a script, which may still be running");
         }
     }
 
@@ -110,7 +99,7 @@ final class Execution {
                     return new Exit(KILLED, null);
                 } else if (System.nanoTime() - deadline >= 0) {
                     return new Exit(KILLED, Limit.TIME);
-                } else if (FileTrees.isLargerThan(settings.disk(), folder.work, folder.tmp)) {
+                } else if (workspace.isFull()) {
                     return new Exit(KILLED, Limit.DISK);
                 }
             }

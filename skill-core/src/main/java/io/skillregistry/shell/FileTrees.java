@@ -23,27 +23,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileTrees {
 
-    /** Each entry counts as at least this much, so that the limit on bytes also limits their number. */
-    static final long BLOCK = 4096;
-
     interface Visitor {
 
-        /** Returns whether to go into the entry, if it is a folder. */
+        /** Returns whether to go on. */
         boolean visit(Path entry, PosixFileAttributes attributes) throws IOException;
     }
 
     private FileTrees() {}
 
-    /** Visits what lies below a folder, and gives the service back any right that a script took from it. */
-    static void walk(Path folder, Visitor visitor) throws IOException {
-        List<Path> pending = new ArrayList<>(List.of(folder));
-        grant(folder, Files.readAttributes(folder, PosixFileAttributes.class, NOFOLLOW_LINKS));
+    /** Visits what lies below some folders, and gives the service back any right that a script took from it. */
+    static void walk(List<Path> folders, Visitor visitor) throws IOException {
+        List<Path> pending = new ArrayList<>(folders);
         while (!pending.isEmpty()) {
             try (var entries = Files.newDirectoryStream(pending.remove(pending.size() - 1))) {
                 for (Path entry : entries) {
                     var attributes = Files.readAttributes(entry, PosixFileAttributes.class, NOFOLLOW_LINKS);
                     grant(entry, attributes);
-                    if (visitor.visit(entry, attributes) && attributes.isDirectory()) {
+                    if (!visitor.visit(entry, attributes)) {
+                        return;
+                    } else if (attributes.isDirectory()) {
                         pending.add(entry);
                     }
                 }
@@ -55,7 +53,7 @@ final class FileTrees {
         Set<PosixFilePermission> rights = attributes.permissions();
         if ((attributes.isDirectory() || attributes.isRegularFile())
                 && rights.addAll(
-                        PosixFilePermissions.fromString(attributes.isDirectory() ? "rwx------" : "r--------"))) {
+                        PosixFilePermissions.fromString(attributes.isDirectory() ? "rwx------" : "rw-------"))) {
             Files.setPosixFilePermissions(entry, rights);
         }
     }
@@ -67,7 +65,8 @@ final class FileTrees {
 
     /** Measures folders that may be changing. One that a script has made unreadable, or too deep to name, counts as too large. */
     static boolean isLargerThan(long bytes, Path... folders) throws IOException {
-        long[] room = {bytes};
+        // The folders themselves and the one for outputs do not count.
+        long[] room = {bytes + 3 * Listing.BLOCK, Listing.budgetForNames(bytes)};
         for (Path folder : folders) {
             Files.walkFileTree(folder, new SimpleFileVisitor<>() {
                 @Override
@@ -77,7 +76,10 @@ final class FileTrees {
 
                 @Override
                 public FileVisitResult visitFile(Path entry, BasicFileAttributes attributes) {
-                    return take(Math.max(BLOCK, attributes.size()));
+                    room[1] -= Listing.ENTRY_OVERHEAD
+                            + entry.toString().length()
+                            - folder.toString().length();
+                    return take(room[1] < 0 ? Long.MAX_VALUE : Math.max(Listing.BLOCK, attributes.size()));
                 }
 
                 @Override
@@ -85,7 +87,7 @@ final class FileTrees {
                     return take(
                             e instanceof AccessDeniedException
                                             || entry.toString().length() > 4000
-                                    ? bytes + 1
+                                    ? Long.MAX_VALUE
                                     : 0);
                 }
 

@@ -14,12 +14,12 @@ public interface MadeFile {
         return (Sandbox.WORK + "/" + path()).startsWith(Sandbox.OUTPUTS + "/");
     }
 
-    /** Returns its size in bytes when the request's last command ended. */
+    /** Returns its size in bytes when the request last changed it. */
     long size();
 
     /**
-     * Opens the file as it is now; the caller closes the stream. Do so soon after the request, because a later turn may
-     * change the file. If a command is running in the folder, this waits for it.
+     * Opens the file; the caller closes the stream. An output is as its request left it. Any other file is as it is now, so
+     * a later turn may have changed it, and this waits for a command that is running in the folder.
      *
      * @throws java.nio.file.NoSuchFileException if it has been deleted, cleaned up or replaced by a link
      */

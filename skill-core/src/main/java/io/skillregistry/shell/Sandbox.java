@@ -4,6 +4,7 @@ import io.skillregistry.shell.ShellCommand.Limit;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +76,17 @@ public interface Sandbox {
      * @throws IllegalStateException if {@code bwrap} is not on the {@code PATH}
      */
     static Sandbox bubblewrap() {
-        return new BubblewrapSandbox();
+        return bubblewrap(List.of());
+    }
+
+    /**
+     * Does the same for a service with files among the system's, as in {@code /usr/share/app}. Its working and home
+     * folders and its class path are hidden in any case.
+     *
+     * @param service more of its files and folders, which no script is to see
+     */
+    static Sandbox bubblewrap(Collection<Path> service) {
+        return new BubblewrapSandbox(service);
     }
 
     /**

@@ -4,44 +4,70 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.runtime.Poll;
+import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
-import java.nio.file.Files;
+import io.skillregistry.shell.Workspaces.Owner;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one implementation of {@link SkillShell}. */
 final class ShellEngine implements SkillShell {
 
     private static final Duration CLEAN_UP_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration POD_CLEAN_UP_INTERVAL = Duration.ofMinutes(1);
 
-    final Sandbox sandbox;
     final ShellSettings settings;
+    final ScriptEnvironment environment;
+    final CommandSlots slots;
+    final Workspaces workspaces;
+    final @Nullable Pods pods;
+
+    /** This machine's folders. They hold drafts and the copies of outputs, even if the workspaces are elsewhere. */
     final WorkingFolders folders;
-    final Semaphore running;
+
+    /** The number of open requests that use each folder. */
+    private final Map<Owner, Integer> requests = new ConcurrentHashMap<>();
 
     private final Subscription cleaner;
+    private final Subscription podCleaner;
     private volatile boolean closed;
 
-    ShellEngine(Sandbox sandbox, ShellSettings settings, Clock clock) {
-        this.sandbox = sandbox;
+    ShellEngine(@Nullable Sandbox sandbox, @Nullable KubernetesSandbox cluster, ShellSettings settings, Clock clock) {
         this.settings = settings;
-        this.running = new Semaphore(settings.commands(), true);
-        this.folders = new WorkingFolders(settings, clock);
+        this.environment = new ScriptEnvironment(settings);
+        this.slots = new CommandSlots(settings.commands());
+        this.folders = new WorkingFolders(sandbox, settings, clock, requests::containsKey);
+        Pods remote = cluster == null ? null : new Pods(cluster, settings, folders, requests.keySet());
+        this.pods = remote;
+        this.workspaces = remote == null ? folders : remote;
+        Poll podPoll = new Poll("clean-up of pods", POD_CLEAN_UP_INTERVAL, 1, clock);
+        this.podCleaner = remote == null
+                ? () -> {}
+                : podPoll.repeat(Host.WORKERS, "skill-shell-cleaner", false, () -> {
+                    logFailure(remote::cleanUp);
+                    podPoll.succeeded();
+                });
         Poll poll = new Poll("clean-up of working folders", CLEAN_UP_INTERVAL, 1, clock);
         this.cleaner = poll.repeat(Host.WORKERS, "skill-shell-cleaner", false, () -> {
-            folders.cleanUp();
+            logFailure(folders::cleanUp);
             poll.succeeded();
         });
     }
 
     @Override
     public boolean allows(Skill skill) {
-        return (skill.scope() == SkillScope.TENANT ? settings.tenantSkills() : settings.skills())
-                .stream().anyMatch(pattern -> pattern.matches(skill.fullName()));
+        return skill.scope() == SkillScope.TENANT
+                ? settings.tenantSkills().stream().anyMatch(pattern -> pattern.matches(skill.fullName()))
+                : settings.skills().stream().map(NamePattern::pattern).anyMatch(skill::isGrantedBy);
     }
 
     @Override
@@ -49,11 +75,15 @@ final class ShellEngine implements SkillShell {
         if (settings.skills().isEmpty() && settings.tenantSkills().isEmpty()) {
             return List.of("No skill may run commands. Name some in skills.shell.skills.");
         }
-        return settings.skills().stream()
+        Stream<String> unused = settings.skills().stream()
                 .filter(pattern -> skills.stream().map(Skill::fullName).noneMatch(pattern::matches))
                 .map(pattern -> "The pattern " + Text.quote(pattern.pattern())
-                        + " in skills.shell.skills matches no skill. Use a full name, with * for any text.")
-                .toList();
+                        + " in skills.shell.skills matches no skill. Use a full name, with * for any text.");
+        Stream<String> withheld = skills.stream()
+                .filter(skill -> settings.skills().stream().anyMatch(pattern -> pattern.matches(skill.fullName()))
+                        && !allows(skill))
+                .flatMap(skill -> skill.definition().whyNoGrants().stream());
+        return Stream.concat(unused, withheld).toList();
     }
 
     @Override
@@ -69,7 +99,8 @@ final class ShellEngine implements SkillShell {
     @Override
     public String description() {
         return "Each command starts anew in the working folder " + Sandbox.WORK + ", which holds the user's files. Save"
-                + " the files that the user should get there. Only it and " + Sandbox.TMP + " can be written, and their"
+                + " the results that the user should get in " + Sandbox.OUTPUTS + ", and nothing else there. Only "
+                + Sandbox.WORK + " and " + Sandbox.TMP + " can be written, and their"
                 + " files stay for later commands, but no process, variable or cd does. A command is stopped after "
                 + settings.timeout().toMillis() / 1000.0 + " s."
                 + (settings.network() ? "" : " There is no network, so nothing can be installed.");
@@ -81,28 +112,59 @@ final class ShellEngine implements SkillShell {
     }
 
     @Override
+    public long imageSize() {
+        return settings.imageSize();
+    }
+
+    @Override
     public void delete(@Nullable String tenant, String conversation) {
-        folders.delete(key(tenant, conversation));
+        try {
+            folders.deleteAll(key -> Objects.equals(tenant, key.tenant()) && conversation.equals(key.conversation()));
+            workspaces.delete(new Owner(tenant, conversation, ""));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
     }
 
     @Override
     public void deleteTenant(String tenant) {
-        folders.deleteAll(key -> key.get(0).equals(Optional.of(tenant)));
+        try {
+            folders.deleteTenant(tenant);
+            workspaces.deleteTenant(tenant);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
     }
 
     @Override
     public void close() {
         closed = true;
         cleaner.close();
-        folders.close();
+        podCleaner.close();
+        logFailure(folders::close);
     }
 
     boolean isClosed() {
         return closed;
     }
 
-    static List<Object> key(@Nullable String tenant, Object conversation) {
-        return List.of(Optional.ofNullable(tenant), conversation);
+    /** Notes that a request starts (1) or ends (-1) its use of a folder, which is not evicted meanwhile. */
+    void count(Owner key, int change) {
+        requests.merge(key, change, (before, more) -> before + more == 0 ? null : before + more);
+    }
+
+    interface CleanUp {
+        void run() throws IOException, InterruptedException;
+    }
+
+    static void logFailure(CleanUp work) {
+        try {
+            work.run();
+        } catch (IOException e) {
+            Host.LOG.log(System.Logger.Level.WARNING, "Cannot clean up after scripts. " + e.getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     Optional<String> refusal(ShellCommand command) {
@@ -124,25 +186,5 @@ final class ShellEngine implements SkillShell {
                 Host.LOG.log(System.Logger.Level.WARNING, "A listener for commands failed; the request goes on.", e);
             }
         }
-    }
-
-    /** Returns a command with its whole environment in front, so that it is the same in every sandbox. */
-    String script(List<Skill> inForce, String command) {
-        Skill latest = inForce.get(inForce.size() - 1);
-        StringBuilder path = new StringBuilder();
-        settings.mounts().stream()
-                .map(mount -> mount.resolve("bin"))
-                .filter(Files::isDirectory)
-                .forEach(bin -> path.append(bin).append(':'));
-        // Numeric libraries would start a thread for each of the machine's cores, and so meet the limits.
-        return "export HOME=" + Sandbox.TMP + " USER=nobody LANG=C.UTF-8 PYTHONUNBUFFERED=1 OMP_NUM_THREADS=2"
-                + " PATH=" + quote(path.toString()) + "\"$PATH\""
-                + " CLAUDE_SKILL_DIR=" + quote(directory(latest))
-                + " CLAUDE_PLUGIN_ROOT=" + quote(pluginDirectory(latest))
-                + "\n" + command;
-    }
-
-    static String quote(String text) {
-        return "'" + text.replace("'", "'\\''") + "'";
     }
 }

@@ -3,22 +3,29 @@ package io.skillregistry.shell;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.internal.content.FileNames;
+import io.skillregistry.internal.content.LimitedInput;
 import io.skillregistry.internal.text.Text;
+import io.skillregistry.shell.Listing.Entry;
+import io.skillregistry.shell.Listing.Kind;
 import io.skillregistry.shell.ShellCommand.Limit;
 import io.skillregistry.shell.ShellCommand.Result;
-import io.skillregistry.shell.WorkingFolder.Entry;
+import io.skillregistry.shell.Workspaces.Owner;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.TimeUnit;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,21 +35,25 @@ import org.jspecify.annotations.Nullable;
 public final class ShellSession implements AutoCloseable {
 
     private static final String CANCELLED = "The command was stopped, because its request has ended.";
+    private static final String REPLACED =
+            "The working folder was lost, so its earlier files are gone. Make them again,"
+                    + " and ask the user for those that you cannot make.";
 
     private final ShellEngine shell;
-    private final @Nullable String tenant;
-    private final @Nullable String conversation;
-    private final Object key;
-    private final Map<Path, MadeFile> made = new ConcurrentSkipListMap<>();
+    private final Owner key;
+    private final MadeFiles made;
     private volatile boolean closed;
-    private @Nullable WorkingFolder folder;
+    private volatile String folderId = "";
+    private volatile boolean lost;
+    private volatile boolean lossUntold;
+    private boolean joined;
     private int calls;
 
     ShellSession(ShellEngine shell, @Nullable String tenant, @Nullable String conversation) {
         this.shell = shell;
-        this.tenant = tenant;
-        this.conversation = conversation;
-        this.key = ShellEngine.key(tenant, conversation == null ? new Object() : conversation);
+        this.key = new Owner(
+                tenant, conversation, conversation == null ? UUID.randomUUID().toString() : "");
+        this.made = new MadeFiles(shell, key);
     }
 
     /**
@@ -56,15 +67,149 @@ public final class ShellSession implements AutoCloseable {
                 .filter(split -> !split.isEmpty())
                 .orElseThrow(() -> new IllegalArgumentException(
                         Text.quote(path) + " is not in the working folder. Give a file name, with no '..'."));
-        try {
-            if (!enter().put(steps, content)) {
-                throw new IllegalArgumentException(
-                        Text.quote(path) + " does not fit in the working folder, which holds "
-                                + ShellSettings.size(shell.settings.disk()) + ". Raise skills.shell.disk.");
+        if (!store(Sandbox.WORK + "/" + String.join("/", steps), content, false)) {
+            throw new IllegalArgumentException(Text.quote(path) + " does not fit in the working folder, which holds "
+                    + ShellSettings.size(shell.settings.disk()) + ". Raise skills.shell.disk.");
+        }
+    }
+
+    /**
+     * Writes a file for a model, as a command could. It counts among the files made. The caller closes the stream.
+     *
+     * @param path a path as a script would give it, in the working folder or {@code /tmp}
+     * @throws IllegalArgumentException if the path is another, leads through a link or names a folder, or if the file does
+     *     not fit. The message is for the model.
+     */
+    public void write(String path, InputStream content) throws IOException {
+        if (!store(absolute(path), content, true)) {
+            throw new IllegalArgumentException("The file does not fit in the working folder, which holds "
+                    + ShellSettings.size(shell.settings.disk()) + ". Delete files first.");
+        }
+    }
+
+    /**
+     * Opens a file for a model, by a path as {@link #write} takes it. The caller closes the stream.
+     *
+     * @throws NoSuchFileException if there is none
+     */
+    public InputStream read(String path) throws IOException {
+        String file = absolute(path);
+        return withWorkspace(false, workspace -> {
+            Listing listing = workspace.list();
+            refuseObstacle(listing, file);
+            return workspace.open(
+                    Optional.ofNullable(listing.entries.get(file)).orElseThrow(() -> new NoSuchFileException(file)));
+        });
+    }
+
+    private static String absolute(String path) {
+        Deque<String> steps = new ArrayDeque<>();
+        String start = path.startsWith("~/") ? Sandbox.TMP + path.substring(1) : path;
+        for (String step : (start.startsWith("/") ? start : Sandbox.WORK + "/" + start).split("/", -1)) {
+            if (step.equals("..")) {
+                steps.pollLast();
+            } else if (!step.isEmpty() && !step.equals(".")) {
+                steps.addLast(step);
             }
+        }
+        String file = "/" + String.join("/", steps);
+        if (!file.startsWith(Sandbox.WORK + "/") && !file.startsWith(Sandbox.TMP + "/")) {
+            throw new IllegalArgumentException(
+                    "Give the path of a file in " + Sandbox.WORK + " or " + Sandbox.TMP + ".");
+        } else if (file.indexOf('\0') >= 0
+                || file.length() > 1000
+                || steps.stream().anyMatch(step -> step.length() > 255)) {
+            throw new IllegalArgumentException("Give a shorter path, with no NUL character.");
+        }
+        return file;
+    }
+
+    /** Returns the step of a path that is not a folder, or the path itself if that is not a plain file. */
+    private static Optional<String> obstacle(Listing listing, String path) {
+        return Stream.iterate(path, step -> !step.isEmpty(), Listing::parent)
+                .filter(step -> {
+                    Entry entry = listing.entries.get(step);
+                    return entry != null && entry.kind() != (step.equals(path) ? Kind.FILE : Kind.FOLDER);
+                })
+                .findFirst();
+    }
+
+    private static void refuseObstacle(Listing listing, String path) {
+        obstacle(listing, path).ifPresent(step -> {
+            throw new IllegalArgumentException(
+                    Text.quote(step) + " is not a " + (step.equals(path) ? "plain file" : "folder")
+                            + ", and this tool follows no link. Give a file's own path, or use Bash.");
+        });
+    }
+
+    /** Returns false, and changes nothing, if there is no room. The content is read before the folder is locked. */
+    private boolean store(String path, InputStream content, boolean byModel) throws IOException {
+        Path draft = shell.folders.draft();
+        IOException tooLarge = new IOException("The file is larger than skills.shell.disk");
+        try {
+            long size = Files.copy(new LimitedInput(content, shell.settings.disk(), () -> tooLarge), draft);
+            return withWorkspace(true, workspace -> {
+                Listing before = workspace.list();
+                if (byModel) {
+                    refuseObstacle(before, path);
+                }
+                Entry replaced = before.entries.get(path);
+                long added = Stream.iterate(Listing.parent(path), step -> step.lastIndexOf('/') > 0, Listing::parent)
+                        .filter(folder -> !before.entries.containsKey(folder))
+                        .count();
+                long growth = added * Listing.BLOCK
+                        + Math.max(Listing.BLOCK, size)
+                        - (replaced == null ? 0 : Math.max(Listing.BLOCK, replaced.size()));
+                if (!before.hasRoom(growth, (added + 1) * (Listing.ENTRY_OVERHEAD + path.length()))) {
+                    return false;
+                }
+                workspace.delete(
+                        obstacle(before, path).map(before.entries::get).stream().toList());
+                workspace.write(path, draft);
+                Listing after = workspace.list();
+                made.update(workspace, byModel ? before : after, after);
+                return true;
+            });
+        } catch (IOException e) {
+            if (e.equals(tooLarge)) {
+                return false;
+            }
+            throw e;
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    private interface Work<T> {
+        T in(Workspace workspace) throws IOException, InterruptedException;
+    }
+
+    private <T> T withWorkspace(boolean create, Work<T> work) throws IOException {
+        try {
+            enter();
+            try (Workspace workspace = open(create, shell.settings.timeout().multipliedBy(2))
+                    .orElseThrow(() -> new IOException("Commands keep running in the working folder"))) {
+                return work.in(workspace);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("The wait for the working folder was interrupted");
         } finally {
             leave();
         }
+    }
+
+    private Optional<Workspace> open(boolean create, Duration patience) throws IOException, InterruptedException {
+        Optional<Workspace> opened = shell.workspaces.open(key, create, patience);
+        opened.ifPresent(workspace -> {
+            String id = workspace.id();
+            if (!folderId.isEmpty() && !folderId.equals(id)) {
+                lost = true;
+                lossUntold = true;
+            }
+            folderId = id;
+        });
+        return opened;
     }
 
     /**
@@ -74,14 +219,21 @@ public final class ShellSession implements AutoCloseable {
      *     left out, and the command does not run if none is left. Their states are the caller's to check.
      */
     public Result run(List<Skill> skills, String command) {
-        Call call = new Call(skills.stream().filter(shell::allows).toList(), command);
+        return run(skills, List.of(), command);
+    }
+
+    /**
+     * Does the same with more files.
+     *
+     * @param readable skills that the model may read. Those that lie inside the skills in force are there too.
+     */
+    public Result run(List<Skill> skills, List<Skill> readable, String command) {
+        Call call = new Call(skills.stream().filter(shell::allows).toList(), readable, command);
         Result result;
         try {
             result = call.run();
         } catch (IOException | SkillException e) {
-            // The reason may name paths of this machine, so only the log gets it.
-            Host.LOG.log(System.Logger.Level.WARNING, "A command could not run. " + e.getMessage(), e);
-            result = call.notRun(null, "Commands cannot run just now. Go on without them, and tell the user.");
+            result = call.notRun(null, adviceFor(e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             result = call.notRun(null, CANCELLED);
@@ -90,9 +242,31 @@ public final class ShellSession implements AutoCloseable {
         return result;
     }
 
-    /** Returns the files that this session's commands made or changed in the working folder, sorted by path. */
+    /** Logs a failure of this session, and returns what to tell a model. The cause may name this machine's paths. */
+    public String adviceFor(Exception failure) {
+        Host.LOG.log(System.Logger.Level.WARNING, "The sandbox failed. " + failure.getMessage(), failure);
+        if (failure instanceof Workspaces.Unavailable known) {
+            return known.advice;
+        }
+        return "Commands cannot run just now. Go on without them, and tell the user.";
+    }
+
+    /** Returns the files that this session made or changed in the working folder, sorted by path. */
     public List<MadeFile> filesMade() {
-        return List.copyOf(made.values());
+        return made.all();
+    }
+
+    /** Returns what tells the working folder from one that takes its place, or "" if it does not exist here. */
+    public String folderId() throws IOException {
+        if (folderId.isEmpty()) {
+            folderId = shell.workspaces.id(key);
+        }
+        return folderId;
+    }
+
+    /** Returns whether the working folder was replaced while this session used it, as when its pod was evicted. */
+    public boolean hasLostFolder() {
+        return lost;
     }
 
     /**
@@ -108,60 +282,57 @@ public final class ShellSession implements AutoCloseable {
         leave();
     }
 
-    private synchronized WorkingFolder enter() throws IOException {
+    private synchronized void enter() throws IOException {
         calls++;
-        if (closed) {
+        if (closed || shell.isClosed()) {
             throw new IOException("The request has ended.");
+        } else if (!joined) {
+            joined = true;
+            shell.count(key, 1);
+            shell.count(made.copies, 1);
         }
-        folder = shell.folders.use(key, folder == null);
-        return folder;
     }
 
     /** The last call to end after the session was closed gives the folder up. */
     private void leave() {
-        WorkingFolder ended;
         synchronized (this) {
-            ended = --calls == 0 && closed ? folder : null;
-            folder = ended == null ? folder : null;
-        }
-        if (ended != null) {
-            if (conversation == null && made.isEmpty()) {
-                shell.folders.delete(key);
-            } else if (conversation == null) {
-                WorkingFolders.keepOnly(ended, made.keySet());
+            if (--calls > 0 || !closed || !joined) {
+                return;
             }
-            shell.folders.leave(key);
+            joined = false;
         }
-    }
-
-    private record Made(WorkingFolder folder, Path file, long size) implements MadeFile {
-
-        @Override
-        public String path() {
-            return file.toString();
+        if (key.conversation() == null) {
+            ShellEngine.logFailure(() -> {
+                if (!made.areAllCopied() && !shell.isClosed()) {
+                    try (Workspace workspace = open(false, shell.settings.timeout())
+                            .orElseThrow(() -> new IOException("The working folder is busy"))) {
+                        made.copy(workspace, file -> true);
+                    }
+                }
+            });
+            ShellEngine.logFailure(() -> shell.workspaces.delete(key));
         }
-
-        @Override
-        public InputStream open() throws IOException {
-            return folder.open(file);
-        }
-
-        @Override
-        public String toString() {
-            return file + " (" + size + " bytes)";
-        }
+        shell.count(key, -1);
+        shell.count(made.copies, -1);
     }
 
     /** One command on its way through the checks, the queue and the sandbox. */
     private final class Call {
 
         private final List<Skill> skills;
+        private final List<Skill> inner;
         private final long start = System.nanoTime();
         private ShellCommand command;
 
-        Call(List<Skill> skills, String text) {
+        Call(List<Skill> skills, List<Skill> readable, String text) {
             this.skills = skills;
-            this.command = new ShellCommand(text, Map.of(), tenant, conversation);
+            this.inner = readable.stream()
+                    .filter(other -> skills.stream()
+                            .anyMatch(skill -> skill.definition()
+                                    .pathTo(other.definition())
+                                    .isPresent()))
+                    .toList();
+            this.command = new ShellCommand(text, Map.of(), key.tenant(), key.conversation());
         }
 
         Result run() throws IOException, InterruptedException {
@@ -169,8 +340,10 @@ public final class ShellSession implements AutoCloseable {
                 return notRun(null, "No skill that may run commands is loaded. Load one that fits the task first.");
             }
             Map<String, String> digests = new LinkedHashMap<>();
-            skills.forEach(skill -> digests.put(skill.fullName(), skill.digest()));
-            command = new ShellCommand(command.text(), Collections.unmodifiableMap(digests), tenant, conversation);
+            Stream.concat(inner.stream().filter(other -> !skills.contains(other)), skills.stream())
+                    .forEach(skill -> digests.put(skill.fullName(), skill.digest()));
+            command = new ShellCommand(
+                    command.text(), Collections.unmodifiableMap(digests), key.tenant(), key.conversation());
             Optional<String> refusal = command.text().indexOf('\0') >= 0
                     ? Optional.of("It holds a NUL character.")
                     : shell.refusal(command);
@@ -181,62 +354,61 @@ public final class ShellSession implements AutoCloseable {
                 return notRun(null, CANCELLED);
             }
             try {
-                return runInTurn(enter());
+                enter();
+                return runInTurn();
             } finally {
                 leave();
             }
         }
 
-        private Result runInTurn(WorkingFolder place) throws IOException, InterruptedException {
-            long deadline = System.nanoTime() + shell.settings.timeout().toNanos() / 2;
-            if (!place.lock.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-                return notRun(Limit.COMMANDS, shell.settings.advice(Limit.COMMANDS));
-            }
-            try {
-                if (!shell.running.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+        private Result runInTurn() throws IOException, InterruptedException {
+            Duration patience = shell.settings.timeout().dividedBy(2);
+            long deadline = System.nanoTime() + patience.toNanos();
+            try (Workspace workspace = open(true, patience).orElse(null)) {
+                if (workspace == null || !shell.slots.acquire(key.tenant(), deadline)) {
                     return notRun(Limit.COMMANDS, shell.settings.advice(Limit.COMMANDS));
                 }
                 try {
-                    return isCancelled() ? notRun(null, CANCELLED) : runIn(place);
+                    return isCancelled() ? notRun(null, CANCELLED) : runIn(workspace);
                 } finally {
-                    shell.running.release();
+                    shell.slots.release(key.tenant());
                 }
-            } finally {
-                place.lock.unlock();
             }
         }
 
-        private Result runIn(WorkingFolder place) throws IOException {
-            place.create();
-            if (!place.skills.update(skills, command.skills())) {
+        private Result runIn(Workspace workspace) throws IOException, InterruptedException {
+            if (!workspace.show(new SkillCopy(skills, inner, command.skills()))) {
                 return notRun(null, "A skill's files changed just as the command was to run. Try it again.");
             }
-            Map<Path, Entry> before = place.list().orElse(Map.of());
-            Execution execution = new Execution(shell.settings, place);
+            Listing before = workspace.list();
+            Execution execution = new Execution(shell.settings, workspace);
             Sandbox.Exit exit = execution.run(
-                    shell.sandbox, shell.script(skills, command.text()), shell.settings.timeout(), this::isCancelled);
+                    shell.environment.script(skills, command.skills(), command.text()),
+                    shell.settings.timeout(),
+                    this::isCancelled);
 
             Limit limit = exit.limit();
             String note = limit != null ? shell.settings.advice(limit) : isCancelled() ? CANCELLED : "";
-            Map<Path, Entry> after = place.list().orElse(null);
-            if (after == null || (limit == Limit.DISK && exit.code() == Execution.KILLED)) {
-                place.deleteGrowthSince(before);
-                after = place.list().orElse(Map.of());
-                limit = Limit.DISK;
-                note = shell.settings.advice(limit) + " The files that it made or enlarged were deleted.";
-            }
-            noteFilesMade(place, before, after);
-            return new Result(command, exit.code(), execution.output(), limit, note, elapsed());
-        }
-
-        private void noteFilesMade(WorkingFolder place, Map<Path, Entry> before, Map<Path, Entry> after) {
-            made.keySet()
-                    .removeIf(path -> !Objects.equals(before.get(path), after.get(path)) || !after.containsKey(path));
-            after.forEach((path, entry) -> {
-                if (entry.isFile() && path.startsWith(place.work) && !entry.equals(before.get(path))) {
-                    made.put(path, new Made(place, place.work.relativize(path), entry.size()));
+            // The files have to be put in order even for a thread that was interrupted.
+            boolean interrupted = Thread.interrupted();
+            try {
+                Listing after = workspace.list();
+                if (after.isOverLimit() || (limit == Limit.DISK && exit.code() == Execution.KILLED)) {
+                    after = before.restore(workspace, after);
+                    limit = Limit.DISK;
+                    note = shell.settings.advice(limit)
+                            + " The files that it made were deleted. If that was not enough,"
+                            + " those that it enlarged were cut back to their earlier size.";
                 }
-            });
+                made.update(workspace, before, after);
+            } finally {
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
+            }
+            note = lossUntold ? (REPLACED + " " + note).strip() : note;
+            lossUntold = false;
+            return new Result(command, exit.code(), execution.output(), limit, note, elapsed());
         }
 
         private boolean isCancelled() {

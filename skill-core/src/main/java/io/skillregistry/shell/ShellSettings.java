@@ -5,6 +5,7 @@ import io.skillregistry.shell.ShellCommand.Limit;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
 /** What {@link SkillShell.Builder} collected. Sizes are in bytes. */
 record ShellSettings(
@@ -14,10 +15,12 @@ record ShellSettings(
         Duration timeout,
         boolean network,
         List<Path> mounts,
+        Map<String, String> environment,
         long memory,
         int processes,
         long disk,
         int output,
+        long imageSize,
         int commands,
         Path directory,
         Duration maxAge,
@@ -35,7 +38,7 @@ record ShellSettings(
                 "The command met the limit of " + processes + " processes and threads. Run fewer at once.";
             case DISK ->
                 "The command met the disk limit of " + size(disk) + " for " + Sandbox.WORK + " and " + Sandbox.TMP
-                        + " together. Write less, or delete files first.";
+                        + " together, or made too many files. Write less, or delete files first.";
             case OUTPUT ->
                 "The output is over the limit of " + size(output)
                         + ", so its middle is left out. Send it to a file, and read the parts that you need.";

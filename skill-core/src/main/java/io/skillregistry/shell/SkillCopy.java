@@ -1,5 +1,6 @@
 package io.skillregistry.shell;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -9,125 +10,165 @@ import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.content.FolderWriter;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.load.SkillFolder;
-import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.text.Text;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
- * The folder that a script sees as {@code /skills}. It is a copy of just the files that the skills serve, so it holds no
- * hidden file, link or other skill, is the same from every source, and cannot change while a script runs.
+ * What a script sees as {@code /skills}. It is a copy of just the files that the skills serve, so it holds no hidden file,
+ * link or other skill, is the same from every source, and cannot change while a script runs.
  */
 final class SkillCopy {
 
-    final Path folder;
+    private static final int LONGEST_SCRIPT = 2 << 20;
 
-    private final long limit;
-    private List<Object> copied = List.of();
-    private Set<String> files = Set.of();
-    private volatile long size;
+    /** These are matched against bytes, one to a character. */
+    private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
 
-    SkillCopy(Path folder, long limit) {
-        this.folder = folder;
-        this.limit = limit;
+    private static final Pattern SCRIPT_NAME = Pattern.compile("(?is).*\\.(?:(?:ba|z|k)?sh|awk|sed)");
+
+    /** Equal for two copies that hold the same. */
+    final String stamp;
+
+    private final SortedMap<String, Skill> placed = new TreeMap<>();
+
+    /** The files that belong to no skill, such as a library that a plugin's skills share. */
+    private final SortedMap<String, Node> shared = new TreeMap<>();
+
+    private final Map<String, String> digests;
+
+    /**
+     * Plans a copy.
+     *
+     * @param inner skills that are shown only where they lie inside one of the others
+     * @param digests what each skill must hold, by its full name
+     */
+    SkillCopy(List<Skill> skills, List<Skill> inner, Map<String, String> digests) throws IOException {
+        this.digests = digests;
+        for (Skill skill : skills) {
+            for (Skill other : inner) {
+                skill.definition()
+                        .pathTo(other.definition())
+                        .ifPresent(path -> placed.put(pathOf(skill) + "/" + path, other));
+            }
+            // Each upload has its own version of the shared files, and so its own top, but its siblings lie there too.
+            for (Skill other : skills) {
+                String plugin = other.definition().plugin();
+                if (!plugin.isEmpty() && plugin.equals(skill.definition().plugin()) && other.scope() == skill.scope()) {
+                    placed.putIfAbsent(topOf(skill) + below(other, source(other).node()), other);
+                }
+            }
+            placed.put(pathOf(skill), skill);
+            for (var file : source(skill).commonFiles().entrySet()) {
+                String folder =
+                        topOf(skill) + below(skill, requireNonNull(source(skill).common()));
+                shared.put(folder + "/" + file.getKey(), file.getValue());
+            }
+        }
+        StringBuilder all = new StringBuilder();
+        placed.forEach((path, skill) -> all.append(path + "\0" + digests.get(skill.fullName()) + "\0"));
+        for (var file : shared.entrySet()) {
+            all.append(file.getKey() + "\0" + file.getValue().attributes().stamp() + "\0");
+        }
+        this.stamp = ContentDigest.sha256(all.toString().getBytes(UTF_8));
     }
 
     /** Returns the path below {@code /skills} of a skill's plugin, or of the skill itself if it is in none. */
     static String topOf(Skill skill) {
-        boolean alone = source(skill).tree().plugin() == null;
-        String name = alone ? skill.fullName() : skill.namespace();
-        if (alone && name.matches("[a-z0-9][a-z0-9._-]{0,63}")) {
+        Node plugin = source(skill).plugin();
+        String name = plugin == null ? skill.fullName() : skill.definition().plugin();
+        if (plugin == null && name.matches("[a-z0-9][a-z0-9._-]{0,63}")) {
             return name;
         }
+        // Only in a plugin scope does a name stand for one folder of shared files.
+        boolean byName = source(skill).tree().plugin() != null;
+        String owner = plugin == null ? "" : skill.scope() + (byName ? "" : " " + plugin.location());
         // No plain name has an @, so no skill can take another's folder.
-        String hash = ContentDigest.sha256(((alone ? "" : skill.scope()) + "/" + name).getBytes(UTF_8));
-        return Text.cut(name.replaceAll("[^A-Za-z0-9-]", "_"), 64) + "@" + hash.substring(0, 8);
+        String hash = ContentDigest.sha256((owner + "/" + name).getBytes(UTF_8));
+        return Text.cut((name.isEmpty() ? "set" : name).replaceAll("[^A-Za-z0-9-]", "_"), 64) + "@"
+                + hash.substring(0, 8);
     }
 
     /** Returns the path below {@code /skills} of a skill's own folder. */
     static String pathOf(Skill skill) {
-        return pathOf(source(skill).node(), skill);
+        return topOf(skill) + below(skill, source(skill).node());
     }
 
-    private static String pathOf(Node folder, Skill skill) {
+    private static String below(Skill skill, Node folder) {
         return SkillFolder.steps(source(skill).pluginOrOwnFolder(), folder).stream()
-                .reduce(topOf(skill), (path, step) -> path + "/" + step);
+                .reduce("", (path, step) -> path + "/" + step);
     }
 
     private static SkillFolder source(Skill skill) {
         return skill.definition().folder();
     }
 
-    long size() {
-        return size;
-    }
-
-    /**
-     * Makes the copy hold these skills and no others.
-     *
-     * @param digests what each skill must hold, by its full name
-     * @return false if one holds something else, because its folder was edited just now
-     */
-    boolean update(List<Skill> skills, Map<String, String> digests) throws IOException {
-        List<Object> wanted = new ArrayList<>(List.of(digests));
-        // These are the files of a plugin that belong to none of its skills, such as a library that they share.
-        Map<String, Node> shared = new TreeMap<>();
-        for (Skill skill : skills) {
-            wanted.add(pathOf(skill));
-            source(skill)
-                    .commonFiles()
-                    .forEach((path, file) -> shared.put(
-                            pathOf(requireNonNull(source(skill).tree().common()), skill) + "/" + path, file));
-        }
-        for (Map.Entry<String, Node> file : shared.entrySet()) {
-            wanted.add(List.of(file.getKey(), file.getValue().attributes().stamp()));
-        }
-        // A cleaner of temporary files takes them one by one, as each grows old.
-        if (wanted.equals(copied)
-                && Files.isDirectory(folder)
-                && files.stream().map(folder::resolve).allMatch(Files::exists)) {
-            return true;
-        }
-        delete();
-        // Jars and many zips do not say which files are executable, so here all are.
-        FolderWriter writer = new FolderWriter(
-                FileTrees.permit(Files.createDirectory(folder), "rwxr-xr-x"), limit, "skills.shell.disk");
-        for (Skill skill : skills) {
+    /** Fills an empty folder. Returns nothing if a skill differs from its digest, because it was edited just now. */
+    Optional<FolderWriter> writeTo(Path folder, long limit) throws IOException {
+        FolderWriter writer = new FolderWriter(folder, limit, "skills.shell.disk");
+        for (var each : placed.entrySet()) {
+            Skill skill = each.getValue();
+            String start = each.getKey() + "/";
             Map<String, String> hashes = new HashMap<>();
             hashes.put(
                     FileNames.SKILL_FILE,
-                    writer.write(pathOf(skill) + "/" + FileNames.SKILL_FILE, skill.open(FileNames.SKILL_FILE), true));
+                    write(writer, start + FileNames.SKILL_FILE, skill.open(FileNames.SKILL_FILE)));
             for (var file : source(skill).list().files().entrySet()) {
                 hashes.put(
                         file.getKey(),
-                        writer.write(
-                                pathOf(skill) + "/" + file.getKey(),
-                                file.getValue().node().open(),
-                                true));
+                        write(
+                                writer,
+                                start + file.getKey(),
+                                file.getValue().node().open()));
             }
             if (!ContentDigest.of(hashes).equals(digests.get(skill.fullName()))) {
-                return false;
+                return Optional.empty();
             }
         }
-        for (Map.Entry<String, Node> file : shared.entrySet()) {
-            writer.write(file.getKey(), file.getValue().open(), true);
+        for (var file : shared.entrySet()) {
+            write(writer, file.getKey(), file.getValue().open());
         }
-        files = writer.written();
-        size = writer.size();
-        copied = wanted;
-        return true;
+        return Optional.of(writer);
     }
 
-    void delete() throws IOException {
-        copied = List.of();
-        size = 0;
-        Scratch.delete(folder);
+    /**
+     * Writes a file, and returns the hash that it had in its source. A script saved on Windows gets the line ends that
+     * Linux needs. Jars and many zips do not say which files are executable, so here all are.
+     */
+    private static String write(FolderWriter writer, String path, InputStream content) throws IOException {
+        try (InputStream in = new BufferedInputStream(content)) {
+            if (writer.written().contains(path)) {
+                return ContentDigest.sha256(in, OutputStream.nullOutputStream());
+            }
+            in.mark(LONGEST_SCRIPT);
+            String start = new String(in.readNBytes(5), ISO_8859_1);
+            in.reset();
+            if (start.startsWith("#!")
+                    || start.equals(BYTE_ORDER_MARK + "#!")
+                    || SCRIPT_NAME.matcher(path).matches()) {
+                byte[] bytes = in.readNBytes(LONGEST_SCRIPT);
+                String text = new String(bytes, ISO_8859_1);
+                // An installer may carry an archive after its last line.
+                if (bytes.length < LONGEST_SCRIPT && text.indexOf('\0') < 0) {
+                    String unix = text.substring(text.startsWith(BYTE_ORDER_MARK) ? 3 : 0)
+                            .replaceAll("(?<!\r)\r++(?:(\n)|\\z)", "$1");
+                    writer.write(path, new ByteArrayInputStream(unix.getBytes(ISO_8859_1)), true);
+                    return ContentDigest.sha256(bytes);
+                }
+                in.reset();
+            }
+            return writer.write(path, in, true);
+        }
     }
 }

@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.skillregistry.Skill;
 import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.text.NamePattern;
+import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,7 @@ public interface SkillShell extends AutoCloseable {
      * waits for it.
      *
      * @param tenant the tenant's id, or null for a conversation with no tenant
+     * @throws java.io.UncheckedIOException if it is left
      */
     void delete(@Nullable String tenant, String conversation);
 
@@ -55,6 +59,9 @@ public interface SkillShell extends AutoCloseable {
     /** Returns what a model needs to know about where its commands run. */
     String description();
 
+    /** Returns the size in bytes of the largest image that a model is shown, which is 0 if it is shown none. */
+    long imageSize();
+
     /**
      * Starts a request, which costs nothing until it is used. An agent does this by itself. The caller closes the session.
      *
@@ -63,7 +70,7 @@ public interface SkillShell extends AutoCloseable {
      */
     ShellSession session(@Nullable String tenant, @Nullable String conversation);
 
-    /** Stops the commands that are running, and deletes every working folder. */
+    /** Stops the commands that are running, and deletes every working folder on this machine. Pods stay. */
     @Override
     void close();
 
@@ -76,9 +83,12 @@ public interface SkillShell extends AutoCloseable {
         private List<NamePattern> skills = List.of();
         private List<NamePattern> tenantSkills = List.of();
         private @Nullable Sandbox sandbox;
+        private @Nullable KubernetesSandbox cluster;
         private Duration timeout = Duration.ofSeconds(60);
         private boolean network;
         private List<Path> mounts = List.of();
+        private Map<String, String> environment = Map.of();
+        private long imageSize = 3 * MB;
         private long memory = 1024 * MB;
         private int processes = 128;
         private long disk = 256 * MB;
@@ -105,6 +115,13 @@ public interface SkillShell extends AutoCloseable {
         /** Sets the sandbox; by default, {@link Sandbox#bubblewrap()}. */
         public Builder sandbox(Sandbox sandbox) {
             this.sandbox = requireNonNull(sandbox, "sandbox");
+            this.cluster = null;
+            return this;
+        }
+
+        /** Runs commands in pods, in place of a {@link Sandbox}. */
+        public Builder kubernetes(KubernetesSandbox cluster) {
+            this.cluster = requireNonNull(cluster, "cluster");
             return this;
         }
 
@@ -126,6 +143,28 @@ public interface SkillShell extends AutoCloseable {
             this.mounts = folders.stream()
                     .map(folder -> folder.toAbsolutePath().normalize())
                     .toList();
+            return this;
+        }
+
+        /** Sets variables for every command. */
+        public Builder environment(Map<String, String> variables) {
+            variables.forEach((name, value) -> {
+                if (!name.matches("[A-Za-z_]\\w*") || value.indexOf('\0') >= 0) {
+                    throw new IllegalArgumentException(
+                            Text.quote(name) + " in skills.shell.environment is not a variable."
+                                    + " Name it with letters, digits and _, and give it a value with no NUL.");
+                }
+            });
+            this.environment = new TreeMap<>(variables);
+            return this;
+        }
+
+        /** Sets the largest image that {@code Read} shows the model; by default, 3 MB. Use 0 for a model that takes none. */
+        public Builder imageSize(long bytes) {
+            if (bytes < 0 || bytes > 16 * MB) {
+                throw new IllegalArgumentException("skills.shell.image-size must be from 0 to 16MB");
+            }
+            this.imageSize = bytes;
             return this;
         }
 
@@ -156,7 +195,7 @@ public interface SkillShell extends AutoCloseable {
             return this;
         }
 
-        /** Sets the most commands that run at once; by default, 4. */
+        /** Sets the most commands that run at once; by default, 4. One tenant gets half of them at most. */
         public Builder commands(int count) {
             this.commands = (int) atLeast(1, count, "commands", "1");
             return this;
@@ -200,14 +239,19 @@ public interface SkillShell extends AutoCloseable {
                     timeout,
                     network,
                     mounts,
+                    environment,
                     memory,
                     processes,
                     disk,
                     output,
+                    imageSize,
                     commands,
                     directory,
                     maxAge,
                     totalDisk);
+            if (cluster != null) {
+                return StartUp.start(null, cluster, settings, Clock.systemUTC());
+            }
             return StartUp.start(sandbox != null ? sandbox : Sandbox.bubblewrap(), settings, Clock.systemUTC());
         }
 

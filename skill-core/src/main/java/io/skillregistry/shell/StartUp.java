@@ -1,7 +1,10 @@
 package io.skillregistry.shell;
 
+import static io.skillregistry.shell.ScriptEnvironment.quote;
+
 import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.text.Text;
+import io.skillregistry.shell.Workspaces.Owner;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -10,15 +13,29 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a shell and proves that it works, so that a bad sandbox or setting fails the start and not a chat. */
 final class StartUp {
+
+    /** A first pod may have to pull a large image. */
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+    /** Starts the id of the request that tries the sandbox. */
+    static final String REQUEST = "skill-start-up-";
 
     private StartUp() {}
 
     /** Returns a shell that has run a first script, or throws and leaves nothing behind. */
     static ShellEngine start(Sandbox sandbox, ShellSettings settings, Clock clock) {
+        return start(sandbox, null, settings, clock);
+    }
+
+    /** Does the same with one of the two kinds of sandbox. */
+    static ShellEngine start(
+            @Nullable Sandbox sandbox, @Nullable KubernetesSandbox cluster, ShellSettings settings, Clock clock) {
         ShellEngine shell = null;
         try {
             if (!settings.directory()
@@ -31,11 +48,14 @@ final class StartUp {
             for (Path mount : settings.mounts()) {
                 checkMount(mount, directory);
             }
-            shell = new ShellEngine(sandbox, settings, clock);
+            shell = new ShellEngine(sandbox, cluster, settings, clock);
             runFirstScript(shell);
             Scratch.deleteAbandoned(settings.directory());
             return shell;
-        } catch (IOException e) {
+        } catch (IOException | InterruptedException e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
             if (shell != null) {
                 shell.close();
             }
@@ -63,30 +83,54 @@ final class StartUp {
     }
 
     /** Runs a first script, to prove that the sandbox works with these settings. */
-    private static void runFirstScript(ShellEngine shell) throws IOException {
-        ShellSettings settings = shell.settings;
+    private static void runFirstScript(ShellEngine shell) throws IOException, InterruptedException {
         StringBuilder script = new StringBuilder();
-        for (Path mount : settings.mounts()) {
+        for (Path mount : shell.settings.mounts()) {
             String advice = "Scripts cannot read " + mount + ". Let every user read it, as with chmod -R o+rX.";
-            script.append(
-                    "test -r " + ShellEngine.quote(mount.toString()) + " || echo " + ShellEngine.quote(advice) + "\n");
+            script.append("test -r " + quote(mount.toString()) + " || echo " + quote(advice) + "\n");
         }
-        Object key = new Object();
-        WorkingFolder folder = shell.folders.use(key, true);
-        folder.create();
-        folder.skills.update(List.of(), Map.of());
-        Execution execution = new Execution(settings, folder);
-        Sandbox.Exit exit = execution.run(
-                shell.sandbox, script + "echo ready > ready && cat ready", Duration.ofMinutes(1), () -> false);
-        if (exit.code() != 0 || !execution.output().strip().equals("ready")) {
+        Owner key = new Owner(null, null, REQUEST + UUID.randomUUID().toString());
+        try (Workspace workspace = shell.workspaces.open(key, true, PATIENCE).orElseThrow()) {
+            workspace.show(new SkillCopy(List.of(), List.of(), Map.of()));
+            String output = run(shell, workspace, script + "echo ready > ready && cat ready");
+            if (!output.equals("ready")) {
+                throw new IOException("A first command said: " + output);
+            }
+            if (!workspace.list().entries.containsKey(Sandbox.WORK + "/ready")) {
+                throw new IOException(
+                        "What a script writes does not reach the working folder. Set skills.shell.directory"
+                                + " to a folder that the sandbox shares with the service.");
+            }
+            if (shell.pods != null) {
+                shell.pods.checkNetwork((PodWorkspace) workspace);
+            } else if (workspace instanceof WorkingFolder folder && Host.isRoot()) {
+                shell.folders.scriptUser = Files.getOwner(folder.home.resolve("workdir/ready"));
+            }
+            Path python = shell.settings.mounts().stream()
+                    .filter(mount -> Files.exists(mount.resolve("pyvenv.cfg")))
+                    .findFirst()
+                    .orElse(null);
+            if (python != null) {
+                String program = python.resolve("bin/python").toString();
+                String advice = "Make the Python environment " + python + " with a Python that the sandbox has.";
+                shell.environment.pythonPath = run(
+                        shell,
+                        workspace,
+                        quote(program) + " -c " + quote(ScriptEnvironment.PYTHON_FOLDERS) + " || { echo "
+                                + quote(advice) + "; exit 1; }");
+            }
+        } finally {
+            ShellEngine.logFailure(() -> shell.workspaces.delete(key));
+        }
+    }
+
+    private static String run(ShellEngine shell, Workspace workspace, String script) throws IOException {
+        Execution execution = new Execution(shell.settings, workspace);
+        Sandbox.Exit exit = execution.run(script, Duration.ofMinutes(1), () -> false);
+        if (exit.code() != 0) {
             throw new IOException(
                     "A first command ended with code " + exit.code() + " and said: " + execution.output());
         }
-        if (!Files.exists(folder.work.resolve("ready"))) {
-            throw new IOException("What a script writes does not reach the working folder. Set skills.shell.directory"
-                    + " to a folder that the sandbox shares with the service.");
-        }
-
-        shell.folders.delete(key);
+        return execution.output().strip();
     }
 }

@@ -1,74 +1,71 @@
 package io.skillregistry.shell;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.internal.runtime.Scratch;
+import io.skillregistry.shell.Listing.Entry;
+import io.skillregistry.shell.Listing.Kind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.StandardOpenOption;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
-/**
- * The files of one conversation or request: its working folder, its {@code /tmp} and its copy of the skills. A command
- * holds the lock while it runs, so whoever else holds the lock knows that no script is changing the files.
- */
-final class WorkingFolder {
-
-    private static final long BLOCK = FileTrees.BLOCK;
-
-    /** What tells one state of a file from another. */
-    record Entry(boolean isFile, long size, Instant modified) {
-
-        static Entry of(BasicFileAttributes attributes) {
-            return new Entry(
-                    attributes.isRegularFile(),
-                    attributes.size(),
-                    attributes.lastModifiedTime().toInstant());
-        }
-    }
+/** A workspace on this machine, whose three folders a {@link Sandbox} is given. */
+final class WorkingFolder implements Workspace {
 
     final ReentrantLock lock = new ReentrantLock(true);
     final Path home;
-    final Path work;
-    final Path tmp;
-    final SkillCopy skills;
+    volatile Instant lastUse = Instant.MAX;
 
-    private final long capacity;
-    private volatile long used;
+    private final WorkingFolders all;
+    private final ShellSettings settings;
+    private final Path work;
+    private final Path tmp;
+    private final Path skills;
+    private volatile String id = "";
+    private final AtomicLong used = new AtomicLong();
+    private volatile long skillsSize;
+    private String shown = "";
+    private Set<String> shownFiles = Set.of();
 
     /** Set if a sandbox failed to stop a script. The lock then proves nothing, so the files are never touched again. */
     private volatile boolean lost;
 
-    WorkingFolder(Path home, long limit) {
+    WorkingFolder(WorkingFolders all, Path home) {
+        this.all = all;
+        this.settings = all.settings;
         this.home = home;
-        // The kernel cuts a file off at the last whole kilobyte within the limit, and such a file must count as too
-        // large.
-        this.capacity = limit - 1024;
-        this.work = home.resolve("work");
+        this.work = home.resolve("workdir");
         this.tmp = home.resolve("tmp");
-        this.skills = new SkillCopy(home.resolve("skills"), limit);
+        this.skills = home.resolve("skills");
     }
 
     /** Returns the bytes that it held when it was last measured. */
     long size() {
-        return used + skills.size() + 4 * BLOCK;
+        return used.get() + skillsSize + 4 * Listing.BLOCK;
     }
 
-    /** Gives the folder up, and throws to say so. */
-    void abandon() throws IOException {
+    @Override
+    public String id() {
+        return Files.isDirectory(work) ? id : "";
+    }
+
+    @Override
+    public void abandon() {
         lost = true;
-        checkNotLost();
     }
 
     private void checkNotLost() throws IOException {
@@ -83,134 +80,145 @@ final class WorkingFolder {
         if (!Files.isDirectory(home)) {
             FileTrees.permit(Files.createDirectory(home), "rwx------");
         }
+        id = Files.isDirectory(work) ? id : UUID.randomUUID().toString();
         for (Path folder : List.of(work, tmp)) {
             FileTrees.permit(Files.isDirectory(folder) ? folder : Files.createDirectory(folder), "rwxrwxrwx");
         }
     }
 
-    /** Lists what scripts can write, or nothing if that is over the limit. The lock must be held. */
-    Optional<Map<Path, Entry>> list() {
-        Map<Path, Entry> entries = new HashMap<>();
-        long[] total = {0};
-        try {
-            for (Path folder : List.of(work, tmp)) {
-                FileTrees.walk(folder, (path, attributes) -> {
-                    total[0] += Math.max(BLOCK, attributes.size());
-                    if (total[0] > capacity) {
-                        throw new IOException("The folder is over its limit");
-                    }
-                    entries.put(path, Entry.of(attributes));
-                    return true;
-                });
-            }
-        } catch (IOException e) {
-            // What cannot be measured, such as folders nested too deep for a path, counts as too large.
-            return Optional.empty();
+    @Override
+    public boolean show(SkillCopy copy) throws IOException {
+        // A cleaner of temporary files takes them one by one, as each grows old.
+        if (copy.stamp.equals(shown)
+                && Files.isDirectory(skills)
+                && shownFiles.stream().map(skills::resolve).allMatch(Files::exists)) {
+            return true;
         }
-        used = total[0];
-        return Optional.of(entries);
+        shown = "";
+        Scratch.delete(skills);
+        var written = copy.writeTo(FileTrees.permit(Files.createDirectory(skills), "rwxr-xr-x"), settings.disk());
+        written.ifPresent(writer -> {
+            shown = copy.stamp;
+            shownFiles = writer.written();
+            skillsSize = writer.size();
+        });
+        return written.isPresent();
     }
 
-    /** Deletes what is new or larger since a listing, so that the next command has room. The lock must be held. */
-    void deleteGrowthSince(Map<Path, Entry> before) throws IOException {
-        for (Path folder : List.of(work, tmp)) {
-            FileTrees.walk(folder, (path, attributes) -> {
-                Entry old = before.get(path);
-                boolean grown = old == null || (!attributes.isDirectory() && attributes.size() > old.size());
-                if (grown) {
-                    Scratch.delete(path);
-                }
-                return !grown;
+    @Override
+    public Sandbox.Exit run(String script, OutputStream output) throws IOException, InterruptedException {
+        return requireNonNull(all.sandbox)
+                .run(new Sandbox.Job(
+                        script,
+                        skills,
+                        work,
+                        tmp,
+                        settings.mounts(),
+                        settings.network(),
+                        settings.memory(),
+                        settings.processes(),
+                        settings.disk(),
+                        output));
+    }
+
+    @Override
+    public boolean isFull() throws IOException {
+        return FileTrees.isLargerThan(settings.disk(), work, tmp);
+    }
+
+    @Override
+    public Listing list() throws IOException {
+        checkNotLost();
+        Listing listing = new Listing(settings.disk());
+        try {
+            FileTrees.walk(List.of(work, tmp), (path, attributes) -> {
+                Path location = home.relativize(path);
+                Kind kind =
+                        attributes.isRegularFile() ? Kind.FILE : attributes.isDirectory() ? Kind.FOLDER : Kind.OTHER;
+                long inode = (Long) Files.getAttribute(path, "unix:ino", NOFOLLOW_LINKS);
+                String modified = attributes.lastModifiedTime().toString();
+                return listing.add("/" + location, new Entry(location, kind, inode, attributes.size(), modified));
             });
+        } catch (IOException e) {
+            listing.failed();
+        }
+        used.set(listing.bytes());
+        return listing;
+    }
+
+    @Override
+    public InputStream open(Entry entry) throws IOException {
+        Path file = home;
+        for (Path step : (Path) entry.location()) {
+            if (!Files.isDirectory(file, NOFOLLOW_LINKS)) {
+                throw new NoSuchFileException(entry.location().toString());
+            }
+            file = file.resolve(step);
+        }
+        if (!Files.isRegularFile(file, NOFOLLOW_LINKS)) {
+            throw new NoSuchFileException(entry.location().toString());
+        }
+        return Files.newInputStream(file, NOFOLLOW_LINKS);
+    }
+
+    @Override
+    public void write(String path, Path draft) throws IOException {
+        Path target = home.resolve(path.substring(1));
+        Path folder = home;
+        for (Path step : home.relativize(target.resolveSibling(""))) {
+            folder = folder.resolve(step);
+            if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+                all.giveToScripts(Files.createDirectory(folder));
+            }
+        }
+        Files.move(all.giveToScripts(draft), target, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(Collection<Entry> entries) throws IOException {
+        for (Entry entry : entries) {
+            Scratch.delete(home.resolve((Path) entry.location()));
         }
     }
 
-    /** Writes a file in place of whatever has its name. Returns false, and changes nothing, if there is no room. */
-    boolean put(List<String> steps, InputStream content) throws IOException {
-        Path draft = home.resolve("draft");
-        lock.lock();
-        try {
-            create();
-            Path target = work.resolve(String.join("/", steps));
-            Entry replaced = list().map(entries -> entries.get(target)).orElse(null);
-            long room = capacity - used - steps.size() * BLOCK + (replaced == null ? 0 : replaced.size());
-            if (copy(content, draft, room) > room) {
-                return false;
-            }
-            Path folder = work;
-            for (String step : steps.subList(0, steps.size() - 1)) {
-                folder = folder.resolve(step);
-                if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
-                    Files.deleteIfExists(folder);
-                    FileTrees.permit(Files.createDirectory(folder), "rwxrwxrwx");
-                }
-            }
-            Scratch.delete(target);
-            Files.move(FileTrees.permit(draft, "rw-rw-rw-"), target, StandardCopyOption.ATOMIC_MOVE);
-            return list().isPresent();
-        } finally {
-            try {
-                Files.deleteIfExists(draft);
-            } finally {
-                lock.unlock();
-            }
+    @Override
+    public void truncate(Entry file, long size) throws IOException {
+        try (FileChannel channel =
+                FileChannel.open(home.resolve((Path) file.location()), StandardOpenOption.WRITE, NOFOLLOW_LINKS)) {
+            channel.truncate(size);
         }
     }
 
-    /** Copies until the content ends or is past the room, and returns the number of bytes read. */
-    private static long copy(InputStream content, Path file, long room) throws IOException {
-        long total = 0;
-        try (OutputStream out = Files.newOutputStream(file)) {
-            byte[] buffer = new byte[16_384];
-            for (int count; total <= room && (count = content.read(buffer)) >= 0; total += count) {
-                out.write(buffer, 0, count);
-            }
-        }
-        return total;
+    /** Stores a copy of a file where no script runs, in a folder of its own. The lock must be held. */
+    Path keep(InputStream content, String name) throws IOException {
+        Path copy = Files.createTempDirectory(home, "").resolve(name);
+        Files.copy(content, copy);
+        used.addAndGet(Listing.BLOCK + Files.size(copy));
+        return copy;
     }
 
-    /** Opens a plain file of the working folder, if no step on the way to it is a link. */
-    InputStream open(Path path) throws IOException {
+    /** Deletes what {@link #keep} stored. The lock must be held. */
+    void discard(Path copy) throws IOException {
+        if (Files.exists(copy)) {
+            used.addAndGet(-Listing.BLOCK - Files.size(copy));
+            Scratch.delete(copy.resolveSibling(""));
+        }
+    }
+
+    /** Deletes it all, after any command that is running in it. */
+    void destroy() throws IOException {
         lock.lock();
         try {
             checkNotLost();
-            Path file = work;
-            for (Path step : path) {
-                if (!Files.isDirectory(file, NOFOLLOW_LINKS)) {
-                    throw new NoSuchFileException(path.toString());
-                }
-                file = file.resolve(step);
-            }
-            if (!Files.isRegularFile(file, NOFOLLOW_LINKS)) {
-                throw new NoSuchFileException(path.toString());
-            }
-            return Files.newInputStream(file, NOFOLLOW_LINKS);
+            Scratch.delete(home);
         } finally {
             lock.unlock();
         }
     }
 
-    /** Deletes everything but these files of the working folder. */
-    void keepOnly(Set<Path> files) throws IOException {
-        lock.lock();
-        try {
-            checkNotLost();
-            skills.delete();
-            Scratch.delete(files.isEmpty() ? home : tmp);
-            long[] total = {0};
-            if (!files.isEmpty()) {
-                FileTrees.walk(work, (path, attributes) -> {
-                    if (attributes.isDirectory() || files.contains(path)) {
-                        total[0] += Math.max(BLOCK, attributes.size());
-                    } else {
-                        Files.delete(path);
-                    }
-                    return true;
-                });
-            }
-            used = total[0];
-        } finally {
-            lock.unlock();
-        }
+    @Override
+    public void close() {
+        lastUse = all.clock.instant();
+        lock.unlock();
     }
 }

@@ -6,21 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.skillregistry.shell.ShellCommand.Limit;
 import io.skillregistry.shell.ShellCommand.Result;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("process")
 class BubblewrapSandboxTest extends SandboxContract {
-
-    @Override
-    Sandbox sandbox() {
-        return Programs.bubblewrap();
-    }
 
     @Override
     boolean sharesLoopback() {
@@ -103,5 +100,31 @@ class BubblewrapSandboxTest extends SandboxContract {
                 .withMessageContainingAll(
                         "never run without one", "bwrap: Can't find source path", "sandbox=container");
         assertThat(temp.resolve("shell")).isEmptyDirectory();
+    }
+
+    @Test
+    void allThatIsInstalledWithTheServiceIsHiddenAmongTheSystemsFolders() throws IOException {
+        sandbox();
+        for (String file : List.of("app/lib/app.jar", "app/application.yml", "single.jar", "fonts/font")) {
+            write("system/share/" + file, file + "\n");
+        }
+        Path share = temp.resolve("system/share");
+        BubblewrapMounts mounts = new BubblewrapMounts();
+        mounts.show(temp.resolve("system"), "share");
+        Stream.of("app/lib/app.jar", "single.jar", "later/uploads")
+                .map(share::resolve)
+                .forEach(mounts::hide);
+        write("system/share/later/uploads/acme", "an upload\n");
+        Path empty = Files.createDirectory(temp.resolve("empty"));
+        List<String> command = new ArrayList<>(List.of("bwrap", "--unshare-all"));
+        // The test's folder is below /tmp, where the job's own would cover it.
+        List<String> arguments = mounts.arguments(
+                new Sandbox.Job("", empty, empty, empty, List.of(), false, MB, 4, MB, OutputStream.nullOutputStream()));
+        arguments.replaceAll(argument -> argument.equals("/tmp") ? "/other" : argument);
+        command.addAll(arguments);
+        command.addAll(List.of("/bin/sh", "-c", "find " + share + " -type f -exec cat {} + 2>/dev/null"));
+
+        assertThat(Host.ask(Duration.ofSeconds(30), command).output()).isEqualTo("fonts/font");
+        assertThat(mounts.system).doesNotContainSequence("--ro-bind-try", "/usr/local/share");
     }
 }

@@ -1,19 +1,26 @@
 package io.skillregistry.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.shell.ShellCommand.Limit;
 import io.skillregistry.shell.ShellCommand.Result;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -43,17 +50,18 @@ abstract class SandboxContract extends ShellFixture {
     void onlyTheWorkingFolderAndTmpCanBeWritten() throws IOException {
         Path tool = FileTrees.permit(write("env/bin/tool", "#!/bin/sh\necho tool ran\n"), "rwxrwxrwx");
         FileTrees.permit(tool.getParent(), "rwxrwxrwx");
-        ShellSession session = session(builder -> builder.mounts(List.of(temp.resolve("env"))));
+        ShellSession session = session(builder -> isLocal() ? builder.mounts(List.of(temp.resolve("env"))) : builder);
 
         String output = output(session, """
-                tool
+                tool 2>/dev/null
                 for place in / /bin /data /etc /skills /skills/demo/scripts %s /tmp /workdir; do
                   touch $place/new 2>/dev/null && echo $place
                 done
                 (echo more >> /skills/demo/scripts/hello.sh) 2>/dev/null || echo unchanged
                 grep CapEff /proc/self/status""".formatted(tool.getParent()));
 
-        assertThat(output).isEqualTo("tool ran\n/tmp\n/workdir\nunchanged\nCapEff:\t0000000000000000\n");
+        assertThat(output)
+                .isEqualTo((isLocal() ? "tool ran\n" : "") + "/tmp\n/workdir\nunchanged\nCapEff:\t0000000000000000\n");
     }
 
     @Test
@@ -112,6 +120,11 @@ abstract class SandboxContract extends ShellFixture {
 
     /** Returns whether {@code network: true} shares the service's own loopback. */
     abstract boolean sharesLoopback();
+
+    /** Returns whether the working folders and the mounts are on the service's machine. */
+    boolean isLocal() {
+        return true;
+    }
 
     @Test
     void reachesNoServerUnlessTheNetworkIsOn() throws IOException {
@@ -237,7 +250,7 @@ abstract class SandboxContract extends ShellFixture {
         try {
             soon().until(() -> sleepers() == 2);
             shell().close();
-            assertThat(storedFiles()).contains("left");
+            assertThat(storedFiles().contains("left")).isEqualTo(isLocal());
         } finally {
             jvm.destroyForcibly().waitFor();
         }
@@ -259,5 +272,119 @@ abstract class SandboxContract extends ShellFixture {
             test.writeSkill();
             test.run(test.session(builder -> builder), arguments[2]);
         }
+    }
+
+    @Test
+    void theDiskLimitCostsNoEarlierFileEvenIfItWasAppendedToOrMoved() throws IOException {
+        ShellSession session = session(builder -> builder.disk(MB));
+        session.put("log.txt", bytes("earlier\n"));
+        session.put("input.txt", bytes("given\n"));
+
+        Result result =
+                run(session, "mkdir new; mv input.txt new; touch new/junk; head -c 4000000 /dev/zero >> log.txt");
+
+        assertThat(result.limit()).isEqualTo(Limit.DISK);
+        assertThat(output(session, "cat log.txt new/*")).isEqualTo("earlier\ngiven\n");
+    }
+
+    @Test
+    void manyEmptyFilesWithLongPathsMeetTheDiskLimit() throws IOException {
+        ShellSession session = session(builder -> builder);
+        session.put("input.txt", bytes("given"));
+
+        Result result = run(session, """
+                n=$(printf %0200d 0); for i in $(seq 15); do mkdir $n; cd $n; done
+                i=0; while [ $i -lt 60000 ]; do i=$((i + 1)); : > $n$i; done""");
+
+        assertThat(result.limit()).isEqualTo(Limit.DISK);
+        assertThat(result.note()).contains("too many files");
+        assertThat(session.filesMade()).isEmpty();
+        assertThat(output(session, "ls")).isEqualTo("input.txt\noutputs\n");
+    }
+
+    @Test
+    void foldersThatAScriptLockedOrNestedTooDeepAreStillReadAndDeleted() throws IOException {
+        ShellEngine shell = shell();
+        ShellSession session = shell.session(null, "chat");
+        output(session, "mkdir locked; echo made > 'locked/ä\nb'; chmod 0 locked/* locked");
+        assertThat(read(session.filesMade().get(0))).isEqualTo("made\n");
+
+        Result deep = run(session, "n=$(printf %0200d 0); for i in $(seq 30); do mkdir $n; cd -P $n; done");
+
+        assertThat(deep.limit()).isEqualTo(Limit.DISK);
+        assertThat(output(session, "ls")).isEqualTo("locked\noutputs\n");
+        shell.delete(null, "chat");
+        assertThat(storedFiles()).isEmpty();
+        assertThat(shell.session(null, "chat").folderId()).isEmpty();
+    }
+
+    @Test
+    void anOutputIsCurrentDuringItsRequestAndFrozenAfterIt() throws IOException {
+        ShellEngine shell = shell();
+        ShellSession first = shell.session("acme", "chat");
+        output(first, "echo draft > outputs/report; echo x > outputs/dropped; echo x > scratch");
+        MadeFile report = first.filesMade().get(1);
+        output(first, "echo finished > outputs/report; rm outputs/dropped");
+        assertThat(read(report)).isEqualTo("finished\n");
+        assertThat(report.size()).isEqualTo(9);
+        first.close();
+
+        output(shell.session("acme", "chat"), "echo later > outputs/report");
+
+        assertThat(first.filesMade())
+                .filteredOn(MadeFile::isOutput)
+                .extracting(MadeFile::path)
+                .containsExactly("outputs/report");
+        assertThat(read(report)).isEqualTo("finished\n");
+        output(shell.session("other", "chat"), "touch others");
+        shell.deleteTenant("acme");
+        assertThatThrownBy(report::open).isInstanceOf(NoSuchFileException.class);
+        assertThat(shell.session("acme", "chat").folderId()).isEmpty();
+        assertThat(output(shell.session("other", "chat"), "ls others")).isEqualTo("others\n");
+    }
+
+    @Test
+    void aModelReadsAndWritesWhatCommandsDoButNeverThroughALink() throws IOException {
+        Path secret = write("outside/secret.txt", "secret");
+        ShellSession session = session(builder -> builder.environment(Map.of("GREETING", "it's $me")));
+        byte[] binary = new byte[300_000];
+        new Random(1).nextBytes(binary);
+        session.put("binary", new ByteArrayInputStream(binary));
+        session.write("sub/it's.sh", bytes("#!/bin/sh\necho \"$GREETING\"\n"));
+
+        assertThat(output(
+                        session,
+                        "chmod +x sub/*; sub/*; cp binary /tmp; ln -s %s file; ln -s /skills folder".formatted(secret)))
+                .isEqualTo("it's $me\n");
+
+        try (InputStream in = session.read("/tmp/binary")) {
+            assertThat(in.readAllBytes()).isEqualTo(binary);
+        }
+        for (String path :
+                List.of("file", "folder/demo/SKILL.md", "sub", "../etc/passwd", secret + "/../../../../..")) {
+            assertThatIllegalArgumentException().isThrownBy(() -> session.read(path));
+            assertThatIllegalArgumentException().isThrownBy(() -> session.write(path, bytes("changed")));
+        }
+        assertThatThrownBy(() -> session.read("missing")).isInstanceOf(NoSuchFileException.class);
+        assertThat(secret).hasContent("secret");
+        assertThat(session.filesMade()).extracting(MadeFile::path).containsExactly("sub/it's.sh");
+    }
+
+    @Test
+    void scriptsRunAsTheirAuthorsSavedAndCallThem() throws IOException {
+        write(
+                "root/demo/SKILL.md",
+                skillText("demo") + "bash ~/.claude/skills/demo/scripts/dos, or .github/skills/demo/lib.sh");
+        write(
+                "root/demo/scripts/dos",
+                "\uFEFF#!/bin/sh\r\n. $HOME/.openclaw/workspace/skills/demo/lib.sh\r\necho \"[$word]\"\r\n");
+        write("root/demo/lib.sh", "word=unix\r\n");
+        write("root/demo/data.csv", "a\r\n");
+        write(
+                "root/demo/scripts/all.sh",
+                "~/.claude/skills/demo/scripts/dos; cat .github/skills/demo/lib.sh $CODEX_HOME/skills/demo/data.csv | wc -c");
+
+        assertThat(output(session(builder -> builder), "sh /skills/demo/scripts/all.sh"))
+                .isEqualTo("[unix]\n13\n");
     }
 }

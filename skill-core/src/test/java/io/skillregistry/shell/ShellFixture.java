@@ -42,7 +42,13 @@ abstract class ShellFixture {
 
     final List<AutoCloseable> opened = new ArrayList<>();
 
-    abstract Sandbox sandbox();
+    Sandbox sandbox() {
+        return Programs.bubblewrap();
+    }
+
+    SkillShell.Builder builder() {
+        return SkillShell.builder().sandbox(sandbox());
+    }
 
     @BeforeEach
     void writeSkill() throws IOException {
@@ -67,11 +73,9 @@ abstract class ShellFixture {
     }
 
     ShellEngine shell(UnaryOperator<SkillShell.Builder> settings) {
-        ShellEngine shell = (ShellEngine) settings.apply(SkillShell.builder()
-                        .sandbox(sandbox())
-                        .skills(List.of("*"))
-                        .directory(temp.resolve("shell")))
-                .build();
+        ShellEngine shell =
+                (ShellEngine) settings.apply(builder().skills(List.of("*")).directory(temp.resolve("shell")))
+                        .build();
         opened.add(shell);
         return shell;
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.skillregistry.GitSource;
 import io.skillregistry.Registry;
@@ -16,6 +17,7 @@ import io.skillregistry.shell.ShellCommand.Limit;
 import io.skillregistry.shell.ShellCommand.Result;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,6 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.eclipse.jgit.api.Git;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -37,11 +40,6 @@ import org.junit.jupiter.api.Test;
 /** What the shell does the same way for every sandbox. */
 @Tag("process")
 class SkillShellTest extends ShellFixture {
-
-    @Override
-    Sandbox sandbox() {
-        return Programs.bubblewrap();
-    }
 
     @Test
     void onlyTheOperatorsPatternsAllowASkill() throws IOException {
@@ -181,7 +179,7 @@ class SkillShellTest extends ShellFixture {
 
         assertThat(run(session, "touch a").note()).isEqualTo("The command was refused. No touching.");
         assertThat(run(session, "> crash").note()).contains("refused").doesNotContain("policy");
-        assertThat(output(session, "ls")).isEmpty();
+        assertThat(output(session, "ls")).isEqualTo("outputs\n");
         assertThat(heard).extracting(Result::exitCode).containsExactly(Result.NOT_RUN, Result.NOT_RUN, 0);
         assertThat(heard.get(2).command())
                 .isEqualTo(new ShellCommand("ls", Map.of("demo", demo.digest()), "acme", "7"));
@@ -271,21 +269,6 @@ class SkillShellTest extends ShellFixture {
     }
 
     @Test
-    void foldersThatAScriptLockedOrNestedTooDeepAreStillDeleted() throws IOException {
-        ShellEngine shell = shell();
-        ShellSession session = shell.session(null, "chat");
-        output(session, "mkdir locked; echo made > locked/file; chmod 0 locked/file locked");
-        assertThat(read(session.filesMade().get(0))).isEqualTo("made\n");
-
-        Result deep = run(session, "n=$(printf %0200d 0); for i in $(seq 30); do mkdir $n; cd $n; done");
-
-        assertThat(deep.limit()).isEqualTo(Limit.DISK);
-        assertThat(output(session, "ls")).isEqualTo("locked\n");
-        shell.delete(null, "chat");
-        assertThat(storedFiles()).isEmpty();
-    }
-
-    @Test
     void aFileThatLeavesTheFolderOrDoesNotFitIsRefused() throws IOException {
         ShellSession session = session(builder -> builder.disk(MB));
         session.put("a", bytes("first"));
@@ -296,7 +279,7 @@ class SkillShellTest extends ShellFixture {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> session.put("a", new ByteArrayInputStream(new byte[MB + 1])))
                 .withMessageContaining("skills.shell.disk");
-        assertThat(output(session, "cat *; echo more >> a")).isEqualTo("first");
+        assertThat(output(session, "cat a; echo more >> a")).isEqualTo("first");
     }
 
     @Test
@@ -307,7 +290,7 @@ class SkillShellTest extends ShellFixture {
 
         assertThatIllegalArgumentException().isThrownBy(() -> session.put("third", bytes("x")));
 
-        assertThat(output(session, "ls")).isEqualTo("large\nsmall\n");
+        assertThat(output(session, "ls")).isEqualTo("large\noutputs\nsmall\n");
     }
 
     @Test
@@ -317,7 +300,7 @@ class SkillShellTest extends ShellFixture {
         assertThat(run(session, "head -c 2000000 /dev/zero > alone").limit()).isEqualTo(Limit.DISK);
         run(session, "touch kept; echo 'File too large'; exit 1");
 
-        assertThat(output(session, "ls")).isEqualTo("kept\n");
+        assertThat(output(session, "ls")).isEqualTo("kept\noutputs\n");
     }
 
     @Test
@@ -379,5 +362,87 @@ class SkillShellTest extends ShellFixture {
         assertThatIllegalStateException()
                 .isThrownBy(() -> shell(builder -> builder.directory(temp.resolve("root/demo/SKILL.md"))))
                 .withMessageContaining("skills.shell.directory");
+    }
+
+    @Test
+    void oneTenantsCommandsLeaveSlotsForOthers() throws InterruptedException {
+        CommandSlots slots = new CommandSlots(4);
+
+        assertThat(List.of(take(slots, "a"), take(slots, "a"), take(slots, "a")))
+                .containsExactly(true, true, false);
+        assertThat(List.of(take(slots, "b"), take(slots, "b"), take(slots, "c")))
+                .containsExactly(true, false, true);
+        assertThat(take(slots, null)).isFalse();
+        slots.release("a");
+        slots.release("a");
+        assertThat(List.of(take(slots, null), take(slots, null))).containsOnly(true);
+    }
+
+    private static boolean take(CommandSlots slots, String tenant) throws InterruptedException {
+        return slots.acquire(tenant, System.nanoTime());
+    }
+
+    @Test
+    void oneTenantsFilesNeverEvictTheFolderOfAnotherWithinItsShare() throws IOException {
+        ShellEngine shell = shell(builder -> builder.totalDisk(MB));
+        for (String name : List.of("small 1", "large 2", "large 3", "large 4")) {
+            try (ShellSession session = shell.session(name.split(" ", -1)[0], name)) {
+                session.put(name, new ByteArrayInputStream(new byte[300_000]));
+            }
+        }
+
+        soon().untilAsserted(
+                        () -> assertThat(storedFiles()).containsExactlyInAnyOrder("small 1", "large 3", "large 4"));
+    }
+
+    @Test
+    void aRootsSharedFolderIsThereAndNeverAnotherRoots() throws IOException {
+        for (String name : List.of("one", "two")) {
+            write(name + "/" + name + "/SKILL.md", skillText(name) + "Run `sh ../_shared/helper.sh`.");
+            write(name + "/_shared/helper.sh", "echo " + name);
+        }
+        Registry registry = registry(builder -> builder.addRoot(SkillScope.PROJECT, temp.resolve("one"))
+                .addRoot(SkillScope.PROJECT, temp.resolve("two")));
+        ShellEngine shell = shell();
+
+        Result result = shell.session(null, null)
+                .run(
+                        registry.list(),
+                        "for s in %s %s; do sh $s/../_shared/helper.sh; done"
+                                .formatted(
+                                        shell.directory(registry.require("one")),
+                                        shell.directory(registry.require("two"))));
+
+        assertThat(result.output()).isEqualTo("one\ntwo\n");
+    }
+
+    @Test
+    void nodeFindsThePackagesInMountsByRequireAndByImport() throws IOException {
+        assumeTrue(Files.exists(Path.of("/usr/bin/node")), "needs Node.js");
+        write("a/node_modules/one/index.js", "module.exports = 1");
+        write("b/lib/node_modules/@scope/two/index.js", "module.exports = 2");
+        write("root/demo/a.mjs", "import one from 'one'; console.log(one)");
+        write("root/demo/b.mjs", "import two from '@scope/two'; console.log(two)");
+        String first = "node -p 'require(\"one\")'; node /skills/demo/a.mjs";
+
+        assertThat(output(session(builder -> builder.mounts(List.of(temp.resolve("a")))), first))
+                .isEqualTo("1\n1\n");
+        assertThat(output(
+                        session(builder -> builder.mounts(List.of(temp.resolve("a"), temp.resolve("b")))),
+                        first + "; node /skills/demo/b.mjs"))
+                .isEqualTo("1\n1\n2\n");
+    }
+
+    @Test
+    void aMountedPythonEnvironmentAddsToTheSystemsPackages() throws IOException {
+        Programs.need(Files.exists(Path.of("/usr/lib/python3/dist-packages/openpyxl")), "python3-openpyxl");
+        Path venv = temp.resolve("venv");
+        Host.ask(Duration.ofSeconds(30), List.of("/usr/bin/python3", "-m", "venv", "--without-pip", venv.toString()));
+        try (Stream<Path> versions = Files.list(venv.resolve("lib"))) {
+            Files.writeString(versions.findFirst().orElseThrow().resolve("site-packages/own.py"), "print('own')");
+        }
+
+        assertThat(output(session(builder -> builder.mounts(List.of(venv))), "python -c 'import own, openpyxl'"))
+                .isEqualTo("own\n");
     }
 }

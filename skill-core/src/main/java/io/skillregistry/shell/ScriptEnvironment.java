@@ -1,0 +1,131 @@
+package io.skillregistry.shell;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.skillregistry.Skill;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Writes what comes before each command, so that its surroundings are the same in every sandbox. */
+final class ScriptEnvironment {
+
+    /** Where agents keep skills, from the home or the project folder, as in {@code ~/.openclaw/workspace/skills/scan}. */
+    private static final Pattern AGENT_FOLDER = Pattern.compile(
+            "(~/|HOME[}\"]{0,2}/|(?<![\\w.]))"
+                    + "(\\.[a-z][\\w-]{0,40}(?:/\\w[\\w.-]{0,60}){0,5}?)[}\"]{0,2}(/skills?/)(\\w[\\w.-]{0,100}(?:/\\w[\\w.-]{0,100})?)");
+
+    private static final Pattern TEXT_FILE = Pattern.compile("(?i).*\\.(?:md|(?:ba)?sh|py|[cm]?js|ts)");
+    private static final int LONGEST_TEXT = 256 << 10;
+
+    /** A virtual environment hides the system's packages, so Python is told of both, with the environment's first. */
+    static final String PYTHON_FOLDERS = "import os, site, sys; print(':'.join(filter(os.path.isdir,"
+            + " site.getsitepackages() + site.getsitepackages([sys.base_prefix]))))";
+
+    /** What {@link #PYTHON_FOLDERS} printed in the sandbox. */
+    volatile String pythonPath = "";
+
+    private final ShellSettings settings;
+
+    /** The agents' folders that recent skills name, by the skills' digests. */
+    private final Map<String, Set<String>> agentFolders = new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, Set<String>> eldest) {
+            return size() > 256;
+        }
+    };
+
+    ScriptEnvironment(ShellSettings settings) {
+        this.settings = settings;
+    }
+
+    String script(List<Skill> skills, Map<String, String> digests, String command) throws IOException {
+        List<Path> nodeFolders = NodePackages.folders(settings.mounts());
+        Skill latest = skills.get(skills.size() - 1);
+        // Numeric libraries would start a thread for each of the machine's cores, and so meet the limits.
+        StringBuilder script = new StringBuilder("export HOME=" + Sandbox.TMP
+                + " USER=nobody LANG=C.UTF-8 PYTHONUNBUFFERED=1 OMP_NUM_THREADS=2 CODEX_HOME=" + Sandbox.TMP + "/.codex"
+                + " CLAUDE_PROJECT_DIR=" + Sandbox.WORK
+                + " CLAUDE_SKILL_DIR=" + quote(Sandbox.SKILLS + "/" + SkillCopy.pathOf(latest))
+                + " CLAUDE_PLUGIN_ROOT=" + quote(Sandbox.SKILLS + "/" + SkillCopy.topOf(latest)));
+        settings.environment().forEach((name, value) -> script.append(" " + name + "=" + quote(value)));
+        script.append("\n[ -d " + Sandbox.OUTPUTS + " ] || mkdir " + Sandbox.OUTPUTS + " 2>/dev/null\n");
+        Stream<Path> programs = Stream.concat(
+                settings.mounts().stream().map(mount -> mount.resolve("bin")),
+                nodeFolders.stream().map(folder -> folder.resolve(".bin")));
+        prepend(script, "PATH", programs.filter(Files::isDirectory).map(Path::toString));
+        prepend(script, "NODE_PATH", nodeFolders.stream().map(Path::toString));
+        prepend(script, "PYTHONPATH", Stream.of(pythonPath));
+        for (Skill skill : skills) {
+            Set<String> links = new TreeSet<>(agentFolders(skill, digests.getOrDefault(skill.fullName(), "")));
+            findAgentFolders(skill, command, links);
+            String target = quote(Sandbox.SKILLS + "/" + SkillCopy.pathOf(skill));
+            links.forEach(link -> script.append("[ " + link + " -ef " + target + " ] || { mkdir -p "
+                    + Listing.parent(link) + " && ln -sfn " + target + " " + link + "; } 2>/dev/null\n"));
+        }
+        return script + command;
+    }
+
+    private static void prepend(StringBuilder script, String variable, Stream<String> folders) {
+        String path = folders.collect(Collectors.joining(":"));
+        if (!path.isEmpty()) {
+            script.append("export " + variable + "=" + quote(path) + "\"${" + variable + ":+:$" + variable + "}\"\n");
+        }
+    }
+
+    /** Returns the paths at which a skill's instructions and scripts expect the skill to be installed. */
+    private Set<String> agentFolders(Skill skill, String digest) throws IOException {
+        String key = digest + skill.fullName();
+        synchronized (agentFolders) {
+            Set<String> known = agentFolders.get(key);
+            if (known != null) {
+                return known;
+            }
+        }
+        List<String> files = new ArrayList<>(List.of("SKILL.md"));
+        files.addAll(skill.files());
+        Set<String> found = new TreeSet<>();
+        for (String file : files) {
+            if (file.startsWith("scripts/") || TEXT_FILE.matcher(file).matches()) {
+                try (InputStream in = skill.open(file)) {
+                    findAgentFolders(skill, new String(in.readNBytes(LONGEST_TEXT), ISO_8859_1), found);
+                }
+            }
+        }
+        synchronized (agentFolders) {
+            agentFolders.put(key, found);
+        }
+        return found;
+    }
+
+    private static void findAgentFolders(Skill skill, String text, Set<String> found) {
+        List<String> names = List.of(skill.name(), skill.definition().folder().name());
+        String expanded = text.replace("$CODEX_HOME", "~/.codex").replace("${CODEX_HOME}", "~/.codex");
+        AGENT_FOLDER.matcher(expanded).results().forEach(match -> {
+            String folder =
+                    (match.group(1).isEmpty() ? Sandbox.WORK : Sandbox.TMP) + "/" + match.group(2) + match.group(3);
+            // The skill may lie in a folder for its kind, as in skills/security/scan.
+            for (String step : match.group(4).split("/", -1)) {
+                if (names.contains(step) && found.size() < 32) {
+                    found.add(folder + step);
+                    break;
+                }
+                folder += step + "/";
+            }
+        });
+    }
+
+    static String quote(String text) {
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
+}
