@@ -11,14 +11,13 @@ import io.skillregistry.shell.Sandbox;
 import io.skillregistry.shell.ShellCommand.Result;
 import io.skillregistry.shell.ShellSession;
 import io.skillregistry.shell.SkillShell;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -28,6 +27,10 @@ import tools.jackson.databind.json.JsonMapper;
 final class BashTool implements BuiltInTool {
 
     static final String NAME = "Bash";
+
+    static final String NOT_FOR_THESE =
+            "The skills that are loaded may not use this tool here. ReadSkillFile reads their"
+                    + " files. Do what you can without it, and tell the user what is left to do.";
 
     private static final String SCHEMA = """
             {"type":"object","properties":{\
@@ -40,16 +43,19 @@ final class BashTool implements BuiltInTool {
     /** Whether the model can call tools. */
     volatile boolean withTools = true;
 
+    final Attachments attachments;
+
     private final SkillShell shell;
     private final TurnSkills skills;
     private final Tool definition;
-    private final Map<String, Callable<InputStream>> files = new ConcurrentSkipListMap<>();
+
     private @Nullable ShellSession session;
     private boolean closed;
 
     BashTool(SkillShell shell, TurnSkills skills) {
         this.shell = shell;
         this.skills = skills;
+        this.attachments = new Attachments(this, skills);
         this.definition = new Tool(
                 NAME,
                 "Runs a command in a sandbox, for the skills that are loaded. " + this.shell.description(),
@@ -76,11 +82,11 @@ final class BashTool implements BuiltInTool {
         return !allowed().isEmpty();
     }
 
-    private boolean isAvailable() {
+    boolean isAvailable() {
         return withTools && !skills.isApplicationTool(NAME);
     }
 
-    private List<Skill> allowed() {
+    List<Skill> allowed() {
         return skills.inForceByAge().stream().filter(shell::allows).toList();
     }
 
@@ -94,7 +100,8 @@ final class BashTool implements BuiltInTool {
                 + ", read-only, but commands start in " + Sandbox.WORK + ". So put that folder in front of the skill's"
                 + " relative paths: for \"python scripts/x.py\", run \"python " + Text.oneLine(folder)
                 + "/scripts/x.py\"."
-                + " If a command must start in the skill's folder, cd there, and give other files by their full paths.";
+                + " If a command must start in the skill's folder, cd there, and give other files by their full paths."
+                + " Save the results for the user in " + Sandbox.OUTPUTS + ".";
         Map<String, String> folders =
                 Map.of("SKILL_DIR", folder, "PLUGIN_ROOT", shell.pluginDirectory(skill), "PROJECT_DIR", Sandbox.WORK);
         return Optional.of(Invocation.of(skill.definition(), arguments, sessionId, folders, note));
@@ -102,40 +109,48 @@ final class BashTool implements BuiltInTool {
 
     /** Turns a path in the sandbox into one that {@code ReadSkillFile} takes. Any other path is returned as it is. */
     String outsidePath(Skill skill, String path) {
-        String own = shell.directory(skill) + "/";
+        Matcher own = ownFolder(skill).matcher(path);
         String plugin = shell.pluginDirectory(skill) + "/";
-        if (path.startsWith(own)) {
-            return path.substring(own.length());
+        if (own.lookingAt()) {
+            return path.substring(own.end());
         }
         return path.startsWith(plugin) ? "${CLAUDE_PLUGIN_ROOT}/" + path.substring(plugin.length()) : path;
     }
 
-    void addFile(String path, Callable<InputStream> content) {
-        files.put(path, content);
+    boolean isInOwnFolder(Skill skill, String path) {
+        return ownFolder(skill).matcher(path).lookingAt();
     }
 
-    /** Puts the application's files in the working folder, and returns what tells the model of them. */
-    Optional<String> putFiles() {
-        files.forEach((path, content) -> {
-            try (InputStream in = content.call()) {
-                session().put(path, in);
-            } catch (RuntimeException e) {
-                throw e;
-            } catch (Exception e) {
-                throw new IllegalStateException("Cannot put " + Text.quote(path) + " in the working folder", e);
-            }
-        });
-        String list = files.keySet().stream()
-                .map(path -> "\n- " + Sandbox.WORK + "/" + Text.oneLine(path))
-                .collect(joining());
-        return list.isEmpty() || !isAvailable()
-                ? Optional.empty()
-                : Optional.of(
-                        PromptTags.escape("These files came with the message, for a skill's commands to use:" + list));
+    /** Matches the skill's folder in the sandbox, or where its instructions take another agent to have installed it. */
+    private Pattern ownFolder(Skill skill) {
+        return Pattern.compile("(?:" + Pattern.quote(shell.directory(skill))
+                + "|(?:~/|\\$HOME/|/tmp/)?\\.\\w[\\w./-]{0,100}?/skills?/" + Pattern.quote(skill.name()) + ")/");
+    }
+
+    /** Returns this tool, and those that come with it. */
+    Stream<BuiltInTool> tools() {
+        return Stream.concat(Stream.of(this), new FileTools(this, skills, shell.imageSize()).tools());
+    }
+
+    /** Returns the skills that the sandbox is granted for, or tells the model why there are none. */
+    List<Skill> requireGrant() {
+        List<Skill> allowed = allowed();
+        if (allowed.isEmpty()) {
+            throw new Mistake(skills.inForce().isEmpty() ? TiedTool.NOT_GRANTED : NOT_FOR_THESE);
+        }
+        return allowed;
+    }
+
+    static String sourcesLine(List<Skill> shown) {
+        return "\n"
+                + PromptTags.escape(SKILLS_LINE
+                        + JsonMapper.shared()
+                                .writeValueAsString(
+                                        shown.stream().map(Skill::fullName).toList()));
     }
 
     /** The session is opened late, because the turn may learn its conversation only just before its first request. */
-    private synchronized ShellSession session() {
+    synchronized ShellSession session() {
         if (session == null) {
             session = shell.session(skills.tenant(), skills.conversationId());
         }
@@ -156,13 +171,10 @@ final class BashTool implements BuiltInTool {
     public Answer run(ToolArguments arguments, TurnReport.Facts facts) {
         facts.add("limit", "none");
         facts.add("tenant", Objects.toString(skills.tenant(), ""));
-        List<Skill> allowed = allowed();
-        if (allowed.isEmpty()) {
-            throw new Mistake(TiedTool.NOT_GRANTED);
-        }
+        List<Skill> allowed = requireGrant();
         // Only the check uses the trimmed text, since white space can matter at the end of a command.
         arguments.required("command");
-        Result result = session().run(allowed, arguments.optional("command"));
+        Result result = session().run(allowed, skills.readable().list(), arguments.optional("command"));
         skills.report.usage.ran(result, session()::filesMade);
 
         Skill latest = allowed.get(allowed.size() - 1);
@@ -178,9 +190,11 @@ final class BashTool implements BuiltInTool {
                         result.output().stripTrailing())
                 .filter(part -> !part.isEmpty())
                 .collect(joining("\n"));
-        String names = JsonMapper.shared()
-                .writeValueAsString(allowed.stream().map(Skill::fullName).toList());
-        return new Answer(PromptTags.escape(text + "\n" + SKILLS_LINE + names), allowed);
+        attachments.usedFolder();
+        List<Skill> shown = result.command().skills().keySet().stream()
+                .flatMap(name -> skills.view.get(name).stream())
+                .toList();
+        return new Answer(PromptTags.escape(text) + sourcesLine(shown), shown);
     }
 
     /** A command is never run again. Its result stays for as long as the model may see each skill that it could read. */

@@ -5,6 +5,7 @@ import io.skillregistry.agent.LoadedSkills.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +15,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConversationRecord {
 
+    /** The conversation's files are stored as one more entry, under this name. */
+    private static final String FILES = "(files in /workdir)";
+
     private final LoadedSkills store;
     private final String tenant;
     private final List<Entry> uncommitted = new ArrayList<>();
+    private volatile @Nullable String files;
 
     /** The conversation's id, or null if the turn belongs to none. */
     volatile @Nullable String id;
@@ -30,7 +35,25 @@ final class ConversationRecord {
     List<Entry> list() {
         List<Entry> stored = new ArrayList<>();
         withStore(key -> stored.addAll(store.list(key)));
+        files = stored.stream()
+                .filter(entry -> entry.skill().equals(FILES))
+                .map(Entry::arguments)
+                .findFirst()
+                .orElse("");
+        stored.removeIf(entry -> entry.skill().equals(FILES));
         return stored;
+    }
+
+    /** Returns what {@link Attachments} stored in an earlier turn. */
+    Optional<String> files() {
+        if (files == null) {
+            list();
+        }
+        return Optional.ofNullable(files).filter(json -> !json.isEmpty());
+    }
+
+    void setFiles(String json) {
+        add(new Entry(FILES, json, false));
     }
 
     void remove(String skill) {
@@ -38,6 +61,7 @@ final class ConversationRecord {
     }
 
     void clear() {
+        files = "";
         withStore(store::clear);
     }
 

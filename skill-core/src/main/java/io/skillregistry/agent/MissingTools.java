@@ -52,11 +52,16 @@ final class MissingTools {
 
     /** A skill that is not active gets the same answer as a name that means nothing. */
     static String advice(String tool, TurnSkills skills) {
+        boolean hasBash = skills.bash != null && skills.bash.isAvailable() && skills.bash.isOffered();
         return PromptTags.escape(named(tool, skills.loadable())
-                .map(name -> Text.quote(tool) + " is a skill, not a tool. Call the Skill tool with " + Text.quote(name)
-                        + " as its skill argument, and follow the instructions that it returns.")
+                .map(name -> Text.quote(tool) + " is a skill, not a tool. "
+                        + (skills.view.get(name).flatMap(skills::inContext).isPresent()
+                                ? "It is loaded already, so follow its instructions."
+                                : "Call the Skill tool with " + Text.quote(name)
+                                        + " as its skill argument, and follow the instructions that it returns."))
                 .orElse("There is no such tool here. Use only the tools that you were given: ReadSkillFile reads a"
-                        + " skill's files. If a step needs a tool that you lack, do what you can without it, and tell"
+                        + " skill's files" + (hasBash ? ", and Bash runs commands such as ls, find and grep" : "")
+                        + ". If a step needs a tool that you lack, do what you can without it, and tell"
                         + " the user what is left to do."));
     }
 

@@ -4,6 +4,9 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.agent.SkillUsage.FileRead;
 import io.skillregistry.agent.SkillUsage.Trigger;
+import io.skillregistry.internal.content.Node;
+import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.SkillFolder;
 import io.skillregistry.internal.load.SkillPath;
 import io.skillregistry.internal.prompt.Invocation;
 import io.skillregistry.internal.prompt.PromptTags;
@@ -12,6 +15,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The {@code ReadSkillFile} tool. Reading a skill's SKILL.md loads that skill, just as the {@code Skill} tool does. */
 record ReadFileTool(TurnSkills skills) implements BuiltInTool {
@@ -87,10 +92,7 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         String path = arguments.required("path");
         long offset = offset(arguments.optional("offset").strip());
         try {
-            SkillPath file = SkillPath.resolve(
-                    named.definition(),
-                    skills.bash == null ? path : skills.bash.outsidePath(named, path),
-                    () -> skills.readable().list().stream().map(Skill::definition));
+            SkillPath file = locate(named, path);
             Skill owner = skills.readable().require(file.skill().fullName());
             try (InputStream in = file.open()) {
                 return new Page(
@@ -109,6 +111,26 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
                     "Skill " + named.fullName() + " has no readable file at that path. Its files:\n- SKILL.md"
                             + Invocation.fileLines(named.files()),
                     List.of(named));
+        }
+    }
+
+    /** Finds a file. Skills that were written on macOS may say FORMS.md for forms.md, so letter case decides only a tie. */
+    SkillPath locate(Skill named, String typed) {
+        String path = skills.bash == null ? typed : skills.bash.outsidePath(named, typed);
+        Supplier<Stream<Definition>> readable =
+                () -> skills.readable().list().stream().map(Skill::definition);
+        try {
+            return SkillPath.resolve(named.definition(), path, readable);
+        } catch (SkillException e) {
+            Node own = named.definition().folder().node();
+            Node meant = SkillPath.locate(named.definition(), path);
+            String steps = meant == null || !meant.isWithin(own) ? "" : String.join("/", SkillFolder.steps(own, meant));
+            List<String> alike =
+                    named.files().stream().filter(steps::equalsIgnoreCase).toList();
+            if (alike.size() != 1) {
+                throw e;
+            }
+            return SkillPath.resolve(named.definition(), alike.get(0), readable);
         }
     }
 

@@ -48,10 +48,6 @@ final class Reminders {
     @Nullable
     String commandFailure;
 
-    /** What the model is told of the files that came with the user's message. */
-    @Nullable
-    String files;
-
     Reminders(SkillAgent agent, TurnSkills skills) {
         this.agent = agent;
         this.skills = skills;
@@ -85,8 +81,11 @@ final class Reminders {
         } else if (commandFailure != null) {
             at(parts, latest).add(wrap("skills-command", commandFailure));
         }
-        if (files != null) {
-            at(parts, latest).add(wrap("skills-files", files));
+        if (skills.bash != null) {
+            skills.bash
+                    .attachments
+                    .notes(messages, latest)
+                    .forEach((index, note) -> at(parts, index).add(wrap("skills-files", note)));
         }
         fromApplication.values().stream()
                 .filter(loaded -> !isCommand(loaded.name()) && enterContext(loaded))

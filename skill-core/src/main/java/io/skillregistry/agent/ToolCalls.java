@@ -43,14 +43,16 @@ final class ToolCalls {
         this.skills = skills;
         this.builtIn = Stream.concat(
                         Stream.<BuiltInTool>of(new LoadTool(skills), new ReadFileTool(skills), new SearchTool(skills)),
-                        Stream.ofNullable(skills.bash))
+                        Stream.ofNullable(skills.bash).flatMap(BashTool::tools))
                 .toList();
     }
 
     /** Returns the built-in tools, less any whose name one of the application's tools has. */
     Stream<BuiltInTool> tools() {
         return builtIn.stream()
-                .filter(tool -> !skills.isApplicationTool(tool.definition().name()));
+                .filter(tool -> !skills.isApplicationTool(tool.definition().name())
+                        && !isTied(tool.definition().name()))
+                .filter(tool -> !FileTools.isOne(tool) || !skills.isApplicationTool(BashTool.NAME));
     }
 
     private Optional<BuiltInTool> find(String name) {

@@ -116,7 +116,7 @@ public final class Turn implements AutoCloseable {
             throw new IllegalStateException(
                     "Files for skills need the library's own Bash tool. Set skills.shell.enabled=true.");
         }
-        skills.bash.addFile(path, content);
+        skills.bash.attachments.add(path, content);
         return this;
     }
 
@@ -189,7 +189,7 @@ public final class Turn implements AutoCloseable {
         BashTool bash = skills.bash;
         if (bash != null) {
             bash.withTools = withTools;
-            reminders.files = bash.putFiles().orElse(null);
+
             // The application may have loaded skills before it named its tools, and their paths depend on those.
             reminders.fromApplication.replaceAll((name, loaded) -> skills.render(loaded.skill(), loaded.arguments()));
         }
@@ -200,6 +200,9 @@ public final class Turn implements AutoCloseable {
             reminders.earlier = skills.resumeConversation();
         } else if (withHistory) {
             skills.conversation.clear();
+        }
+        if (bash != null) {
+            bash.attachments.begin(messages, latest);
         }
         if (agent.slashCommands && latest >= 0) {
             String message = messages.get(latest).text();
@@ -335,6 +338,9 @@ public final class Turn implements AutoCloseable {
      * turn that is closed without it, as one that failed, adds nothing to the conversation.
      */
     public void commit() {
+        if (skills.bash != null) {
+            skills.bash.attachments.commit();
+        }
         skills.conversation.commit();
     }
 

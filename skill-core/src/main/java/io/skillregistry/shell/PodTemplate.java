@@ -100,7 +100,7 @@ final class PodTemplate {
                 .withHostname("sandbox")
                 // Under cgroup v2, a script that meets the limit on memory takes its container with it.
                 .withRestartPolicy("OnFailure")
-                .withTerminationGracePeriodSeconds(0L)
+                .withTerminationGracePeriodSeconds(1L)
                 .withActiveDeadlineSeconds(Math.min(
                         Integer.MAX_VALUE, LIFETIMES * settings.maxAge().toSeconds() + 600))
                 .addToVolumes(volume("workdir"), volume("tmp"), volume("skills"), volume("control"))

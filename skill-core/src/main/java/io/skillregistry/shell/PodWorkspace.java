@@ -88,7 +88,7 @@ final class PodWorkspace implements Workspace {
             }
             // All files travel as one, which the pod cuts up again.
             Path bundle = folder.resolve("bundle");
-            StringBuilder unpack = new StringBuilder("(set -e; : > stamp; find /skills -mindepth 1 -delete\n");
+            StringBuilder unpack = new StringBuilder("(set -e; : > stamp; rm -rf /skills/*\n");
             written.written().stream()
                     .map(path -> Listing.parent(Sandbox.SKILLS + "/" + path))
                     .distinct()

@@ -147,9 +147,9 @@ final class Pods implements Workspaces {
         boolean locked = false;
         try {
             locked = workspace.tryLock();
-while (!locked && System.nanoTime() - deadline < 0) {
- Thread.sleep(ThreadLocalRandom.current().nextInt(20, 200));
- locked = workspace.tryLock();
+            while (!locked && System.nanoTime() - deadline < 0) {
+                Thread.sleep(ThreadLocalRandom.current().nextInt(20, 200));
+                locked = workspace.tryLock();
             }
             return locked ? Optional.of(workspace) : Optional.empty();
         } finally {
@@ -194,8 +194,10 @@ while (!locked && System.nanoTime() - deadline < 0) {
     private boolean makeRoom(@Nullable Pod wanted) throws InterruptedException {
         List<Pod> pods = new ArrayList<>();
         for (Pod pod : api.withLabel(APPLICATION, application).list().getItems()) {
-            if (hasEnded(pod)
-                    || (!isRunning(pod)
+            if (pod.getMetadata().getDeletionTimestamp() != null) {
+ continue;
+ }
+ if (hasEnded(pod) || (!isRunning(pod)
                             && lastUse(pod)
                                     < local.clock.millis()
                                             - settings.maxAge().plusMinutes(10).toMillis())) {
@@ -245,7 +247,7 @@ while (!locked && System.nanoTime() - deadline < 0) {
         }
     }
 
-    /** Deletes this very pod, and not one that another replica has since made in its place. */
+    /** Deletes this very pod at once, and not one that another replica has since made in its place. */
     private boolean remove(Pod pod) {
         Pod now = api.withName(pod.getMetadata().getName()).get();
         if (now != null && now.getMetadata().getUid().equals(pod.getMetadata().getUid())) {
@@ -408,9 +410,9 @@ while (!locked && System.nanoTime() - deadline < 0) {
     @Override
     public void delete(Owner key) throws IOException {
         try {
-            api.withName(name(key)).withGracePeriod(0).delete();
-            if (key.conversation() != null) {
-                api.withName(name(key, !settings.network())).withGracePeriod(0).delete();
+            api.withName(name(key)).delete();
+ if (key.conversation() != null) {
+                api.withName(name(key, !settings.network())).delete();
             }
         } catch (KubernetesClientException e) {
             throw unavailable(e);
@@ -421,9 +423,7 @@ while (!locked && System.nanoTime() - deadline < 0) {
     public void deleteTenant(String tenant) throws IOException {
         try {
             api.withLabels(Map.of(APPLICATION, application, TENANT, hash(tenant)))
-                    .list()
-                    .getItems()
-                    .forEach(this::remove);
+                    .list().getItems().forEach(pod -> api.resource(pod).delete());
         } catch (KubernetesClientException e) {
             throw unavailable(e);
         }

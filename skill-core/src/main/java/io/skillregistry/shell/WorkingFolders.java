@@ -65,7 +65,8 @@ final class WorkingFolders implements Workspaces {
         return lock(key, create, patience).map(Workspace.class::cast);
     }
 
-    Optional<WorkingFolder> lock(Owner key, boolean create, Duration patience) throws IOException, InterruptedException {
+    Optional<WorkingFolder> lock(Owner key, boolean create, Duration patience)
+            throws IOException, InterruptedException {
         while (true) {
             WorkingFolder folder = find(key, create);
             if (!folder.lock.tryLock(patience.toNanos(), TimeUnit.NANOSECONDS)) {

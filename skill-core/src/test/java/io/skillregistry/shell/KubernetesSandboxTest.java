@@ -78,12 +78,12 @@ class KubernetesSandboxTest extends SandboxContract {
     @AfterEach
     void deletePods() {
         if (admin != null) {
-            admin.pods().inNamespace(NAMESPACE).withGracePeriod(0).delete();
+            admin.pods().inNamespace(NAMESPACE).delete();
         }
     }
 
     private static List<Pod> pods() {
-        return admin.pods().inNamespace(NAMESPACE).list().getItems();
+        return admin.pods().inNamespace(NAMESPACE).list().getItems().stream().filter(pod -> pod.getMetadata().getDeletionTimestamp() == null).toList();
     }
 
     @Test
