@@ -47,12 +47,14 @@ class ArchitectureTest {
     @Test
     void theTrunkNamesNoFeatureAndNoFeatureNamesAnother() {
         for (String feature : FEATURES) {
-            // GitSource is a thin front for its engine, and the agent offers the shell's commands.
+            // GitSource is a thin front for its engine, the agent offers the shell's commands, and an
+            // evaluation takes a published version and grades the files that commands made.
             noClasses()
                     .that()
                     .resideOutsideOfPackages(
                             "io.skillregistry." + feature + "..",
-                            feature.equals("shell") ? "io.skillregistry.agent" : "none")
+                            feature.equals("shell") ? "io.skillregistry.agent" : "none",
+                            List.of("shell", "publish").contains(feature) ? "io.skillregistry.eval" : "none")
                     .and()
                     .haveNameNotMatching(feature.equals("git") ? ".*\\.GitSource.*" : "none")
                     .should()
@@ -113,6 +115,6 @@ class ArchitectureTest {
                         .filter(type -> !type.getPackageName().matches(".*\\.(internal.*|git)")
                                 && type.isTopLevelClass()
                                 && type.getModifiers().contains(JavaModifier.PUBLIC)))
-                .hasSizeBetween(1, 53);
+                .hasSizeBetween(1, 58);
     }
 }

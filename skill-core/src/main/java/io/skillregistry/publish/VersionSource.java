@@ -1,6 +1,9 @@
 package io.skillregistry.publish;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.skillregistry.Manifest;
+import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -37,6 +40,14 @@ record VersionSource(SkillVersion version, Manifest layout, StoredContent.Reader
     @Override
     public String versionOf(String skillFile) {
         return String.valueOf(version.number());
+    }
+
+    /** A tenant's version must get no tool or sandbox that is meant for a shared skill of its name. */
+    @Override
+    public SkillScope scope() {
+        return version.tenant().isPresent()
+                ? SkillScope.TENANT
+                : requireNonNullElse(version.summary().scope(), SkillScope.PROJECT);
     }
 
     @Override

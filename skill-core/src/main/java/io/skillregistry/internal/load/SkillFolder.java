@@ -181,7 +181,7 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
     public @Nullable Node commonFile(Node file) throws IOException {
         EnclosingPlugin plugin = EnclosingPlugin.of(this);
         Node real = plugin == null ? null : inNoSkill(file, plugin.common());
-        return real != null && shared(requireNonNull(plugin)).test(file) ? real : null;
+        return real != null && shared(requireNonNull(plugin)).test(file) && !hides(file) ? real : null;
     }
 
     /** Returns a test for the paths around it that a plugin shares with it. */
@@ -221,7 +221,7 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
                 .files()
                 .keySet()) {
             Node file = common.resolve(List.of(path.split("/", -1))).orElse(null);
-            Node real = file == null || !shared.test(file) ? null : inNoSkill(file, common);
+            Node real = file == null || !shared.test(file) || hides(file) ? null : inNoSkill(file, common);
             if (real != null) {
                 files.put(path, real);
             }

@@ -1,0 +1,70 @@
+package io.skillregistry.eval;
+
+import io.skillregistry.Skill;
+import io.skillregistry.SkillView;
+import io.skillregistry.agent.Message;
+import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.agent.Turn;
+import io.skillregistry.internal.load.EvalCases;
+import io.skillregistry.internal.registry.PinnedView;
+import io.skillregistry.internal.registry.Trial;
+import io.skillregistry.internal.search.Search;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One side of an evaluation: a content of a skill, or its absence, among the other skills.
+ *
+ * @param view what the model gets: no skill in it has an {@code evals} folder, and none is replaced while it is open
+ * @param skill with all its files; null for a baseline with no skill
+ */
+record Subject(
+        PinnedView view,
+        @Nullable String tenant,
+        String name,
+        @Nullable Skill skill,
+        String digest) {
+
+    static Subject of(SkillView trial, @Nullable String tenant, String name) {
+        Skill skill = trial.get(name).orElse(null);
+        return new Subject(
+                PinnedView.of(Trial.masked(trial, EvalCases::hiddenFrom)),
+                tenant,
+                name,
+                skill,
+                skill == null ? "" : skill.digest());
+    }
+
+    EvalCases cases() {
+        return skill == null ? new EvalCases(List.of(), List.of(), List.of()) : EvalCases.of(skill.definition());
+    }
+
+    /** A chat never waits for the index, and is ranked by descriptions alone until it is built. A result must not be. */
+    void awaitIndex() {
+        if (Search.isAvailable()) {
+            view.search("", 0);
+        }
+    }
+
+    boolean isOffered(String prompt) {
+        return view.forModel().listing(prompt).described().contains(name);
+    }
+
+    /** Returns whether the prompt is the skill's slash command, which loads it with no list and no model. */
+boolean isInvokedBy(SkillAgent agent, String prompt) {
+  try (Turn turn = agent.turn(tenant, List.of(view)).toolCalls(false)) {
+    turn.prepare(List.of(Message.of(Message.Role.USER, prompt)));
+    return turn.usage().skills().stream().anyMatch(use -> use.name().equals(name));
+  }
+}
+
+int rank(String prompt) {
+        return skill == null || !Search.isAvailable()
+                ? 0
+                : view.rank(prompt, view.count()).stream()
+                                .map(match -> match.skill().fullName())
+                                .toList()
+                                .indexOf(name)
+                        + 1;
+    }
+}
