@@ -124,7 +124,9 @@ class EvalCasesTest extends Fixture {
         write(plugin.resolve("evals/key.txt"), "secret");
         write(plugin.resolve("lib/shared.txt"), "open");
         Path folder = plugin.resolve("skills/pdf");
-        write(folder.resolve("SKILL.md"), "---\ndescription: D\n---\nSee ${CLAUDE_PLUGIN_ROOT}/lib/shared.txt and ${CLAUDE_PLUGIN_ROOT}/evals/key.txt");
+        write(
+                folder.resolve("SKILL.md"),
+                "---\ndescription: D\n---\nSee ${CLAUDE_PLUGIN_ROOT}/lib/shared.txt and ${CLAUDE_PLUGIN_ROOT}/evals/key.txt");
         write(folder.resolve("evals/evals.json"), "[]");
         write(folder.resolve("docs/evals/how.md"), "open");
         Files.createSymbolicLink(folder.resolve("answers.json"), Path.of("evals/evals.json"));

@@ -113,7 +113,8 @@ record Grader(Function<Turn.Round, Reply> model) {
     private JsonNode ask(Request request) {
         List<Message> messages =
                 List.of(Message.of(Role.SYSTEM, INSTRUCTIONS), Message.of(Role.USER, Json.writeLine(request)));
-        String reply = model.apply(new Turn.Round(messages, List.of(), 0, Map.of())).text();
+        String reply =
+                model.apply(new Turn.Round(messages, List.of(), 0, Map.of())).text();
         // Models put a code fence or a sentence around their JSON.
         int start = Math.max(0, reply.indexOf('{'));
         try {

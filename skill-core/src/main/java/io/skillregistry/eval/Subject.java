@@ -51,14 +51,14 @@ record Subject(
     }
 
     /** Returns whether the prompt is the skill's slash command, which loads it with no list and no model. */
-boolean isInvokedBy(SkillAgent agent, String prompt) {
-  try (Turn turn = agent.turn(tenant, List.of(view)).toolCalls(false)) {
-    turn.prepare(List.of(Message.of(Message.Role.USER, prompt)));
-    return turn.usage().skills().stream().anyMatch(use -> use.name().equals(name));
-  }
-}
+    boolean isInvokedBy(SkillAgent agent, String prompt) {
+        try (Turn turn = agent.turn(tenant, List.of(view)).toolCalls(false)) {
+            turn.prepare(List.of(Message.of(Message.Role.USER, prompt)));
+            return turn.usage().skills().stream().anyMatch(use -> use.name().equals(name));
+        }
+    }
 
-int rank(String prompt) {
+    int rank(String prompt) {
         return skill == null || !Search.isAvailable()
                 ? 0
                 : view.rank(prompt, view.count()).stream()

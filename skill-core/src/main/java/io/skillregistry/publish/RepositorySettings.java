@@ -8,6 +8,7 @@ record RepositorySettings(
         RepositoryStore store,
         boolean review,
         boolean separateReleaser,
+        boolean requireEvaluation,
         boolean overrideDeployed,
         Duration pollInterval,
         List<SkillGate> gates,

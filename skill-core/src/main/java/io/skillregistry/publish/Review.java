@@ -99,6 +99,7 @@ final class Review {
     private void checkServing(String verb, Histories histories, SkillVersion version, Map<String, String> takenNames) {
         Optional.ofNullable(takenNames.get(version.name()))
                 .or(() -> rules.checkRelease(version))
+                .or(() -> rules.checkEvaluation(histories, version))
                 .or(() -> rules.checkCount(histories, List.of(version.name())))
                 .ifPresent(why -> refuse(verb, version, why));
     }

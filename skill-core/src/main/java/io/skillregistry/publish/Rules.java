@@ -93,4 +93,23 @@ record Rules(RepositorySettings settings, LiveRegistry registry, String tenant, 
         }
         return Optional.empty();
     }
+
+    /** Refuses a version with no passing evaluation, if one is required. A roll-back never waits for one. */
+    Optional<String> checkEvaluation(Histories histories, SkillVersion version) {
+        if (!settings.requireEvaluation()
+                || version.steps().stream().anyMatch(step -> step.action() == SkillVersion.Action.RELEASED)) {
+            return Optional.empty();
+        }
+        String needed = "skills.repository.require-evaluation needs a passing evaluation, but ";
+        SkillVersion.Evaluation latest = version.evaluation().orElse(null);
+        if (latest == null || !latest.passed()) {
+            return Optional.of(needed
+                    + (latest == null ? "it has had none. Evaluate it." : "its latest did not pass. See the report."));
+        }
+        return histories
+                .released(version.name())
+                .filter(released -> !released.digest().equals(latest.baseline()))
+                .map(released -> needed + "its latest did not cover the cases of the released version "
+                        + released.number() + ". Evaluate it again.");
+    }
 }

@@ -14,6 +14,7 @@ public final class SkillRepositoryBuilder {
     private final List<SkillGate> gates = new ArrayList<>();
     private RepositoryStore store = new FolderStore(Path.of(".san/repository"));
     private boolean review = true;
+    private boolean requireEvaluation;
     private boolean separateReleaser;
     private boolean overrideDeployed;
     private Duration pollInterval = Duration.ofSeconds(1);
@@ -43,6 +44,12 @@ public final class SkillRepositoryBuilder {
     /** Sets whether a version's releaser must be someone other than its publisher. Both must then be known. */
     public SkillRepositoryBuilder separateReleaser(boolean separate) {
         this.separateReleaser = separate;
+        return this;
+    }
+
+    /** Sets whether staging or a first release needs a passing evaluation, made beside the version that is released. */
+    public SkillRepositoryBuilder requireEvaluation(boolean required) {
+        this.requireEvaluation = required;
         return this;
     }
 
@@ -104,10 +111,15 @@ public final class SkillRepositoryBuilder {
             throw new IllegalArgumentException(
                     "skills.repository.separate-releaser needs skills.repository.review=true");
         }
+        if (requireEvaluation && !review) {
+            throw new IllegalArgumentException(
+                    "skills.repository.require-evaluation needs skills.repository.review=true");
+        }
         RepositorySettings settings = new RepositorySettings(
                 store,
                 review,
                 separateReleaser,
+                requireEvaluation,
                 overrideDeployed,
                 pollInterval,
                 List.copyOf(gates),

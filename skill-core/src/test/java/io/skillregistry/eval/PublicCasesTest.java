@@ -38,7 +38,9 @@ class PublicCasesTest extends EvalFixture {
         }
 
         SkillEvaluator evaluator = SkillEvaluator.builder(registry()).build();
-List<EvalReport> reports = registry.list().stream().map(skill -> evaluator.evaluate(skill.fullName())).toList();
+        List<EvalReport> reports = registry.list().stream()
+                .map(skill -> evaluator.evaluate(skill.fullName()))
+                .toList();
 
         assertThat(reports).hasSize(161).flatExtracting(EvalReport::problems).isEmpty();
         for (EvalReport report : reports) {

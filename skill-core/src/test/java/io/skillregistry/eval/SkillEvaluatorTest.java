@@ -76,15 +76,20 @@ class SkillEvaluatorTest extends EvalFixture {
     }
 
     @Test
-void aSkillThatIsKeptFromTheModelPassesOnlyAsASlashCommand() {
-  files.put("pdf/SKILL.md", "---\ndescription: Can fill a form.\ndisable-model-invocation: true\n---\nFill it.");
-  files.put("pdf/evals/evals.json", "[{\"prompt\": \"/pdf this form\"}, {\"prompt\": \"Fill in this form\"}]");
-  assertThat(SkillEvaluator.builder(registry()).build().evaluate("pdf").cases()).extracting(Case::passed).containsExactly(true, false);
-  assertThat(evaluate(script(loads("pdf"))).cases()).extracting(Case::passed).containsExactly(true, false);
-  assertThat(requests).noneMatch(round -> last(round).contains("/pdf"));
-}
+    void aSkillThatIsKeptFromTheModelPassesOnlyAsASlashCommand() {
+        files.put("pdf/SKILL.md", "---\ndescription: Can fill a form.\ndisable-model-invocation: true\n---\nFill it.");
+        files.put("pdf/evals/evals.json", "[{\"prompt\": \"/pdf this form\"}, {\"prompt\": \"Fill in this form\"}]");
+        assertThat(SkillEvaluator.builder(registry()).build().evaluate("pdf").cases())
+                .extracting(Case::passed)
+                .containsExactly(true, false);
+        assertThat(evaluate(script(loads("pdf"))).cases())
+                .extracting(Case::passed)
+                .containsExactly(true, false);
+        assertThat(requests).noneMatch(round -> last(round).contains("/pdf"));
+    }
 
-@Test void noCasesAndUnreadableCasesAreNoPass() {
+    @Test
+    void noCasesAndUnreadableCasesAreNoPass() {
         files.put("pdf/evals/more.json", "[\n{");
         SkillEvaluator evaluator = SkillEvaluator.builder(registry()).build();
         assertThatThrownBy(evaluator.evaluate("mail")::verify).hasMessageContaining("no cases");
