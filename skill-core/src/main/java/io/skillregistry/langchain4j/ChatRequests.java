@@ -8,6 +8,7 @@ import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.Content;
+import dev.langchain4j.data.message.ImageContent;
 import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
@@ -19,6 +20,7 @@ import io.skillregistry.agent.Message.Role;
 import io.skillregistry.agent.Tool;
 import io.skillregistry.agent.Turn;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,15 +103,22 @@ final class ChatRequests {
         if (round.messages().size() > request.messages().size()) {
             messages.add(SystemMessage.from(round.messages().get(0).text()));
         }
+        int index = messages.size();
+        List<Content> images = new ArrayList<>();
         for (ChatMessage message : request.messages()) {
-            boolean staleThinking = claude && messages.size() < round.keepReasoningFrom();
+            if (!(message instanceof ToolExecutionResultMessage)) {
+                show(images, messages);
+            }
             messages.add(
-                    staleThinking && message instanceof AiMessage reply
+                    claude && index < round.keepReasoningFrom() && message instanceof AiMessage reply
                             ? withoutThinking(reply)
-                            : withText(
-                                    message,
-                                    round.messages().get(messages.size()).text()));
+                            : withText(message, round.messages().get(index).text()));
+            round.images()
+                    .getOrDefault(index++, List.of())
+                    .forEach(image -> images.add(
+                            ImageContent.from(Base64.getEncoder().encodeToString(image.data()), image.mimeType())));
         }
+        show(images, messages);
         // Overriding keeps a provider's own parameters, but it cannot take away the last tool.
         ChatRequestParameters given = request.parameters();
         ChatRequestParameters parameters = tools.isEmpty()
@@ -123,6 +132,15 @@ final class ChatRequests {
                         .toolSpecifications(tools)
                         .build());
         return ChatRequest.builder().messages(messages).parameters(parameters).build();
+    }
+
+    /** Few providers take an image in a tool's result, but all take one from the user, after a reply's last result. */
+    private static void show(List<Content> images, List<ChatMessage> messages) {
+        if (!images.isEmpty()) {
+            images.add(0, TextContent.from(Tool.Image.CAPTION));
+            messages.add(UserMessage.from(List.copyOf(images)));
+            images.clear();
+        }
     }
 
     private static AiMessage withoutThinking(AiMessage reply) {

@@ -47,6 +47,9 @@ final class ServiceCall {
     private static final Set<ModelProvider> CLAUDE_HOSTS =
             EnumSet.of(ModelProvider.ANTHROPIC, ModelProvider.AMAZON_BEDROCK, ModelProvider.GOOGLE_VERTEX_AI_ANTHROPIC);
 
+    /** About what Ollama's default window holds beside the tools and a reply. */
+    private static final int OLLAMA_CHARACTERS = 9_000;
+
     private final Turn turn;
 
     /** False if the call opts out. It still has a turn, which takes skills' text out of the history. */
@@ -58,6 +61,7 @@ final class ServiceCall {
     private final AtomicBoolean started = new AtomicBoolean();
     private final @Nullable String tenant;
     private final boolean claude;
+    private final boolean ollama;
     private final Map<String, ToolSpecification> tiedByName = new LinkedHashMap<>();
 
     /** A stream goes on in other threads, which do not have the caller's observation. */
@@ -70,10 +74,14 @@ final class ServiceCall {
         this.skills = skills;
         this.parameters = invocation.invocationParameters();
         this.claude = CLAUDE_HOSTS.contains(invocation.modelProvider());
+        this.ollama = invocation.modelProvider() == ModelProvider.OLLAMA;
         this.trace = skills.observer.trace();
         this.given = new TurnParameters(Map.copyOf(parameters.asMap()));
         this.enabled = given.isEnabled();
-        String named = given.tenant().orElseGet(() -> enabled ? resolveTenant(skills, invocation) : null);
+        String named = given.tenant()
+                .orElseGet(() -> enabled
+                        ? resolveTenant(skills, invocation)
+                        : conversation == null ? null : tenantIfKnown(skills, invocation));
         this.tenant = named != null ? named : SkillAgent.tenantOf(given.views());
         if (conversation != null && (enabled || tenant != null)) {
             skills.agent.claimConversation(tenant, conversation);
@@ -93,6 +101,15 @@ final class ServiceCall {
         return Optional.ofNullable(skills.tenantResolver.apply(invocation))
                 .orElseThrow(() -> new IllegalStateException(
                         "The call has no tenant. Pass the parameter SkillsAiServices.TENANT."));
+    }
+
+    /** A call that opts out needs no tenant, but one that has a tenant must stay out of the others' memories. */
+    private static @Nullable String tenantIfKnown(SkillsAiServices skills, InvocationContext invocation) {
+        try {
+            return resolveTenant(skills, invocation);
+        } catch (RuntimeException e) {
+            return null;
+        }
     }
 
     /**
@@ -130,6 +147,19 @@ final class ServiceCall {
                         tiedByName.containsKey(tool.name())
                                 ? tiedByName.get(tool.name())
                                 : ChatRequests.specification(tool)));
+        if (ollama
+                && !turn.usage().skills().isEmpty()
+                && round.messages().stream()
+                                .mapToLong(message -> message.text().length())
+                                .sum()
+                        > OLLAMA_CHARACTERS
+                && !skills.warnedOfWindow.getAndSet(true)) {
+            System.getLogger(SkillsAiServices.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "With its skills a request may not fit Ollama's default window of 4096 tokens, and Ollama then drops the"
+                                    + " user's message. Set numCtx on the model, if you have not. This is logged once.");
+        }
         return ChatRequests.with(request, round, tools, claude);
     }
 

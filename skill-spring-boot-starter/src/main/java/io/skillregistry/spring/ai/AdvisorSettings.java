@@ -24,4 +24,11 @@ record AdvisorSettings(
         ApplicationEventPublisher events,
         Predicate<String> resolvableTools,
         ObservationRegistry observations,
-        Set<Object> logged) {}
+        Set<Object> logged) {
+
+    boolean isTied(String name) {
+        return tied.stream()
+                .flatMap(each -> each.tools().stream())
+                .anyMatch(tool -> tool.getToolDefinition().name().equals(name));
+    }
+}

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.Generation;
 
@@ -43,6 +44,15 @@ final class ClaudeThinking {
                 kept.add(message);
             }
         }
+        return kept;
+    }
+
+    /** Leaves out the empty replies of earlier turns. Claude may end a turn so after a tool's result, and then refuses it. */
+    static List<Message> withoutSilences(List<Message> messages) {
+        int latest = messages.stream().map(Message::getMessageType).toList().lastIndexOf(MessageType.USER);
+        List<Message> kept = new ArrayList<>(messages);
+        kept.subList(0, Math.max(0, latest))
+                .removeIf(message -> message instanceof AssistantMessage reply && ChatMessages.isEmpty(reply));
         return kept;
     }
 

@@ -22,29 +22,39 @@ import tools.jackson.databind.json.JsonMapper;
  *
  * @param visible the skills that the reply's calls may reach, which is all that is left of the request's views
  * @param tools the tools of the reply that are ours
+ * @param tied those of them that are tied to skills
  */
 record OpenTurn(
         @Nullable String tenant,
         @Nullable String conversation,
         Map<String, Trigger> inForce,
         Set<String> visible,
-        Set<String> tools) {
+        Set<String> tools,
+        Set<String> tied) {
 
     private static final String KEY = "skills.turn";
 
-    static OpenTurn of(Turn turn, @Nullable String tenant, @Nullable String conversation, List<ToolCall> calls) {
+    static OpenTurn of(
+            Turn turn,
+            AdvisorSettings settings,
+            @Nullable String tenant,
+            @Nullable String conversation,
+            List<ToolCall> calls) {
         String said = calls.toString().toLowerCase(Locale.ROOT);
         Map<String, Trigger> inForce = turn.inForce();
         Set<String> visible = new TreeSet<>(inForce.keySet());
         turn.skills().listActive().stream()
                 .filter(skill -> said.contains(skill.name().toLowerCase(Locale.ROOT)))
                 .forEach(skill -> visible.add(skill.fullName()));
+        Set<String> ours =
+                calls.stream().map(ToolCall::name).filter(turn::handles).collect(toSet());
         return new OpenTurn(
                 tenant,
                 conversation,
                 inForce,
                 visible,
-                calls.stream().map(ToolCall::name).filter(turn::handles).collect(toSet()));
+                ours,
+                ours.stream().filter(settings::isTied).collect(toSet()));
     }
 
     static Optional<OpenTurn> in(Message reply) {

@@ -99,10 +99,10 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     /** The latest reply's tool calls, which a stream may spread over several responses. */
     private final List<ToolCall> calls = new CopyOnWriteArrayList<>();
 
-    /** The audience is null for a request that opts out, whose history must still be made fit to send. */
+    /** A request that opts out has one too, since its history must still be made fit to send. */
     PromptAdvisor(
             AdvisorSettings settings,
-            @Nullable SkillAudience audience,
+            SkillAudience audience,
             ChatClientRequest original,
             List<? extends Advisor> chain,
             ObservationRegistry observations) {
@@ -110,10 +110,8 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         this.original = original;
         this.parameters = new HashMap<>(original.context());
         this.observations = observations;
-        this.enabled = audience != null;
-        this.tenant = audience == null
-                ? null
-                : audience.tenantId() != null ? audience.tenantId() : SkillAgent.tenantOf(audience.views());
+        this.enabled = new TurnParameters(parameters).isEnabled();
+        this.tenant = audience.tenantId() != null ? audience.tenantId() : SkillAgent.tenantOf(audience.views());
         this.hasToolLoop = chain.stream().anyMatch(ToolAdvisor.class::isInstance);
         this.hasToolSearch =
                 chain.stream().anyMatch(advisor -> advisor.getClass().getName().contains("ToolSearch"));
@@ -122,14 +120,12 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
                 .findFirst()
                 .orElse(null);
         this.hasMemory = memory != null;
-        // The resolver is not asked about a request that opts out, so its tenant may be unknown.
-        String owner =
-                enabled ? tenant : new TurnParameters(parameters).tenant().orElse(null);
-        this.guard =
-                memory != null && (enabled || owner != null) ? new MemoryGuard(settings.agent(), owner, memory) : null;
-        this.turn = audience == null
-                ? settings.agent().turnWithoutSkills()
-                : settings.agent().turn(tenant, audience.views());
+        this.guard = memory != null && (enabled || tenant != null)
+                ? new MemoryGuard(settings.agent(), tenant, memory)
+                : null;
+        this.turn = enabled
+                ? settings.agent().turn(tenant, audience.views())
+                : settings.agent().turnWithoutSkills();
         this.tools = new TurnTools(turn, settings.tied(), tenant, enabled);
     }
 
@@ -269,7 +265,8 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         Map<String, Object> marks = new HashMap<>(guard == null ? Map.of() : guard.mark());
         reply.getResults().forEach(result -> calls.addAll(result.getOutput().getToolCalls()));
         if (MessageParts.PRESENT && enabled && turn.canCallTools() && reply.hasToolCalls()) {
-            marks.putAll(OpenTurn.of(turn, tenant, conversation, calls).asMetadata());
+            marks.putAll(
+                    OpenTurn.of(turn, settings, tenant, conversation, calls).asMetadata());
         }
         return marks.isEmpty()
                 ? response
@@ -306,10 +303,12 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         midway = false;
         filtered = false;
         calls.clear();
-        ChatMessages messages = new ChatMessages(request.prompt().getInstructions());
-        Turn.Round round = turn.prepare(messages.plain());
         ChatOptions options = request.prompt().getOptions();
         ProviderRules provider = new ProviderRules(options);
+        List<Message> history = request.prompt().getInstructions();
+        ChatMessages messages =
+                new ChatMessages(provider.isAnthropic() ? ClaudeThinking.withoutSilences(history) : history);
+        Turn.Round round = turn.prepare(messages.plain());
         if (options instanceof ToolCallingChatOptions calling && hasToolLoop) {
             List<ToolCallback> held = TurnTools.of(calling);
             if (!round.tools().isEmpty() && !tools.areAllIn(held)) {

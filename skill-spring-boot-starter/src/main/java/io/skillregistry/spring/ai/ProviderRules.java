@@ -80,6 +80,10 @@ final class ProviderRules {
         return is(".google.genai.");
     }
 
+    boolean isAnthropic() {
+        return is(".anthropic.");
+    }
+
     /** Spring AI makes a schema strict itself for Chat Completions, but not for the Responses API. */
     boolean needsStrictSchemas() {
         return is(".openai.responses.") && get("strict").equals("true");

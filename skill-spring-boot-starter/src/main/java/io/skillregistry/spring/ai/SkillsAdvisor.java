@@ -23,6 +23,7 @@ import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.client.advisor.api.BaseAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
+import org.springframework.ai.chat.client.advisor.api.MemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.model.tool.ToolCallingManager;
@@ -130,7 +131,11 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             return chain.nextCall(request);
         }
         try (PromptAdvisor stage = new PromptAdvisor(
-                settings, audience(request), request, chain.getCallAdvisors(), chain.getObservationRegistry())) {
+                settings,
+                audience(request, chain.getCallAdvisors()),
+                request,
+                chain.getCallAdvisors(),
+                chain.getObservationRegistry())) {
             ChatClientResponse response =
                     stage.finish(insert(stage, chain.copy(self)).nextCall(stage.start()));
             stage.commit();
@@ -149,7 +154,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
                 return chain.nextStream(request);
             }
             // The resolver needs the subscriber's thread, so it runs before the work may move to another.
-            SkillAudience audience = audience(request);
+            SkillAudience audience = audience(request, chain.getStreamAdvisors());
             return PromptAdvisor.mayBlock(Flux.using(
                     () -> new PromptAdvisor(
                             settings, audience, request, chain.getStreamAdvisors(), chain.getObservationRegistry()),
@@ -191,17 +196,26 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         return chain.mutate().pushAll(stage.advisors()).build();
     }
 
-    /** Returns whose skills the request gets, or null if it opts out. */
-    private @Nullable SkillAudience audience(ChatClientRequest request) {
+    /** Returns whose request this is. If it opts out, that matters only to a chat memory, and need not be known. */
+    private SkillAudience audience(ChatClientRequest request, List<? extends Advisor> chain) {
         TurnParameters parameters = new TurnParameters(request.context());
-        if (!parameters.isEnabled()) {
-            return null;
+        boolean enabled = parameters.isEnabled();
+        try {
+            if (!enabled && chain.stream().noneMatch(MemoryAdvisor.class::isInstance)) {
+                return SkillAudience.shared();
+            }
+            SkillAudience audience =
+                    parameters.tenant().map(SkillAudience::tenant).orElseGet(() -> resolved(request));
+            for (SkillView view : parameters.views()) {
+                audience = audience.within(view);
+            }
+            return audience;
+        } catch (RuntimeException e) {
+            if (enabled) {
+                throw e;
+            }
+            return SkillAudience.shared();
         }
-        SkillAudience audience = parameters.tenant().map(SkillAudience::tenant).orElseGet(() -> resolved(request));
-        for (SkillView view : parameters.views()) {
-            audience = audience.within(view);
-        }
-        return audience;
     }
 
     private SkillAudience resolved(ChatClientRequest request) {

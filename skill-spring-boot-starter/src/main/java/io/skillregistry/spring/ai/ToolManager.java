@@ -79,7 +79,9 @@ final class ToolManager implements InvocationHandler {
                         .map(Generation::getOutput)
                         .filter(AssistantMessage::hasToolCalls)
                         .findFirst()
-                        .flatMap(reply -> OpenTurn.in(reply).map(open -> resume(open, reply, prompt, given, execute)))
+                        .flatMap(reply -> OpenTurn.in(reply)
+                                .filter(open -> !open.tools().isEmpty())
+                                .map(open -> resume(open, reply, prompt, given, execute)))
                         .orElseGet(() -> execute.apply(prompt));
     }
 
@@ -122,6 +124,11 @@ final class ToolManager implements InvocationHandler {
             List<ToolCallback> given,
             Function<Prompt, ToolExecutionResult> execute) {
         AdvisorSettings advisor = settings.get();
+        if (!open.tied().stream().allMatch(advisor::isTied)) {
+            throw new IllegalStateException(
+                    "The reply calls " + open.tied() + ", which another SkillsAdvisor ties to skills."
+                            + " Resume it with that advisor's toolCallingManager(manager).");
+        }
         SkillView visible = advisor.registry().filter(skill -> open.visible().contains(skill.fullName()));
         try (Turn turn = advisor.agent().turn(open.tenant(), List.of(visible))) {
             Optional.ofNullable(open.conversation()).ifPresent(turn::conversation);
@@ -151,7 +158,7 @@ final class ToolManager implements InvocationHandler {
             turn.commit();
             // The request that follows may have no conversation id, and then learns from the reply what it loaded.
             reply.getMetadata()
-                    .putAll(OpenTurn.of(turn, open.tenant(), open.conversation(), reply.getToolCalls())
+                    .putAll(OpenTurn.of(turn, advisor, open.tenant(), open.conversation(), reply.getToolCalls())
                             .asMetadata());
             return result;
         }

@@ -12,6 +12,7 @@ import io.modelcontextprotocol.spec.McpStatelessServerTransport;
 import io.modelcontextprotocol.spec.McpStreamableServerTransportProvider;
 import io.skillregistry.Registry;
 import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.internal.ConditionalOnFlag;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import java.util.List;
 import org.apache.commons.logging.LogFactory;
@@ -23,7 +24,6 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -47,7 +47,7 @@ import org.springframework.util.ClassUtils;
         })
 @ConditionalOnSkills
 @ConditionalOnClass({McpServerAutoConfiguration.class, McpAsyncServer.class})
-@ConditionalOnBooleanProperty("skills.mcp.enabled")
+@ConditionalOnFlag(name = "skills.mcp.enabled")
 @EnableConfigurationProperties(SkillsMcpProperties.class)
 @Import({HttpSetup.Mvc.class, HttpSetup.Modern.class, HttpSetup.Flux.class})
 @ImportRuntimeHints(NativeHints.class)

@@ -5,11 +5,11 @@ import io.skillregistry.SkillRanker;
 import io.skillregistry.spring.RegistryBuilderCustomizer;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
+import io.skillregistry.spring.internal.ConditionalOnFlag;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
@@ -41,7 +41,7 @@ public final class SkillsSearchAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    @ConditionalOnBooleanProperty("skills.search.embeddings")
+    @ConditionalOnFlag(name = "skills.search.embeddings")
     SkillRanker skillRanker(SkillsProperties skills, SkillsSearchProperties search, ApplicationContext context) {
         return SkillRanker.embeddings(
                 EmbeddingModels.find(context, context.getClassLoader()),

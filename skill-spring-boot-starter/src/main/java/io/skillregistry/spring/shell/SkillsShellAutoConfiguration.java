@@ -11,6 +11,7 @@ import io.skillregistry.shell.ShellListener;
 import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
+import io.skillregistry.spring.internal.ConditionalOnFlag;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.Events;
 import java.io.IOException;
@@ -18,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
@@ -33,7 +33,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
 /** Makes the {@link SkillShell} bean, with the application's {@link Sandbox} and {@link ShellListener} beans if it has any. */
 @AutoConfiguration(after = SkillsAutoConfiguration.class)
 @ConditionalOnSkills
-@ConditionalOnBooleanProperty("skills.shell.enabled")
+@ConditionalOnFlag(name = "skills.shell.enabled")
 @EnableConfigurationProperties({SkillsProperties.class, SkillsShellProperties.class})
 public final class SkillsShellAutoConfiguration {
 
@@ -47,14 +47,13 @@ public final class SkillsShellAutoConfiguration {
             SkillsProperties skills,
             SkillsShellProperties properties,
             ObjectProvider<Sandbox> sandbox,
- ObjectProvider<KubernetesSandbox> kubernetes,
+            ObjectProvider<KubernetesSandbox> kubernetes,
             ObjectProvider<ShellListener> listeners,
             ApplicationEventPublisher events,
             ConfigurableEnvironment environment) {
         SkillShell.Builder builder = SkillShell.builder()
                 .skills(properties.skills())
                 .tenantSkills(properties.tenantSkills())
-                
                 .timeout(properties.timeout())
                 .network(properties.network())
                 .mounts(properties.mounts().stream()
@@ -72,7 +71,8 @@ public final class SkillsShellAutoConfiguration {
         Sandbox own = sandbox.getIfAvailable();
         if (own == null && properties.sandbox() == SkillsShellProperties.Kind.KUBERNETES) {
             builder.kubernetes(kubernetes.getIfAvailable(() -> {
-                throw new IllegalStateException("skills.shell.sandbox=kubernetes needs a library. Add io.fabric8:kubernetes-client 8.");
+                throw new IllegalStateException(
+                        "skills.shell.sandbox=kubernetes needs a library. Add io.fabric8:kubernetes-client 8.");
             }));
         } else {
             builder.sandbox(own != null ? own : sandbox(properties, environment));
@@ -118,8 +118,9 @@ public final class SkillsShellAutoConfiguration {
                 throws IOException {
             String application = context.getEnvironment().getProperty("spring.application.name", "");
             if (application.isBlank()) {
-                throw new IllegalStateException("Set spring.application.name. It keeps this application's pods from those"
-                        + " of another that has the same conversation ids.");
+                throw new IllegalStateException(
+                        "Set spring.application.name. It keeps this application's pods from those"
+                                + " of another that has the same conversation ids.");
             }
             SkillsShellProperties.Kubernetes settings = properties.kubernetes();
             String template = settings.podTemplate();

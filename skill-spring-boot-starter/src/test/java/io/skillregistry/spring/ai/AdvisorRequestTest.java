@@ -10,6 +10,7 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.agent.SkillUsage;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient;
@@ -74,7 +75,11 @@ class AdvisorRequestTest extends ChatFixture {
         assertThat(usage.skills()).extracting(SkillUsage.Use::name).containsExactly("git:commit");
         assertThat(response.chatResponse().getResults())
                 .extracting(result -> result.getOutput().getText())
-                .containsExactly(ScriptedModel.ANSWER, "THOUGHT");
+                .isEqualTo(
+                        MessageParts.PRESENT
+                                ? List.of(ScriptedModel.ANSWER)
+                                : List.of(ScriptedModel.ANSWER, "THOUGHT"));
+        assertThat(response.chatResponse().getResults().toString()).contains("THOUGHT");
         assertThat(memory.get("c")).extracting(Message::getText).containsExactly(question, ScriptedModel.ANSWER);
     }
 

@@ -1,6 +1,7 @@
 package io.skillregistry.spring.ai;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.skillregistry.SkillState;
@@ -59,6 +60,8 @@ class SpringAi21Test extends AgentFixture {
             .toolMetadata(new Confirmed(true))
             .build();
 
+    private ToolCallingManager manager;
+
     @BeforeEach
     void tieTool() {
         runner = runner.withBean(SkillTools.class, () -> SkillTools.of("pdf", refund))
@@ -99,7 +102,7 @@ class SpringAi21Test extends AgentFixture {
                 reply.getResult().getOutput());
         return ((ToolExecutionResult) eval(
                         "#a[0].executeToolCalls(#a[1], #a[2], #a[3])",
-                        context.getBean(ToolCallingManager.class),
+                        manager != null ? manager : context.getBean(ToolCallingManager.class),
                         prompt,
                         reply,
                         decisions))
@@ -237,6 +240,28 @@ class SpringAi21Test extends AgentFixture {
                     .content();
             assertThat(model.last().results().get(0)).contains("PDF-STEPS for {x} []");
             assertThat(model.last().result()).isEqualTo("FORM-NOTES");
+        });
+    }
+
+    @Test
+    void anAdvisorThatIsAddedByHandResumesWithItsOwnManager() {
+        ToolCallback cancel = FunctionToolCallback.<Refund, Boolean>builder(
+                        "cancel", input -> refunded.add("cancelled"))
+                .inputType(Refund.class)
+                .toolMetadata(new Confirmed(true))
+                .build();
+        run(() -> {
+            SkillsAdvisor advisor = SkillsAdvisor.builder(registry)
+                    .tools(SkillTools.of("pdf", cancel))
+                    .build();
+            model.calls("cancel", Map.of("order", "7"));
+            ChatResponse reply = pause(client.prompt("/pdf").advisors(advisor));
+            assertThatThrownBy(() -> allow(reply, List.of()))
+                    .hasStackTraceContaining("that advisor's toolCallingManager");
+
+            manager = advisor.toolCallingManager(context.getBean(ToolCallingManager.class));
+            allow(reply, List.of());
+            assertThat(refunded).containsExactly("cancelled");
         });
     }
 }

@@ -1,8 +1,10 @@
 package io.skillregistry.spring.ai;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.memory.ChatMemory;
@@ -18,7 +20,7 @@ import reactor.core.publisher.Flux;
 class UnansweredRequestTest extends ChatFixture {
 
     /** Answers with all that it was sent, or with nothing if that holds "silence". Its streams never end. */
-    private static final class Echo implements ChatModel {
+    private final class Echo implements ChatModel {
 
         @Override
         public ChatResponse call(Prompt prompt) {
@@ -28,11 +30,13 @@ class UnansweredRequestTest extends ChatFixture {
 
         @Override
         public Flux<ChatResponse> stream(Prompt prompt) {
-            return Flux.just(call(prompt)).concatWith(Flux.never());
+            return Flux.just(call(prompt)).concatWith(Flux.never()).doOnCancel(() -> cancelled.set(true));
         }
     }
 
-    private static ChatClient.ChatClientRequestSpec say(SkillsAdvisor advisor, String text) {
+    private final AtomicBoolean cancelled = new AtomicBoolean();
+
+    private ChatClient.ChatClientRequestSpec say(SkillsAdvisor advisor, String text) {
         return ChatClient.create(new Echo())
                 .prompt()
                 .messages(new UserMessage("Begin"), new AssistantMessage("Begun"), new UserMessage(text))
@@ -50,6 +54,7 @@ class UnansweredRequestTest extends ChatFixture {
 
         assertThat(say(advisor, "/commit stopped").stream().content().blockFirst())
                 .contains("COMMIT-STEPS");
+        await().untilTrue(cancelled);
         assertThat(say(advisor, "Go on").call().content())
                 .contains("File: [kept]")
                 .doesNotContain("COMMIT-STEPS");
