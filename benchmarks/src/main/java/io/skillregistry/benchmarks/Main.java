@@ -56,6 +56,7 @@ final class Main {
         sections.put("repository", new Repositories(options, trees, report)::run);
         sections.put("stages", new Stages(options, trees, report)::run);
         sections.put("scripts", new Scripts(options, report)::run);
+        sections.put("pods", new PodScripts(options, report)::run);
         sections.put("soak", () -> Soak.section(options, trees, jvms, report));
         for (String name : options.sections()) {
             if (!sections.containsKey(name)) {

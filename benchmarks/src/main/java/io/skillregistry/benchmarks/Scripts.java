@@ -36,19 +36,13 @@ record Scripts(Options options, Report report) {
             report.text("Not measured. " + e.getMessage());
             return;
         }
-        Map<String, String> files = new HashMap<>(Map.of("demo/SKILL.md", "---\ndescription: Demo\n---\nRun it."));
-        for (int i = 1; i < FILES; i++) {
-            files.put("demo/scripts/" + i + ".py", "print('a line')\n".repeat(300));
-        }
+
         AtomicReference<Sandbox.Job> lastJob = new AtomicReference<>();
         Sandbox recording = job -> {
             lastJob.set(job);
             return bubblewrap.run(job);
         };
-        try (Registry registry = Registry.builder()
-                        .inMemory()
-                        .addSource(SkillSource.of(SkillScope.PROJECT, files))
-                        .build();
+        try (Registry registry = registry();
                 SkillShell shell = SkillShell.builder()
                         .skills(List.of("demo"))
                         .sandbox(recording)
@@ -73,8 +67,19 @@ record Scripts(Options options, Report report) {
         }
     }
 
+    static Registry registry() {
+        Map<String, String> files = new HashMap<>(Map.of("demo/SKILL.md", "---\ndescription: Demo\n---\nRun it."));
+        for (int i = 1; i < FILES; i++) {
+            files.put("demo/scripts/" + i + ".py", "print('a line')\n".repeat(300));
+        }
+        return Registry.builder()
+                .inMemory()
+                .addSource(SkillSource.of(SkillScope.PROJECT, files))
+                .build();
+    }
+
     /** Times each command, after as many calls again to warm up. */
-    private static List<Figure> inTurns(int rounds, List<Callable<Integer>> commands) throws Exception {
+    static List<Figure> inTurns(int rounds, List<Callable<Integer>> commands) throws Exception {
         List<List<Double>> samples = Stream.<List<Double>>generate(ArrayList::new)
                 .limit(commands.size())
                 .toList();

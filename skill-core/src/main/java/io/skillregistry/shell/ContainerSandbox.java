@@ -103,8 +103,11 @@ final class ContainerSandbox implements Sandbox {
                 .redirectOutput(Redirect.DISCARD)
                 .start();
         try (OutputStream toGuard = guard.getOutputStream()) {
-            Process client =
-                    new ProcessBuilder(command).redirectErrorStream(true).start();
+            Process client = new ProcessBuilder(command)
+                    // Podman leaves a file there when a script runs out of memory.
+                    .directory(job.tmp().resolveSibling("").toFile())
+                    .redirectErrorStream(true)
+                    .start();
             toGuard.write((client.pid() + "\n").getBytes(UTF_8));
             toGuard.flush();
             ScriptProcess script = new ScriptProcess(client, job);

@@ -163,7 +163,7 @@ class ScriptsEndToEndTest {
             assertThat(command.output()).isEqualTo("Total: 42\n");
             assertThat(command.exitCode()).isZero();
         });
-        assertThat(usage.filesMade()).extracting(MadeFile::path).containsExactly("report.xlsx");
+        assertThat(usage.filesMade()).extracting(MadeFile::path).containsExactly("outputs/report.xlsx");
         StringBuilder xml = new StringBuilder();
         try (ZipInputStream zip = new ZipInputStream(usage.filesMade().get(0).open())) {
             while (zip.getNextEntry() != null) {
@@ -186,6 +186,11 @@ class ScriptsEndToEndTest {
                     .chatClientResponse();
 
             for (MadeFile file : SkillsAdvisor.usage(response).orElseThrow().filesMade()) {
+                try (InputStream content = file.open()) {
+                    attach(file.path(), content);
+                }
+            }
+            for (MadeFile file : SkillsAdvisor.usage(response).orElseThrow().outputs()) {
                 try (InputStream content = file.open()) {
                     attach(file.path(), content);
                 }
