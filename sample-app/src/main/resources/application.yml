@@ -3,6 +3,10 @@ sample:
   chat-timeout: 2m                # how long a model may stay silent
 
 skills:
+  console:
+    enabled: true
+    path: /                       # in place of /skills
+    links: {Chat: chat.html}
   repository:
     type: file                    # uploads to /api/versions wait here for their release
   user-home: ${sample.data}/home

@@ -4,7 +4,6 @@ import io.skillregistry.AmbiguousSkillException;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.StateStoreException;
-import io.skillregistry.publish.UploadRefusedException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
@@ -32,11 +31,6 @@ class Errors {
         } else if (e instanceof StateStoreException) {
             status = HttpStatus.SERVICE_UNAVAILABLE;
         }
-        ProblemDetail detail = ProblemDetail.forStatusAndDetail(status, e.getMessage());
-        if (e instanceof UploadRefusedException refused) {
-            detail.setProperty(
-                    "problems", refused.problems().stream().map(Trouble::of).toList());
-        }
-        return detail;
+        return ProblemDetail.forStatusAndDetail(status, e.getMessage());
     }
 }

@@ -14,6 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.event.EventListener;
@@ -44,8 +45,8 @@ class Recorder {
         Line line = new Line(
                 change.time().toString(),
                 change.name(),
-                Words.word(change.previous()),
-                Words.word(change.current()),
+                change.previous().name().toLowerCase(Locale.ROOT),
+                change.current().name().toLowerCase(Locale.ROOT),
                 change.scope().toString(),
                 change.actor(),
                 change.remote());

@@ -17,9 +17,13 @@ import org.springframework.core.env.PropertySource;
 public class SampleApp {
 
     public static void main(String[] args) {
+        application().run(args);
+    }
+
+    static SpringApplication application() {
         SpringApplication application = new SpringApplication(SampleApp.class);
-        application.addInitializers(SampleApp::useOtherSkills, StandInModel::startIfNeeded);
-        application.run(args);
+        application.addInitializers(SampleApp::useOtherSkills, ModelCalls::fillInConnection);
+        return application;
     }
 
     private static void useOtherSkills(ConfigurableApplicationContext context) {

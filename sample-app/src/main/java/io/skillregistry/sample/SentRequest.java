@@ -40,7 +40,7 @@ final class SentRequest implements BaseAdvisor {
                 results.getResponses()
                         .forEach(result -> parts.add("[result of " + result.name() + "]\n" + result.responseData()));
             } else {
-                parts.add("[" + Words.word(message.getMessageType()) + "]\n" + Objects.toString(message.getText(), ""));
+                parts.add("[" + message.getMessageType().getValue() + "]\n" + Objects.toString(message.getText(), ""));
             }
             if (message instanceof AssistantMessage reply) {
                 reply.getToolCalls().forEach(call -> parts.add("[call of " + call.name() + "]\n" + call.arguments()));

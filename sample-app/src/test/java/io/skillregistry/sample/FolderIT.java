@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The packaged jar, pointed at someone's repository. */
+/** The app, pointed at someone's repository. */
 class FolderIT {
 
     @TempDir
@@ -24,12 +24,12 @@ class FolderIT {
     void skillsInTheFoldersOfCodingAgentsAreShown() throws Exception {
         skill("a, b/.claude/skills/one", "Body.");
         skill("a, b/.github/skills/two", "Body.");
-        try (RunningApp app = new RunningApp(RunningApp.JAR, dir, "--folder=a, b")) {
+        try (RunningApp app = new RunningApp(dir, "--folder=" + dir.resolve("a, b"))) {
             assertThat(app.get("/api/skills")
                             .valueStream()
                             .map(skill -> skill.get("name").asString()))
                     .containsExactly("one", "two");
-            assertThat(app.log()).contains("0 errors, 0 warnings");
+            assertThat(app.get("/api/status").get("problems").asInt()).isZero();
         }
     }
 

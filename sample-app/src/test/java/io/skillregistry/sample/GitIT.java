@@ -19,9 +19,9 @@ class GitIT {
         Path repo = dir.resolve("repo");
         try (Git git = Git.init().setDirectory(repo.toFile()).call()) {
             String first = commit(git, repo.resolve("pdf"));
-            try (RunningApp app = new RunningApp(
-                    RunningApp.JAR, dir, "--git=" + repo.toUri(), "--management.endpoint.skills.access=unrestricted")) {
-                assertThat(app.log()).contains("Skills: 1 (");
+            try (RunningApp app =
+                    new RunningApp(dir, "--git=" + repo.toUri(), "--management.endpoint.skills.access=unrestricted")) {
+                assertThat(app.get("/api/skills")).hasSize(1);
                 assertThat(app.get("/actuator/health").toString()).contains(first, "lastFetch");
 
                 String second = commit(git, repo.resolve("mail"));

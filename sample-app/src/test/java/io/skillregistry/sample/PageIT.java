@@ -38,7 +38,7 @@ class PageIT {
 
     @Test
     void aKeyboardIsEnoughToChangeStatesAndChatWhileAnotherSiteCanChangeNothing() throws Exception {
-        try (RunningApp app = new RunningApp(RunningApp.JAR, dir)) {
+        try (RunningApp app = new RunningApp(dir, "--skills.roots.bundled=classpath:skills")) {
             browser.driver.get(app.url);
             browser.shows("#summary", "6 skills: 2 active");
             assertThat(browser.find("#problem-count").getText()).isEmpty();
@@ -46,10 +46,13 @@ class PageIT {
             browser.shows("#skills h3", "git:commit");
             browser.find("#search").sendKeys(Keys.TAB, Keys.TAB, Keys.TAB, Keys.TAB, Keys.TAB);
             browser.driver.switchTo().activeElement().sendKeys(Keys.ARROW_RIGHT);
-            browser.shows("#prompt", "- git:commit:");
+            browser.shows("#summary", "3 active");
             assertThat(browser.driver.switchTo().activeElement().getDomProperty("value"))
                     .isEqualTo("active");
 
+            browser.press("#preview summary");
+            browser.shows("#prompt", "- git:commit:");
+            browser.press("#preview summary");
             browser.type("#search");
             browser.shows("#shown", "Showing 6 of 6");
             browser.find("#store").sendKeys("user");
@@ -57,25 +60,25 @@ class PageIT {
             browser.shows("#notice", "Stored, but masked: git:commit stays \"active\", by the project store");
             browser.shows("[data-name='git:commit'] .masked", "is masked");
             app.post("/api/state", "{'name':'meeting-notes','state':'disable'}");
-            browser.section("record");
-            browser.shows("#record", "git:commit enable → active (project)", "meeting-notes enable → disable");
             browser.section("problems");
             browser.find("#notes").sendKeys(Keys.SPACE);
             browser.shows("#problems", "info", "code-review/SKILL.md");
             browser.section("skills");
 
+            browser.press("[data-name=code-review] summary");
+            browser.shows("[data-name=code-review] details", "Overrides bundled");
+            browser.screenshot("selector");
+
+            browser.press("#links a");
+            browser.press("#recorded summary");
+            browser.shows("#record", "git:commit enable → active (project)", "meeting-notes enable → disable");
             browser.find("#message").sendKeys("/git");
             browser.shows("#commands", "/git:release-notes [from] [to]");
             browser.find("#message").sendKeys(Keys.ARROW_DOWN, Keys.ENTER, "v1 v2", Keys.ENTER);
             browser.shows("#turns", "No model answered.", "Used git:release-notes");
-            // A notice clears by itself.
-            browser.lacks("#notice", "Stored");
-            browser.screenshot("selector");
             browser.find("#turns summary").sendKeys(Keys.ENTER);
             browser.shows("#turns pre", "git log --oneline v1..v2");
-            browser.find("[data-name=code-review] summary").sendKeys(Keys.ENTER);
-            browser.shows("[data-name=code-review] details", "Overrides bundled");
-            browser.screenshot("details");
+            browser.screenshot("chat");
 
             attackFromAnotherSite(app);
             assertThat(app.get("/api/record").size()).isEqualTo(2);
@@ -129,10 +132,14 @@ class PageIT {
         }
         skill("broken", "\n---\nname: broken\n");
         try (RunningApp app = new RunningApp(
-                RunningApp.JAR, dir, "--folder=many", "--skills.default-state=active", "--skills.watch.interval=1s")) {
+                dir,
+                "--folder=" + dir.resolve("many"),
+                "--skills.default-state=active",
+                "--skills.watch.interval=1s")) {
             browser.setWidth(360, 740);
             browser.driver.get(app.url);
             browser.shows("#shown", "Showing 50 of 10001");
+            browser.press("#preview summary");
             browser.shows("#size", "cut to the budget");
             browser.shows("#skills h3", MARKUP);
             browser.find("#skills summary").sendKeys(Keys.ENTER);
@@ -148,11 +155,6 @@ class PageIT {
             skill("skill-2999", "---\nname: skill-2999\ndescription: Does job 2999, edited.\n---\n");
             browser.shows("#skills > li:first-child", "edited");
 
-            // Over the budget, the list that is sent depends on the message.
-            browser.type("#message", "Do 2999", Keys.ENTER);
-            browser.press("#turns summary");
-            browser.shows("#turns pre", "- skill-2999: Does job 2999, edited.");
-
             browser.section("problems");
             browser.shows("#problems li", "broken/SKILL.md:2");
             for (int shown : new int[] {50, 100, 200}) {
@@ -162,6 +164,15 @@ class PageIT {
             Browser.eventually(() -> assertThat(browser.find("#problems").getDomProperty("textContent"))
                     .contains("cut-349/SKILL.md"));
             browser.assertFitsAPhoneAndHasNoImage();
+
+            // Over the budget, the list that is sent depends on the message.
+            browser.driver.get(app.url + "/chat.html");
+            browser.type("#message", "Do 2999", Keys.ENTER);
+            browser.press("#turns summary");
+            browser.shows("#turns .offered", "skill-2999");
+            browser.shows("#turns pre", "- skill-2999: Does job 2999, edited.");
+            browser.assertFitsAPhoneAndHasNoImage();
+            browser.screenshot("chat-phone");
         }
     }
 }

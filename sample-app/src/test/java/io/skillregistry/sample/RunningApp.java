@@ -13,22 +13,62 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.boot.security.autoconfigure.SecurityAutoConfiguration;
+import org.springframework.boot.security.autoconfigure.UserDetailsServiceAutoConfiguration;
+import org.springframework.boot.security.autoconfigure.actuate.web.servlet.ManagementWebSecurityAutoConfiguration;
+import org.springframework.boot.security.autoconfigure.web.servlet.SecurityFilterAutoConfiguration;
+import org.springframework.boot.security.autoconfigure.web.servlet.ServletWebSecurityAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The packaged jar, running in its own process on a free loopback port. */
+/** The app on a free loopback port: the packaged jar in its own process, or for a quicker start, its classes in this one. */
 final class RunningApp implements AutoCloseable {
 
     static final Path JAR = Path.of("target/sample-app.jar").toAbsolutePath();
 
     private final HttpClient client = HttpClient.newHttpClient();
-    private final Process process;
-    private final Path log;
+    private Process process;
+    private Path log;
+    private ConfigurableApplicationContext context;
     final String url;
+
+    /** Spring Security is on the tests' classpath, and stays out unless the arguments give it a user. */
+    RunningApp(Path dir, String... arguments) {
+        Map<String, String> all = new LinkedHashMap<>(Map.of(
+                "--server.port", "0",
+                "--sample.data", dir.resolve(".sample-data").toString(),
+                "--spring.ai.openai.api-key", "",
+                "--spring.ai.openai.base-url", ""));
+        Stream.of(arguments).map(argument -> argument.split("=", 2)).forEach(pair -> all.put(pair[0], pair[1]));
+        if (!all.containsKey("--spring.security.user.name")) {
+            all.put(
+                    "--spring.autoconfigure.exclude",
+                    Stream.of(
+                                    SecurityAutoConfiguration.class,
+                                    UserDetailsServiceAutoConfiguration.class,
+                                    SecurityFilterAutoConfiguration.class,
+                                    ServletWebSecurityAutoConfiguration.class,
+                                    ManagementWebSecurityAutoConfiguration.class)
+                            .map(Class::getName)
+                            .collect(Collectors.joining(",")));
+        }
+        context = SampleApp.application()
+                .run(all.entrySet().stream().map(Object::toString).toArray(String[]::new));
+        url = "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port");
+    }
+
+    <T> T bean(Class<T> type) {
+        return context.getBean(type);
+    }
 
     RunningApp(Path jar, Path dir, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
@@ -87,6 +127,10 @@ final class RunningApp implements AutoCloseable {
 
     @Override
     public void close() {
+        if (context != null) {
+            context.close();
+            return;
+        }
         process.destroy();
         process.onExit().completeOnTimeout(process, 20, TimeUnit.SECONDS).join().destroyForcibly();
     }

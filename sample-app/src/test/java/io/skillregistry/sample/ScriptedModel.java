@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -62,11 +63,48 @@ final class ScriptedModel implements AutoCloseable {
         return streams(Map.of("refusal", why), "stop");
     }
 
+    static Step ends(String text, String reason) {
+        return streams(Map.of("content", text), reason);
+    }
+
+    /** Promises more bytes than it sends. */
+    static Step breaksOff() {
+        return exchange -> {
+            exchange.getResponseHeaders().set("Content-Type", "text/event-stream");
+            exchange.sendResponseHeaders(200, 10_000);
+            send(exchange, Map.of("role", "assistant", "content", "Half"), null);
+            throw new IOException("The server then drops the connection.");
+        };
+    }
+
+    /** Talks until the client hangs up. */
+    static Step rambles(CountDownLatch hungUp) {
+        return exchange -> {
+            try {
+                start(exchange);
+                while (!hungUp.await(100, TimeUnit.MILLISECONDS)) {
+                    send(exchange, Map.of("content", "and "), null);
+                }
+            } catch (IOException e) {
+                hungUp.countDown();
+            }
+        };
+    }
+
     static Step calls(String tool, Map<String, String> arguments) {
+        return saysAndCalls("", tool, arguments);
+    }
+
+    static Step saysAndCalls(String text, String tool, Map<String, String> arguments) {
         Map<String, String> function =
                 Map.of("name", tool, "arguments", JsonMapper.shared().writeValueAsString(arguments));
         Map<String, Object> call = Map.of("index", 0, "id", "call_" + tool, "type", "function", "function", function);
-        return streams(Map.of("tool_calls", List.of(call)), "tool_calls");
+        return exchange -> {
+            start(exchange);
+            send(exchange, Map.of("content", text), null);
+            send(exchange, Map.of("tool_calls", List.of(call)), null);
+            finish(exchange, "tool_calls");
+        };
     }
 
     /** Says the first text, and the second once the latch opens. */

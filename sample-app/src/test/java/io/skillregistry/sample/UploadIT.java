@@ -44,7 +44,7 @@ class UploadIT {
 
     @Test
     void anUploadIsServedOnceItIsReleased(@TempDir Path dir) throws Exception {
-        try (RunningApp app = new RunningApp(RunningApp.JAR, dir)) {
+        try (RunningApp app = new RunningApp(dir)) {
             assertThat(upload(app, zip("code-review"))).contains("came with the deployment");
             String pending = upload(app, zip("greeting"));
             assertThat(pending).contains("PENDING");
@@ -54,8 +54,19 @@ class UploadIT {
                     .isEqualTo(pending);
             assertThat(app.send("/api/versions/release?number=1", "{}").statusCode())
                     .isEqualTo(404);
+            assertThat(new String(
+                            app.send("/api/versions/diff?name=greeting&number=1&path=SKILL.md", null)
+                                    .body(),
+                            UTF_8))
+                    .contains("+Steps.");
             app.post("/api/versions/greeting/1/release", "{}");
             assertThat(app.get("/actuator/skills/greeting").toString()).contains("Was uploaded.");
+            assertThat(app.send("/api/versions/reject?name=greeting&number=1", "{}")
+                            .statusCode())
+                    .isEqualTo(409);
+            app.post("/api/versions/withdraw?name=greeting", "{}");
+            assertThat(app.get("/api/versions").at("/items/0/status").asString())
+                    .isEqualTo("RETIRED");
         }
     }
 }

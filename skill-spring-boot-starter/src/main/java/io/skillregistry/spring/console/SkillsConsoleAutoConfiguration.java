@@ -6,7 +6,9 @@ import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.SkillOperations;
+import io.skillregistry.spring.publish.VersionOperations;
 import java.security.Principal;
+import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -16,10 +18,13 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.web.context.reactive.ReactiveWebApplicationContext;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
@@ -36,14 +41,17 @@ public final class SkillsConsoleAutoConfiguration {
 
     SkillsConsoleAutoConfiguration() {}
 
+    /** An application that has Spring MVC but starts no server, as in a test, simply has no console. */
     @Bean
-    SmartInitializingSingleton skillsConsoleCheck(ListableBeanFactory beans) {
+    SmartInitializingSingleton skillsConsoleCheck(ApplicationContext context) {
         return () -> {
-            if (!beans.containsBean("skillsConsole")) {
+            if (context instanceof ReactiveWebApplicationContext
+                    || !ClassUtils.isPresent(
+                            "org.springframework.web.servlet.DispatcherServlet", context.getClassLoader())) {
                 throw new InvalidConfigurationPropertyValueException(
                         "skills.console.enabled",
                         true,
-                        "It needs a running Spring MVC server. Add org.springframework.boot:spring-boot-starter-webmvc.");
+                        "It needs Spring MVC. Add org.springframework.boot:spring-boot-starter-webmvc.");
             }
         };
     }
@@ -66,7 +74,9 @@ public final class SkillsConsoleAutoConfiguration {
             SkillOperations skills = new SkillOperations(registry);
             SkillRepository repository =
                     beans.getBeanProvider(SkillRepository.class).getIfAvailable();
-            VersionRoutes versions = repository == null ? null : new VersionRoutes(repository, skills);
+            VersionRoutes versions = repository == null
+                    ? null
+                    : new VersionRoutes(repository, beans.getBean(VersionOperations.class), skills);
             RouterFunctions.Builder routes = RouterFunctions.route();
             Pages.addTo(routes, properties.path());
             routes.path(properties.path() + "/api", api -> {
@@ -79,7 +89,10 @@ public final class SkillsConsoleAutoConfiguration {
                                                 .orElse(""),
                                 "csrf", guard.csrfHeader(request),
                                 "links", properties.links(),
-                                "versions", versions != null)));
+                                "actions",
+                                        versions == null
+                                                ? List.of()
+                                                : versions.operations().actions())));
                 new SkillRoutes(skills, beans.getBeanProvider(SkillSource.class)).addTo(api);
                 new SearchRoutes(skills).addTo(api);
                 new StateRoutes(skills).addTo(api);

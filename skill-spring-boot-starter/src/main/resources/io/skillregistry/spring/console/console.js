@@ -1,9 +1,9 @@
 // Starts the page, and fills its header and its smaller sections.
 import './uploads.js';
-import './versions.js';
 import {$, TENANT, badge, button, dateTime, element, facts, isWriting, muted, notify, post, problemItem, url, whose} from './common.js';
 import {act, poll, refresh, watch, watchList} from './live.js';
 import {LAYERS, STORES, scopeOf} from './selector.js';
+import {showVersions} from './versions.js';
 
 watch($('summary'), () => url('api/status'), ({skills, active, enabled, problems, waiting, tenants}) => {
   $('summary').textContent = `${skills} skills: ${active} active, ${enabled} enabled, ${skills - active - enabled} disabled`;
@@ -65,7 +65,7 @@ $('whose').textContent = `Showing ${whose(TENANT)}`;
 $('tenant-store-part').hidden = !TENANT;
 document.title = TENANT ? `${TENANT} · Skill console` : 'Skill console';
 
-watch($('whose'), () => 'api/session', ({user, links = {}, versions}) => {
+watch($('whose'), () => 'api/session', ({user, links = {}, actions = []}) => {
   if ($('user').dataset.name === user) return;
   $('user').dataset.name = user;
   $('user').textContent = user ? `Signed in as ${user}` : '';
@@ -74,8 +74,10 @@ watch($('whose'), () => 'api/session', ({user, links = {}, versions}) => {
     if (TENANT) target.searchParams.set('tenant', TENANT);
     return element('a', {href: target}, label);
   }));
-  document.querySelectorAll('[data-versions]').forEach(link => link.hidden = !versions);
+  document.querySelectorAll('[data-versions]').forEach(link => link.hidden = !actions.length);
+  showVersions(actions);
   showSection();
+  refresh();
 });
 
 addEventListener('hashchange', showSection);

@@ -9,7 +9,7 @@ const views = new Set();
 export function watch(node, address, show, showError) {
   let latest = 0;
   let shown;
-  const view = {node, failure: '', update, forget};
+  const view = {node, failure: '', rest: 0, restsUntil: 0, update, forget};
 
   /** Drops the answers that are on their way, and shows the next one even if it is the same as the last. */
   function forget() {
@@ -26,6 +26,7 @@ export function watch(node, address, show, showError) {
       view.failure = '';
       if (text !== shown) show(JSON.parse(text));
       shown = text;
+      view.restsUntil = Date.now() + view.rest;
     } catch (error) {
       if (mine !== latest) return;
       shown = undefined;
@@ -37,17 +38,18 @@ export function watch(node, address, show, showError) {
   return view;
 }
 
-export async function refresh() {
+/** A poll leaves out the views that rest. Any other cause, such as a change, does not. */
+export async function refresh(cause) {
   views.forEach(view => view.node.isConnected || views.delete(view));
   const visible = [...views].filter(view => view.node.checkVisibility());
-  await Promise.all(visible.map(view => view.update()));
+  await Promise.all(visible.filter(view => cause !== poll || view.restsUntil <= Date.now()).map(view => view.update()));
   const reason = visible.find(view => view.failure)?.failure;
   const trouble = reason ? reason + ' What you see may be out of date.' : '';
   if ($('trouble').textContent !== trouble) $('trouble').textContent = trouble;
 }
 
 export async function poll() {
-  if (!document.hidden) await refresh();
+  if (!document.hidden) await refresh(poll);
   setTimeout(poll, 1000);
 }
 
@@ -89,7 +91,7 @@ export function watchList(list, address, makeItem) {
   const view = watch(list, () => address(limit), ({total, items}) => {
     nodes = new Map(items.map(item => {
       const key = JSON.stringify(item);
-      return [key, nodes.get(key) ?? makeItem(item, total)];
+      return [key, nodes.get(key) ?? makeItem(item)];
     }));
     arrange(list, [...nodes.values()]);
     count.textContent = total > PAGE ? `Showing ${items.length} of ${total}.` : '';

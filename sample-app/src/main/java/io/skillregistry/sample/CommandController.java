@@ -2,8 +2,10 @@ package io.skillregistry.sample;
 
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
-import io.skillregistry.SkillView;
 import io.skillregistry.spring.SkillInvokedEvent;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -13,36 +15,41 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** What a model would see: the prompt section, and a slash command's instructions. */
+/** Completes and runs slash commands. */
 @RestController
 @RequestMapping("/api")
-class PromptController {
+class CommandController {
 
-    record Section(String text, int characters, int active, boolean overBudget) {}
+    record Choice(String command, String hint) {}
 
     record Command(@Nullable String text) {}
 
     record Invoked(String skill, String prompt) {}
 
     private final Registry registry;
-    private final Tenants tenants;
     private final ApplicationEventPublisher events;
 
-    PromptController(Registry registry, Tenants tenants, ApplicationEventPublisher events) {
+    CommandController(Registry registry, ApplicationEventPublisher events) {
         this.registry = registry;
-        this.tenants = tenants;
         this.events = events;
     }
 
-    @GetMapping("/prompt")
-    Section prompt(@RequestParam(defaultValue = "") String query, @RequestParam @Nullable String tenant) {
-        SkillView view = tenants.view(tenant);
-        String text = view.promptSection(query);
-        return new Section(text, text.length(), view.listActive().size(), view.exceedsBudget());
+    /** The sample believes the tenant that a request names. A real service takes it from the signed-in user. */
+    @GetMapping("/commands")
+    List<Choice> complete(@RequestParam(defaultValue = "") String typed, @RequestParam @Nullable String tenant) {
+        String part = typed.toLowerCase(Locale.ROOT);
+        return (tenant == null ? registry : registry.forTenant(tenant))
+                .commands().stream()
+                        .filter(skill -> skill.commandName().contains(part))
+                        .sorted(Comparator.comparing(
+                                skill -> !skill.commandName().startsWith(part)))
+                        .limit(8)
+                        .map(skill -> new Choice(skill.commandName(), skill.argumentHint()))
+                        .toList();
     }
 
     @PostMapping("/command")
-    Invoked command(@RequestBody Command command) {
+    Invoked run(@RequestBody Command command) {
         String[] words = Errors.required(command.text(), "text").strip().split("\\s+", 2);
         Skill skill = registry.filter(Skill::userInvocable).require(words[0].replaceFirst("^/", ""));
         String prompt = registry.skillInvocationPrompt(skill.fullName(), words.length > 1 ? words[1] : "");

@@ -1,0 +1,214 @@
+package io.skillregistry.sample;
+
+import static io.skillregistry.sample.Browser.MARKUP;
+import static io.skillregistry.sample.Browser.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.publish.SkillVersion;
+import io.skillregistry.publish.Stage;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** The console's versions in Chromium, behind a login, a context path and a proxy. */
+class ReviewIT {
+
+    @TempDir
+    static Path dir;
+
+    private static Browser browser;
+    private static RunningApp app;
+    private static Proxy proxy;
+    private static SkillRepository repository;
+
+    @BeforeAll
+    static void start() throws Exception {
+        browser = new Browser(dir);
+        app = new RunningApp(
+                dir,
+                "--skills.console.path=/skills",
+                "--server.servlet.context-path=/app",
+                "--server.servlet.session.cookie.path=/ops",
+                "--server.forward-headers-strategy=framework",
+                "--spring.security.user.name=ada",
+                "--spring.security.user.password=pw",
+                "--spring.security.user.roles=SKILLS_ADMIN");
+        repository = app.bean(SkillRepository.class);
+        proxy = new Proxy(app.url);
+        browser.driver.get(proxy.url + "/app/skills");
+        browser.find("#username").sendKeys("ada", Keys.TAB, "pw", Keys.ENTER);
+        browser.shows("#user", "Signed in as ada");
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        for (AutoCloseable part : new AutoCloseable[] {browser, proxy, app}) {
+            if (part != null) {
+                part.close();
+            }
+        }
+    }
+
+    private static void open(String query, String section) {
+        browser.setWidth(1280, 1000);
+        browser.open(proxy.url + "/app/skills" + query);
+        browser.shows("#user", "ada");
+        browser.section(section);
+    }
+
+    private static Path zip(String name, String body, String... pathsAndTexts) throws IOException {
+        Path file = Files.createTempDirectory(dir, "upload").resolve(name + ".zip");
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {
+            zip.putNextEntry(new ZipEntry(name + "/SKILL.md"));
+            zip.write(("---\nname: " + name + "\ndescription: Greets a guest.\n---\n" + body + "\n").getBytes(UTF_8));
+            for (int i = 0; i < pathsAndTexts.length; i += 2) {
+                zip.putNextEntry(new ZipEntry(pathsAndTexts[i]));
+                zip.write(pathsAndTexts[i + 1].getBytes(UTF_8));
+            }
+        }
+        return file;
+    }
+
+    private static void publish(SkillRepository into, Path zip) throws IOException {
+        into.publish(new ByteArrayInputStream(Files.readAllBytes(zip)));
+    }
+
+    private static void drop(Path zip) throws IOException {
+        browser.driver.executeScript("""
+                const dataTransfer = new DataTransfer();
+                dataTransfer.items.add(new File([Uint8Array.from(atob(arguments[0]), c => c.charCodeAt(0))], 'dropped.zip'));
+                document.getElementById('drop').dispatchEvent(new DragEvent('drop', {dataTransfer}));
+                """, Base64.getEncoder().encodeToString(Files.readAllBytes(zip)));
+    }
+
+    private static String version(String id) {
+        return "section:not([hidden]) [data-version='" + id + "'] ";
+    }
+
+    @Test
+    void uploadsGoToTheTenantThatIsShownAndToNoOther() throws Exception {
+        open("", "uploads");
+        browser.type("#tenant", "first");
+        drop(zip("typed", "Hello."));
+        browser.shows("#results", "still shows the shared skills");
+
+        browser.press("#show");
+        browser.shows("#target", "first");
+        proxy.writesMayPass = new CompletableFuture<>();
+        browser.find("#zip").sendKeys(zip("a", "A.") + "\n" + zip("b", "B.") + "\n" + zip("c", "C."));
+        browser.type("#tenant", "second", Keys.ENTER);
+        browser.shows("#notice", "still on their way");
+        proxy.writesMayPass.complete(null);
+        browser.shows("#results", "Stored a as version 1", "Stored c as version 1");
+        assertThat(repository.forTenant("first").names()).containsExactly("a", "b", "c");
+        assertThat(repository.tenants()).doesNotContain("second");
+        assertThat(repository.names()).doesNotContain("typed");
+        assertThat(repository.forTenant("first").version("a", 1).lastStep().actor())
+                .isEqualTo("ada");
+    }
+
+    @Test
+    void aLostAnswerIsNotCalledAFailure() throws Exception {
+        open("?tenant=lost", "uploads");
+        proxy.losesAnswers = true;
+        try {
+            drop(zip("arrived", "Hello."));
+            browser.shows("#results", "may or may not have gone through");
+            browser.shows(version("arrived/1"), "pending");
+            browser.section("skills");
+            browser.find("[data-name=meeting-notes] [value=active]").click();
+            browser.shows("#notice", "Saving meeting-notes may or may not have gone through");
+            browser.shows("[data-name=meeting-notes]", "tenant store: active");
+        } finally {
+            proxy.losesAnswers = false;
+        }
+    }
+
+    @Test
+    void aTenantsZipIsReviewedFromTheQueueRolledBackRejectedAndPurged() throws Exception {
+        SkillRepository acme = repository.forTenant("acme");
+        open("?tenant=acme", "uploads");
+        drop(zip("good", "Fine.", "my bad/SKILL.md", "\n---\nname: bad\n"));
+        browser.shows("#results", "was refused", "my bad/SKILL.md:2");
+        drop(zip("greet", "Say hello."));
+        browser.press(version("greet/1") + ".release");
+        browser.shows("#notice", "is released", "is \"enable\"");
+        Path second = zip("greet", MARKUP, "greet/.env", "A=1", "greet/<img src=x>.md", "Notes.");
+        drop(second);
+        browser.shows(version("greet/2"), "pending");
+
+        open("?tenant=other", "review");
+        browser.press(version("greet/2") + "> details > summary");
+        browser.shows(version("greet/2"), "tenant acme", ".env", "-Say hello.", "+" + MARKUP, "<img src=x>.md (added)");
+        browser.screenshot("review");
+        browser.setWidth(360, 740);
+        browser.assertFitsAPhoneAndHasNoImage();
+        browser.screenshot("review-phone");
+        browser.press(version("greet/2") + ".release");
+        browser.shows("#notice", "Version 2 of greet, for the tenant \"acme\", is released");
+
+        open("?tenant=acme", "uploads");
+        browser.shows(version("greet/1") + ".release", "Roll back");
+        browser.press(version("greet/1") + ".release");
+        browser.shows(version("greet/2") + ".retired", "retired");
+        browser.press(version("greet/2") + ".reject");
+        browser.driver.switchTo().activeElement().sendKeys("It is rude", Keys.ENTER);
+        browser.shows(version("greet/2"), "rejected", "by ada (It is rude)");
+        drop(second);
+        browser.shows("#results", "Nothing new: version 2 of greet has the same content, and is rejected.");
+
+        browser.press(version("greet/2") + ".purge");
+        browser.shows("#dialog", "version 2 of greet", "acme", "SKILL.md", "<img src=x>.md");
+        browser.screenshot("purge");
+        browser.driver.switchTo().activeElement().sendKeys(Keys.ENTER);
+        eventually(() -> assertThat(browser.find("#dialog").isDisplayed()).isFalse());
+        assertThat(acme.version("greet", 2).status()).isEqualTo(SkillVersion.Status.REJECTED);
+        browser.press(version("greet/2") + ".purge");
+        browser.press("#dialog [value=yes]");
+        browser.shows(version("greet/2") + ".purged", "purged");
+    }
+
+    @Test
+    void withdrawOnAStalePageWithdrawsNothing() throws Exception {
+        SkillRepository stale = repository.forTenant("stale");
+        publish(stale, zip("old", "One."));
+        publish(stale, zip("old", "Two."));
+        stale.release("old", 1);
+        open("?tenant=stale", "uploads");
+        proxy.writesMayPass = new CompletableFuture<>();
+        browser.press(version("old/1") + ".withdraw");
+        stale.release("old", 2);
+        proxy.writesMayPass.complete(null);
+        browser.shows("#notice", "Withdrawing version 1 of old", "failed");
+        assertThat(stale.version("old", 2).status()).isEqualTo(SkillVersion.Status.RELEASED);
+        browser.press(version("old/2") + ".withdraw");
+        browser.shows(version("old/2") + ".retired", "retired");
+    }
+
+    @Test
+    void aVersionIsStagedForSomeAndItsStageEnded() throws Exception {
+        publish(repository, zip("tried", "One."));
+        publish(repository, zip("tried", "Two."));
+        repository.release("tried", 1);
+        open("", "review");
+        browser.press(version("tried/2") + ".stage");
+        browser.driver.switchTo().activeElement().sendKeys("acme, beta", Keys.TAB, "10", Keys.ENTER);
+        browser.shows("#notice", "is staged for acme, beta and 10% of conversations");
+        assertThat(repository.version("tried", 2).stage())
+                .contains(Stage.tenants("acme", "beta").percent(10));
+        browser.press(version("tried/2") + ".unstage");
+        browser.shows(version("tried/2") + ".pending", "pending");
+    }
+}
