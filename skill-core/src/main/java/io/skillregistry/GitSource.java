@@ -74,6 +74,7 @@ public interface GitSource extends SkillSource {
         private List<NamePattern> include = List.of();
         private List<NamePattern> exclude = List.of();
         private String review = "";
+        private boolean trusted;
 
         private Builder(GitAddress address) {
             this.address = address;
@@ -180,6 +181,12 @@ public interface GitSource extends SkillSource {
             return this;
         }
 
+        /** Lets its skills earn tools, {@code Bash} and a pattern's state by the names and namespaces of the application's own. */
+        public Builder trusted(boolean trusted) {
+            this.trusted = trusted;
+            return this;
+        }
+
         /** Sets the file of the private key for SSH. By default the usual keys in {@code ~/.ssh} are tried. */
         public Builder privateKey(Path file) {
             this.privateKey = file.toAbsolutePath();
@@ -222,7 +229,8 @@ public interface GitSource extends SkillSource {
                     clock,
                     token,
                     new NameFilter(include, exclude),
-                    review));
+                    review,
+                    trusted));
         }
 
         private void need(String className, String artifact) {

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -180,6 +182,15 @@ public interface SkillSource {
          * again. What it throws shows in the status and the problems, and doubles the wait, up to eight intervals.
          */
         void poll(Duration interval, Callable<Boolean> hasChanged);
+
+        /**
+         * Puts the source under review by the registry's repository, and returns what takes its content whenever that may have
+         * changed. Each changed skill becomes a pending version. Call it from {@link #follow}, and list no skills.
+         *
+         * @param publisher names the source in each version's history
+         * @param allowed tests the full names of its released skills, and has those withdrawn that fail
+         */
+        Consumer<SkillSource> review(String publisher, Predicate<String> allowed);
     }
 
     /** Looks for changes now. {@link Registry#reload()} calls it before it reads the source. */

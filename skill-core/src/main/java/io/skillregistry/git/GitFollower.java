@@ -73,6 +73,9 @@ public final class GitFollower implements GitSource {
     private volatile List<Problem> overlaps = List.of();
     private final Map<SourceContext, Consumer<SkillSource>> reviews = new ConcurrentHashMap<>();
 
+    /** The last commit that the registries have read to the end. */
+    private volatile @Nullable Commit announced;
+
     private volatile boolean started;
     private volatile boolean fromCache;
     private volatile long fetchesBegun;
@@ -169,12 +172,14 @@ public final class GitFollower implements GitSource {
 
     /** Has the commit served. Of a tenants' commit the shared sources hear first, since it decides what they may show. */
     private void announce(Cause cause) {
+        Commit now = commit;
         if (scope() == SkillScope.TENANT) {
             others(false)
                     .flatMap(shared -> shared.followers.stream())
                     .forEach(context -> context.changed(cause, tenant -> true));
         }
         followers.forEach(context -> context.changed(cause, tenant -> true));
+        announced = now;
     }
 
     private void submit() {
@@ -216,6 +221,9 @@ public final class GitFollower implements GitSource {
             followers.remove(context);
             throw e;
         }
+        if (!settings.review().isEmpty()) {
+            reviews.put(context, context.review("git:" + settings.review(), settings.names()::allows));
+        }
         AtomicReference<Subscription> polling = new AtomicReference<>(() -> {});
         context.start(fetches, () -> {
             start();
@@ -223,10 +231,7 @@ public final class GitFollower implements GitSource {
                 commit = next;
                 announce(Cause.BACKGROUND);
             }
-            if (!settings.review().isEmpty()) {
-                reviews.put(context, context.review("git:" + settings.review(), settings.names()::allows));
-                submit();
-            }
+            submit();
             saveSoon();
             polling.set(fetches.repeat(workers(), "skills-git", fromCache, () -> update(Cause.BACKGROUND)));
             return requireNonNull(polling.get());
@@ -260,7 +265,6 @@ public final class GitFollower implements GitSource {
 
     private void update(Cause cause) {
         long before = fetchesBegun;
-        Commit last = commit;
         if (cause == Cause.BACKGROUND && followers.isEmpty()) {
             return;
         }
@@ -273,7 +277,7 @@ public final class GitFollower implements GitSource {
             }
         }
         // The caller waits for the registry also if a poll has only just fetched the commit.
-        if (cause == Cause.CALLER || !Objects.equals(last, commit)) {
+        if (!Objects.equals(announced, commit)) {
             announce(cause);
         }
         if (fetches.failure().isEmpty()) {
@@ -392,6 +396,11 @@ public final class GitFollower implements GitSource {
     @Override
     public SkillScope scope() {
         return settings.scope();
+    }
+
+    @Override
+    public Trust trust() {
+        return settings.trusted() ? Trust.ALLOWED : Trust.NONE;
     }
 
     @Override

@@ -31,7 +31,8 @@ public record GitSettings(
         Clock clock,
         @Nullable Callable<String> token,
         NameFilter names,
-        String review) {
+        String review,
+        boolean trusted) {
 
     /** The version that the library is tested with, for the message that asks for the dependency. */
     public static final String JGIT_VERSION = "7.8.1.202611041320-r";

@@ -2,6 +2,7 @@ package io.skillregistry.publish;
 
 import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
+import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.content.FolderWriter;
 import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.runtime.Scratch;
@@ -14,9 +15,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 
 /** Shows one skill of an upload to each gate, in a copy of its own and for a limited time. */
 final class Gates {
@@ -28,10 +31,25 @@ final class Gates {
         }
     }
 
+    private static final int MAX_PROBLEMS = 100;
+
     private Gates() {}
 
-    static List<Problem> check(SkillVersion version, Upload upload, RepositorySettings settings, Workers workers)
+    /** Returns the skill with what the gates said of it, which is also added to {@code said}. The upload holds its bytes. */
+    static SkillContent check(SkillContent skill, Rules rules, Upload upload, List<Problem> said)
             throws IOException, NoVerdict {
+        RepositorySettings settings = rules.settings();
+        Workers workers = rules.registry().settings().workers();
+        SkillVersion version = new SkillVersion(
+                rules.tenant(),
+                0,
+                skill,
+                SkillVersion.Status.PENDING,
+                List.of(new SkillVersion.Step(
+                        SkillVersion.Action.PUBLISHED,
+                        rules.actor(),
+                        rules.registry().settings().clock().instant(),
+                        "")));
         List<Problem> problems = new ArrayList<>();
         for (SkillGate gate : settings.gates()) {
             try (Scratch copy = new Scratch()) {
@@ -52,13 +70,26 @@ final class Gates {
                 }
             }
         }
-        return problems;
+        said.addAll(problems);
+        return skill.withProblems(
+                Stream.concat(skill.problems().stream(), problems.stream().limit(MAX_PROBLEMS))
+                        .toList());
     }
 
     private static Path unpack(SkillContent content, Upload upload, Path into) throws IOException {
         FolderWriter writer = new FolderWriter(into).writable();
-        for (Map.Entry<String, Manifest.File> file : content.files().entrySet()) {
-            String path = content.folder() + "/" + file.getKey();
+        SortedMap<String, Manifest.File> files = content.tree().all(Manifest.File.class);
+        // A gate that only walks the skill's folder must see the plugin's files too. No author can know this name and
+        // take it.
+        String copies =
+                content.folder() + "/shared-" + content.contentHash().substring(ContentDigest.PREFIX.length()) + "/";
+        content.shared().all(Manifest.File.class).forEach((path, file) -> {
+            if (!path.startsWith(content.folder() + "/")) {
+                files.put(copies + path, file);
+            }
+        });
+        for (Map.Entry<String, Manifest.File> file : files.entrySet()) {
+            String path = file.getKey();
             writer.write(
                     path,
                     upload.blobs.open(file.getValue().id()),

@@ -3,20 +3,19 @@ package io.skillregistry.publish;
 import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.internal.registry.Settings;
+import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.LogEntry.Change;
 import io.skillregistry.publish.SkillVersion.Action;
 import io.skillregistry.publish.SkillVersion.Status;
-import io.skillregistry.publish.SkillVersion.Step;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Takes one upload through the checks and the gates, then stores its files, and last its one entry in the log. */
 final class Publication {
-
-    private static final int MAX_GATE_PROBLEMS = 100;
 
     private final Replica replica;
     private final Rules rules;
@@ -34,15 +33,15 @@ final class Publication {
         List<SkillContent> found = findSkills();
         // Only the decision in the write counts. The two before it spare the gates an upload that will be refused, and
         // keep its files out of the store.
-        changesOrRefuse(replica.log().latest(rules.tenant()), found);
+        changesOrRefuse(replica.log().histories(rules.tenant()), found);
         List<SkillContent> skills = askGates(found);
         changesOrRefuse(replica.log().histories(rules.tenant()), skills);
         List<Manifest.File> files = skills.stream()
                 .flatMap(skill -> skill.files().values().stream())
                 .toList();
-        replica.files().write(files, upload);
         return replica.write(
                 rules,
+                () -> replica.files().write(files, upload),
                 histories -> changesOrRefuse(histories, skills),
                 histories -> skills.stream()
                         .map(skill -> newestIfSame(histories, skill).orElseThrow())
@@ -50,42 +49,37 @@ final class Publication {
     }
 
     private List<SkillContent> findSkills() throws IOException {
-        // A released skill lies two folders deep, as in v3-pdf/pdf, and those two count towards the limit.
-        int levels = registrySettings.load().folderDepth() - 2;
-        List<SkillContent> skills = new ArrayList<>();
-        for (UploadedSkills.Found skill : UploadedSkills.find(upload, registrySettings.load())) {
-            rules.checkName(skill.content().name())
+        List<UploadedSkills.Found> found = UploadedSkills.find(upload, registrySettings.load());
+        Histories histories = replica.log().latest(rules.tenant());
+        for (UploadedSkills.Found skill : found) {
+            String name = skill.content().name();
+            rules.checkName(name)
+                    .or(() -> checkSource(histories.of(name)))
                     .ifPresent(
                             why -> upload.problems().add(Problem.of(Problem.Severity.ERROR, skill.location(), 0, why)));
-            skill.content().files().keySet().stream()
-                    .filter(path -> path.chars().filter(c -> c == '/').count() > levels)
-                    .findFirst()
-                    .ifPresent(
-                            path -> upload.refuse(
-                                    skill.content().folder() + "/" + path,
-                                    "The file is more than " + levels
-                                            + " folders deep in its skill. Move it up, or raise the limit skills.limits.folder-depth."));
-            skills.add(skill.content());
         }
-        return skills;
+        return found.stream().map(UploadedSkills.Found::content).toList();
+    }
+
+    /** A source's skill counts as deployed also under review, or an upload that needs no review could take its place. */
+    private Optional<String> checkSource(List<SkillVersion> history) {
+        return history.stream()
+                .filter(version -> !replica.settings().overrideDeployed()
+                        && version.origin().isPresent()
+                        && Set.of(Status.PENDING, Status.STAGED, Status.RELEASED)
+                                .contains(version.status()))
+                .findFirst()
+                .map(version -> "The skill " + Text.quote(version.name()) + " comes from "
+                        + version.summary().source()
+                        + ". Choose another name, or set skills.repository.override-deployed=true.");
     }
 
     /** Returns the skills with what the gates said of them. An error is also added to the upload, which refuses it. */
     private List<SkillContent> askGates(List<SkillContent> skills) throws IOException {
-        List<Step> steps = List.of(new Step(
-                Action.PUBLISHED, rules.actor(), registrySettings.clock().instant(), ""));
         List<SkillContent> checked = new ArrayList<>();
         for (SkillContent skill : skills) {
             try {
-                SkillVersion unnumbered = new SkillVersion(rules.tenant(), 0, skill, Status.PENDING, steps);
-                List<Problem> said = Gates.check(unnumbered, upload, replica.settings(), registrySettings.workers());
-                upload.problems().addAll(said);
-                checked.add(new SkillContent(
-                        skill.name(),
-                        skill.folder(),
-                        skill.manifest(),
-                        Stream.concat(skill.problems().stream(), said.stream().limit(MAX_GATE_PROBLEMS))
-                                .toList()));
+                checked.add(Gates.check(skill, rules, upload, upload.problems()));
             } catch (Gates.NoVerdict e) {
                 upload.refuse(skill.folder(), String.valueOf(e.getMessage()));
                 break;
@@ -124,6 +118,7 @@ final class Publication {
     private static Optional<SkillVersion> newestIfSame(Histories histories, SkillContent skill) {
         return histories.of(skill.name()).stream()
                 .reduce((older, newer) -> newer)
-                .filter(version -> version.digest().equals(skill.digest()));
+                .filter(version -> version.status() != Status.PURGED
+                        && version.summary().contentHash().equals(skill.contentHash()));
     }
 }

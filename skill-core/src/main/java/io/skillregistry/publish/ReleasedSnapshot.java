@@ -8,6 +8,7 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.content.FileNames;
+import io.skillregistry.internal.registry.SourceContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The versions that were released at one moment. They stay readable, so a request keeps those that it began with. */
@@ -30,6 +32,9 @@ final class ReleasedSnapshot implements SkillSource {
     private final Histories.Released released;
     private final StagedVersions staged;
 
+    /** The sources under review whose versions earn grants as those sources' own skills would. */
+    private final Set<String> trusted;
+
     /** Whether it lists the staged versions, and not the released ones. */
     private final boolean isStaged;
 
@@ -41,6 +46,7 @@ final class ReleasedSnapshot implements SkillSource {
         this.scope = scope;
         this.histories = histories;
         this.isStaged = false;
+        this.trusted = SourceContext.trustedPublishers();
         // A release of a staged version moves it from one to the other.
         synchronized (histories) {
             this.released = histories.allReleased();
@@ -55,6 +61,7 @@ final class ReleasedSnapshot implements SkillSource {
         this.staged = all.staged;
         this.released = staged.listing();
         this.isStaged = true;
+        this.trusted = all.trusted;
         this.listingFailure = all.listingFailure;
     }
 
@@ -123,7 +130,7 @@ final class ReleasedSnapshot implements SkillSource {
     @Override
     public InputStream open(String path) throws IOException {
         SkillVersion version = versionAt(path).orElseThrow(() -> new NoSuchFileException(path));
-        String file = path.substring(path.indexOf('/', path.indexOf('/') + 1) + 1);
+        String file = version.content().fromFolder(path.substring(path.indexOf('/') + 1));
         StateStoreException failure = listingFailure;
         if (failure != null
                 && file.equals(FileNames.SKILL_FILE)
@@ -152,6 +159,14 @@ final class ReleasedSnapshot implements SkillSource {
     @Override
     public boolean isExecutable(String path) {
         return released.manifest().get(path) instanceof Manifest.File file && file.executable();
+    }
+
+    @Override
+    public Optional<WholeSkill> wholeSkill(String top) {
+        return histories
+                .inFolder(top)
+                .map(version -> version.content()
+                        .asWholeSkill(trusted.contains(version.summary().source())));
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.Subscription;
+import io.skillregistry.internal.registry.Reviewer;
 import io.skillregistry.internal.registry.SourceContext;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -13,9 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Serves the released versions to a registry: the shared ones, or the tenants'. Each load reads a {@link ReleasedSnapshot}. */
-record ReleasedSource(Replica replica, SkillScope scope, String tenant) implements SkillSource {
+record ReleasedSource(Replica replica, SkillScope scope, String tenant) implements SkillSource, Reviewer {
 
     @Override
     public SkillSource snapshot() {
@@ -62,6 +64,11 @@ record ReleasedSource(Replica replica, SkillScope scope, String tenant) implemen
     }
 
     @Override
+    public Reviewer.Review review(String publisher, SkillSource source, Predicate<String> allowed) {
+        return new SourceReview(replica, publisher, source, allowed);
+    }
+
+    @Override
     public void refresh() {
         replica.refresh();
     }
@@ -80,7 +87,7 @@ record ReleasedSource(Replica replica, SkillScope scope, String tenant) implemen
                     problems.add(Problem.of(
                             Problem.Severity.ERROR,
                             ReleasedSnapshot.LOCATION.resolve(Text.uriPath(ReleasedSnapshot.top(version) + "/"
-                                    + version.content().folder() + "/" + path)),
+                                    + version.content().fromTop(path))),
                             0,
                             StoredFiles.damage(version, path)));
                 }

@@ -3,6 +3,7 @@ package io.skillregistry.publish;
 import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
+import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.ContentDigest;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One skill as it was uploaded or committed.
  *
  * @param name its full name
- * @param folder its folder's path from the top of its plugin, or that folder's name if it is in no plugin
+ * @param folder the name of its folder; in a plugin, that folder's path, whose first step is the plugin's own folder
  * @param manifest SKILL.md and its other files, each with its hex SHA-256 as its id
  * @param shared the files that its plugin shares and those of the skills inside it, by paths that start where {@code folder} does
  * @param plugin its plugin's name, or {@code ""}
@@ -61,16 +62,41 @@ record SkillContent(
 
     /** Turns a path in {@link #tree()} into one of {@link #files()}. */
     String fromFolder(String path) {
-        return path.startsWith(folder + "/") ? path.substring(folder.length() + 1) : up() + path;
+        String up = "";
+        String above = folder + "/";
+        for (; !path.startsWith(above); above = parent(above)) {
+            up += "../";
+        }
+        return up + path.substring(above.length());
     }
 
     /** Turns a path of {@link #files()} into one in {@link #tree()}. */
     String fromTop(String path) {
-        return path.startsWith(up()) ? path.substring(up().length()) : folder + "/" + path;
+        String above = folder + "/";
+        int start = 0;
+        for (; path.startsWith("../", start) && !above.isEmpty(); above = parent(above)) {
+            start += "../".length();
+        }
+        return above + path.substring(start);
     }
 
-    private String up() {
-        return "../".repeat(folder.split("/", -1).length);
+    private static String parent(String folderWithSlash) {
+        return folderWithSlash.substring(0, folderWithSlash.lastIndexOf('/', folderWithSlash.length() - 2) + 1);
+    }
+
+    /** Returns it as one that came from a source. */
+    SkillContent from(String publisher, String itsRevision, SkillScope itsScope) {
+        return new SkillContent(name, folder, manifest, problems, shared, plugin, itsScope, publisher, itsRevision);
+    }
+
+    /** Tells a registry how to read {@link #tree()}. */
+    SkillSource.WholeSkill asWholeSkill(boolean trusted) {
+        return new SkillSource.WholeSkill(
+                folder,
+                plugin,
+                plugin.isEmpty() && !folder.contains("/") ? "" : folder.split("/", -1)[0],
+                Optional.ofNullable(scope),
+                trusted);
     }
 
     Optional<Manifest.File> file(String path) {

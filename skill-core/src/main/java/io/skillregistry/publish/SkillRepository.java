@@ -11,6 +11,7 @@ import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.content.FileNames;
+import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.SkillVersion.Status;
 import io.skillregistry.publish.UnifiedDiff.Side;
@@ -321,10 +322,17 @@ public final class SkillRepository {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
             for (String path : version.files()) {
-                ZipEntry entry = new ZipEntry(version.content().folder() + "/" + path);
+                ZipEntry entry = new ZipEntry(version.content().fromTop(path));
                 entry.setTime(version.steps().get(0).time().toEpochMilli());
                 zip.putNextEntry(entry);
                 zip.write(replica.files().read(version, path));
+            }
+            if (!version.content().plugin().isEmpty()) {
+                ZipEntry entry = new ZipEntry(
+                        version.content().asWholeSkill(false).pluginFolder() + "/.claude-plugin/plugin.json");
+                entry.setTime(version.steps().get(0).time().toEpochMilli());
+                zip.putNextEntry(entry);
+                zip.write(Json.write(Map.of("name", version.content().plugin())).getBytes(UTF_8));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

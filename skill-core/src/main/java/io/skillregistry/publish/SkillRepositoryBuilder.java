@@ -3,6 +3,7 @@ package io.skillregistry.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.StateStoreException;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -84,7 +85,14 @@ public final class SkillRepositoryBuilder {
         positive("limits.upload.size", zipBytes);
         positive("limits.upload.unpacked-size", unpackedBytes);
         positive("limits.upload.files", files);
-        this.limits = new UploadLimits(zipBytes, unpackedBytes, files);
+        this.limits = new UploadLimits(zipBytes, unpackedBytes, files, limits.zipCharset());
+        return this;
+    }
+
+    /** Sets the code page of the file names in a zip that states none, as Explorer's do. By default such a zip is refused. */
+    public SkillRepositoryBuilder zipCharset(Charset charset) {
+        this.limits =
+                new UploadLimits(limits.zipBytes(), limits.unpackedBytes(), limits.files(), requireNonNull(charset));
         return this;
     }
 

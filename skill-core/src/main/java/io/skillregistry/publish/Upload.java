@@ -24,14 +24,17 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.text.Normalizer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
@@ -54,14 +57,20 @@ final class Upload implements AutoCloseable {
         }
 
         static Unusable pastLimit(String what, String property) {
-            return new Unusable("The upload has " + what + ". Make it smaller, or raise the limit skills.limits.upload."
-                    + property + ".");
+            return new Unusable(message(what, property));
+        }
+
+        static String message(String what, String property) {
+            return "The upload has " + what + ". Make it smaller, or raise the limit skills.limits.upload." + property
+                    + ".";
         }
     }
 
     final Blobs blobs;
     private final UploadLimits limits;
-    private final SortedMap<String, Manifest.Entry> files = new TreeMap<>();
+    private final NavigableMap<String, Manifest.Entry> files = new TreeMap<>();
+    private final Map<String, String> unusable = new TreeMap<>();
+    private Manifest manifest = Manifest.EMPTY;
     private final UploadPaths paths = new UploadPaths();
     private final List<Problem> problems = new ArrayList<>();
     private String folderName = "";
@@ -91,6 +100,7 @@ final class Upload implements AutoCloseable {
                             () -> Unusable.pastLimit("more than " + limits.zipBytes() + " bytes", "size")),
                     copy);
             ZipReader.read(copy, limits, this);
+            finish();
         } catch (Unusable e) {
             stop(e.getMessage());
         } catch (ZipException e) {
@@ -108,8 +118,10 @@ final class Upload implements AutoCloseable {
                 @Override
                 public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
                     return folder.equals(top)
-                                    || !paths.leavesOut(UploadPaths.steps(
-                                            top.relativize(folder).toString()))
+                                    || !paths.leavesOut(
+                                            UploadPaths.steps(
+                                                    top.relativize(folder).toString()),
+                                            false)
                             ? FileVisitResult.CONTINUE
                             : FileVisitResult.SKIP_SUBTREE;
                 }
@@ -130,6 +142,7 @@ final class Upload implements AutoCloseable {
                     return FileVisitResult.CONTINUE;
                 }
             });
+            finish();
         } catch (Unusable e) {
             stop(e.getMessage());
         }
@@ -139,25 +152,46 @@ final class Upload implements AutoCloseable {
     void add(String name, Node.Kind kind, Opener content) throws IOException {
         List<String> steps = UploadPaths.steps(name);
         String path = String.join("/", steps);
-        if (!steps.isEmpty() && paths.leavesOut(kind == Node.Kind.FILE ? steps : steps.subList(0, steps.size() - 1))) {
-            return;
-        }
-        if (++count > limits.files()) {
-            throw Unusable.pastLimit("more than " + limits.files() + " files", "files");
-        }
-        Manifest.Link link = kind == Node.Kind.LINK ? link(content) : null;
         if (steps.isEmpty()) {
+            count(1);
             refuse(name, "The path " + Text.quote(name) + " leaves the folder. Use a relative path with no '..'.");
-        } else if (kind == Node.Kind.OTHER) {
-            refuse(path, "This is a special file. Replace it with a plain file.");
-        } else {
-            Optional<String> refusal = paths.claim(steps);
-            if (refusal.isPresent()) {
-                refuse(path, refusal.get());
+        } else if (!paths.leavesOut(steps, kind == Node.Kind.FILE)) {
+            count(1);
+            Optional<String> unfit = kind == Node.Kind.OTHER
+                    ? Optional.of("This is a special file. Replace it with a plain file.")
+                    : UploadPaths.check(steps);
+            if (unfit.isPresent()) {
+                unusable.put(path, unfit.get());
             } else {
-                files.put(path, link != null ? link : keep(content));
+                UploadPaths.collision(files, path).ifPresent(other -> refuse(path, UploadPaths.collides(other)));
+                files.put(path, kind == Node.Kind.LINK ? link(content) : keep(content, limits.readBytes() - unpacked));
             }
         }
+    }
+
+    private void count(int entries) throws Unusable {
+        count += entries;
+        if (count > limits.readEntries()) {
+            throw Unusable.pastLimit("far more than " + limits.files() + " entries", "files");
+        }
+    }
+
+    /** Puts the entries together, a folder at a time. */
+    private Manifest tree(String prefix) throws Unusable {
+        Map<String, Manifest.Entry> entries = new HashMap<>();
+        for (String path = files.ceilingKey(prefix); path != null && path.startsWith(prefix); ) {
+            int end = path.indexOf('/', prefix.length());
+            if (end < 0) {
+                entries.put(path.substring(prefix.length()), files.get(path));
+            } else {
+                count(1);
+                entries.put(
+                        path.substring(prefix.length(), end), new Manifest.Folder(tree(path.substring(0, end + 1))));
+            }
+            // What is in a folder sorts before its name with a '0', which follows '/'.
+            path = end < 0 ? files.higherKey(path) : files.ceilingKey(path.substring(0, end) + "0");
+        }
+        return Manifest.EMPTY.with(entries);
     }
 
     private static Manifest.Link link(Opener content) throws IOException {
@@ -167,33 +201,46 @@ final class Upload implements AutoCloseable {
         }
     }
 
-    /** No link is ever followed out of a manifest. This tells the sender at once that one was meant to be. */
-    void refuseLinksOut() {
-        Manifest all = Manifest.EMPTY.with(files);
-        all.all(Manifest.Link.class).forEach((path, link) -> {
-            String top = URI.create("/" + Text.uriPath(path))
-                    .resolve("./" + Text.uriPath(link.target()))
-                    .getPath()
-                    .split("/", -1)[1];
-            if (link.target().startsWith("/")
-                    || (link.target().startsWith("..")
-                            && !top.isEmpty()
-                            && all.get(top) == null
-                            && !leftOut().contains(top))) {
-                refuse(path, "This is a link that leaves the upload. Replace it with a plain file.");
+    /** Ends the reading. No link is ever followed out of a manifest, and a sender should hear that one was meant to be. */
+    private void finish() throws Unusable {
+        manifest = tree("");
+        files.forEach((path, entry) -> {
+            if (entry instanceof Manifest.Link link && leaves(path, link.target())) {
+                unusable.put(path, "This is a link that leaves the upload. Replace it with a plain file.");
             }
         });
     }
 
-    private Manifest.File keep(Opener content) throws IOException {
+    /** A link leaves also if it climbs to the top and names something there that was not uploaded. */
+    private boolean leaves(String link, String target) {
+        Deque<String> steps = new ArrayDeque<>(List.of(link.split("/", -1)));
+        steps.removeLast();
+        for (String step : target.split("/", -1)) {
+            if (step.equals("..") && steps.pollLast() == null) {
+                return true;
+            }
+            if (!step.matches("\\.{0,2}")) {
+                steps.add(step);
+            }
+        }
+        String top = steps.peekFirst();
+        return target.startsWith("/")
+                || (target.startsWith("..")
+                        && top != null
+                        && manifest.get(top) == null
+                        && !leftOut().contains(top));
+    }
+
+    /** Keeps a file's bytes, of which there may be so many. */
+    Manifest.File keep(Opener content, long room) throws IOException {
         MessageDigest digest = ContentDigest.newSha256();
         String[] hash = {""};
         // The bytes that are really read count, since the sizes that a zip declares can be false.
         try (InputStream in = new LimitedInput(
                 content.open(),
-                limits.unpackedBytes() - unpacked,
+                room,
                 () -> Unusable.pastLimit(
-                        "more than " + limits.unpackedBytes() + " bytes when unpacked", "unpacked-size"))) {
+                        "far more than " + limits.unpackedBytes() + " bytes when unpacked", "unpacked-size"))) {
             long size = blobs.put(
                     new DigestInputStream(in, digest),
                     () -> hash[0] = HexFormat.of().formatHex(digest.digest()));
@@ -226,8 +273,18 @@ final class Upload implements AutoCloseable {
         return problems;
     }
 
-    Map<String, Manifest.Entry> files() {
-        return files;
+    /** Returns all that was read; nothing if the reading stopped before the last entry. */
+    Manifest manifest() {
+        return manifest;
+    }
+
+    /** Returns why an entry cannot be stored, by its path. That refuses the upload only if a skill needs the entry. */
+    Map<String, String> unusable() {
+        return unusable;
+    }
+
+    UploadLimits limits() {
+        return limits;
     }
 
     /** Returns the hidden and installed files and folders that were not taken. */

@@ -6,8 +6,6 @@ import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.FileNames;
-import io.skillregistry.internal.content.Node;
-import io.skillregistry.internal.content.SourceNode;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.LoadSettings;
@@ -18,6 +16,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,14 +39,22 @@ final class UploadedSkills {
         if (!upload.isWhole()) {
             return List.of();
         }
-        upload.refuseLinksOut();
-        Map<String, Manifest.Entry> files = upload.files();
-        Catalog catalog = load(upload, files, settings);
+        Catalog catalog = load(upload, "", "", settings);
+        // "Download ZIP" puts a repository in one folder, and agents' folders are looked for only at a root's top.
+        List<String> tops = upload.manifest().names();
+        if (catalog.isEmpty()
+                && tops.size() == 1
+                && !tops.get(0).startsWith(".")
+                && upload.manifest().get(tops.get(0)) instanceof Manifest.Folder top
+                && top.content().names().stream().noneMatch(FileNames::isSkillFile)) {
+            catalog = load(upload, "", tops.get(0), settings);
+        }
+        String wrapper = "";
         for (Definition skill : catalog.all()) {
             // A SKILL.md at the top of the upload has no folder, so it is given one and the upload is loaded again.
             if (skill.folder().steps().isEmpty()) {
-                files = inAFolder(upload, skill);
-                catalog = load(upload, files, settings);
+                wrapper = folderFor(upload, skill) + "/";
+                catalog = load(upload, wrapper, "", settings);
             }
         }
         // A warning stays with its skill. An error, or a problem of no skill, belongs to the whole upload.
@@ -57,15 +64,53 @@ final class UploadedSkills {
             boolean isError = problem.severity() == Problem.Severity.ERROR;
             (isError ? upload.problems() : problems.getOrDefault(problem.location(), upload.problems())).add(problem);
         }
-        Set<String> unused = new TreeSet<>(files.keySet());
-        unused.removeAll(Manifest.EMPTY.with(files).all(Manifest.Link.class).keySet());
-        List<Manifest> ownFiles = new ArrayList<>();
+        Map<String, Manifest.File> stored = new HashMap<>();
+        List<SkillContent> contents = new ArrayList<>();
+        Set<Problem> refusals = new LinkedHashSet<>();
+        long listed = 0;
         for (Definition skill : catalog.all()) {
-            ownFiles.add(filesOf(skill, unused));
-            for (Definition twin : catalog.overridden(skill.fullName())) {
+            SkillContent content = SkillFiles.of(
+                    skill,
+                    catalog,
+                    real -> stored.computeIfAbsent(real.path(), path -> (Manifest.File)
+                            requireNonNull(real.listing().manifest().get(path))));
+            // Each version lists the files that it shares, so a few links or skills could multiply them.
+            listed += content.tree().count();
+            Optional<String> tooLarge = upload.limits()
+                    .check(stored.values())
+                    .or(() -> upload.limits().check(content.files().values()));
+            if (tooLarge.isPresent() || listed > upload.limits().readEntries()) {
                 upload.refuse(
-                        pathOf(twin, twin.folder().skillFileName()),
-                        "Two skills of the upload are named " + Text.quote(twin.fullName()) + ". Keep one of them.");
+                        "",
+                        tooLarge.orElse(Upload.Unusable.message(
+                                "skills that together list far more than "
+                                        + upload.limits().files() + " files",
+                                "files")));
+                return List.of();
+            }
+            contents.add(content);
+            SkillFiles.check(content, settings, upload::refuse);
+            refusals.addAll(skill.invisibleText(Problem.Severity.ERROR));
+            for (Definition twin : catalog.overridden(skill.fullName())) {
+                // A repository may hold one skill twice, as a link or a copy for another agent.
+                if (!twin.folder()
+                                .skillFile()
+                                .real()
+                                .equals(skill.folder().skillFile().real())
+                        && !twin.reader().digest().equals(content.digest())) {
+                    upload.refuse(
+                            pathOf(twin, twin.folder().skillFileName()),
+                            "Two skills of the upload are named " + Text.quote(twin.fullName())
+                                    + ". Keep one of them.");
+                }
+            }
+        }
+        upload.problems().addAll(refusals);
+        refuseUnusable(upload, wrapper, catalog);
+        Set<String> unused = new TreeSet<>();
+        for (String path : upload.manifest().all(Manifest.File.class).keySet()) {
+            if (!stored.containsKey(wrapper + path)) {
+                unused.add(path);
             }
         }
         noteUnused(upload, unused, catalog.all().isEmpty());
@@ -76,15 +121,28 @@ final class UploadedSkills {
                             requireNonNull(problems.get(location)).stream(), upload.problems().stream())
                     .limit(MAX_PROBLEMS)
                     .toList();
-            found.add(new Found(
-                    new SkillContent(skill.fullName(), skill.folder().name(), ownFiles.get(found.size()), own),
-                    location));
+            found.add(new Found(contents.get(found.size()).withProblems(own), location));
         }
         return found;
     }
 
-    /** Returns all files of the upload under a folder that is named for the uploaded folder, or else for the skill. */
-    private static Map<String, Manifest.Entry> inAFolder(Upload upload, Definition skill) {
+    /** An entry that cannot be stored refuses the upload if it is a SKILL.md or lies in a skill's folder, and is otherwise left out. */
+    private static void refuseUnusable(Upload upload, String wrapper, Catalog catalog) throws IOException {
+        List<String> folders = new ArrayList<>();
+        for (Definition skill : catalog.all()) {
+            folders.add(skill.folder().node().real().path() + "/");
+        }
+        upload.unusable().forEach((path, why) -> {
+            if (folders.isEmpty()
+                    || FileNames.isSkillFile(path.substring(path.lastIndexOf('/') + 1))
+                    || folders.stream().anyMatch(folder -> (wrapper + path).startsWith(folder))) {
+                upload.refuse(path, why);
+            }
+        });
+    }
+
+    /** Returns a name for the upload's top: that of the uploaded folder, or else the skill's. */
+    private static String folderFor(Upload upload, Definition skill) {
         String named = skill.header().name();
         String folder = Stream.of(upload.folderName(), named)
                 .filter(name -> UploadPaths.steps(name).equals(List.of(name))
@@ -97,32 +155,11 @@ final class UploadedSkills {
                     skill.folder().skillFileName(),
                     "The skill has no name. Add 'name' to its frontmatter, or zip its folder rather than its files.");
         }
-        Map<String, Manifest.Entry> moved = new HashMap<>();
-        upload.files().forEach((path, file) -> moved.put((folder.isEmpty() ? "skill" : folder) + "/" + path, file));
-        return moved;
-    }
-
-    /** Returns a skill's files, with what each link leads to in the link's place. */
-    private static Manifest filesOf(Definition skill, Set<String> unused) throws IOException {
-        Map<String, Node> nodes =
-                new HashMap<>(Map.of(FileNames.SKILL_FILE, skill.folder().skillFile()));
-        skill.folder().list().files().forEach((path, file) -> nodes.put(path, file.node()));
-        Map<String, Manifest.File> own = new HashMap<>();
-        for (Map.Entry<String, Node> each : nodes.entrySet()) {
-            SourceNode real = ((SourceNode) each.getValue()).real();
-            Manifest.File file =
-                    (Manifest.File) requireNonNull(real.listing().manifest().get(real.path()));
-            unused.remove(real.path());
-            own.put(
-                    each.getKey(),
-                    new Manifest.File(
-                            file.id(), file.size(), file.executable() || ("/" + each.getKey()).contains("/scripts/")));
-        }
-        return Manifest.EMPTY.with(own);
+        return folder.isEmpty() ? "skill" : folder;
     }
 
     private static String pathOf(Definition skill, String file) {
-        return String.join("/", skill.folder().steps()) + "/" + file;
+        return skill.folder().node().path() + "/" + file;
     }
 
     private static void noteUnused(Upload upload, Set<String> unused, boolean noSkill) {
@@ -130,7 +167,7 @@ final class UploadedSkills {
         if (noSkill && upload.problems().stream().noneMatch(problem -> problem.severity() == Problem.Severity.ERROR)) {
             upload.refuse(
                     "",
-                    "The upload holds no skill. It needs a SKILL.md, at the top or in a folder that is not hidden.");
+                    "The upload holds no skill. It needs a SKILL.md, at the top, in a folder that is not hidden, or in an agent's folder such as .claude/skills.");
         } else if (!unused.isEmpty()) {
             upload.problems()
                     .add(Problem.of(
@@ -142,27 +179,37 @@ final class UploadedSkills {
         }
     }
 
-    private static Catalog load(Upload upload, Map<String, Manifest.Entry> files, LoadSettings settings) {
+    private static Catalog load(Upload upload, String wrapper, String root, LoadSettings settings) {
+        String prefix = root.isEmpty() ? "" : root + "/";
+        Manifest files = wrapper.isEmpty()
+                ? upload.manifest()
+                : Manifest.EMPTY.with(
+                        Map.of(wrapper.substring(0, wrapper.length() - 1), new Manifest.Folder(upload.manifest())));
         return Loader.once(
                 new SkillSource() {
                     @Override
                     public Optional<Manifest> manifest() {
-                        return Optional.of(Manifest.EMPTY.with(files));
+                        return Optional.of(files);
                     }
 
                     @Override
                     public Map<String, String> list() {
-                        return ReleasedSnapshot.flat(Manifest.EMPTY.with(files));
+                        return ReleasedSnapshot.flat(files);
                     }
 
                     @Override
                     public InputStream open(String path) throws IOException {
-                        return upload.blobs.open(((Manifest.File) requireNonNull(files.get(path))).id());
+                        return upload.blobs.open(((Manifest.File) requireNonNull(files.get(prefix + path))).id());
                     }
 
                     @Override
                     public URI location() {
-                        return Upload.location("");
+                        return Upload.location(prefix);
+                    }
+
+                    @Override
+                    public String rootPath() {
+                        return root;
                     }
                 },
                 settings);

@@ -17,6 +17,21 @@ import java.util.Optional;
 /** One version's files as a source of their own, whatever its status. */
 record VersionSource(SkillVersion version, Manifest layout, StoredContent.Reader reader) implements SkillSource {
 
+    /** Puts the files in a top folder, as a released version has one. */
+    VersionSource {
+        layout = Manifest.EMPTY.with(Map.of("v" + version.number(), new Manifest.Folder(layout)));
+    }
+
+    @Override
+    public boolean holdsWholeSkills() {
+        return true;
+    }
+
+    @Override
+    public Optional<WholeSkill> wholeSkill(String top) {
+        return Optional.of(version.content().asWholeSkill(false));
+    }
+
     @Override
     public Optional<Manifest> manifest() {
         return Optional.of(layout);
@@ -52,6 +67,6 @@ record VersionSource(SkillVersion version, Manifest layout, StoredContent.Reader
 
     @Override
     public URI location() {
-        return URI.create("repository:/v" + version.number() + "/");
+        return ReleasedSnapshot.LOCATION;
     }
 }

@@ -1,9 +1,10 @@
 package io.skillregistry.publish;
 
-import io.skillregistry.Problem;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.content.Node;
-import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.Text;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,11 +20,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Enumeration;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hands a zip's entries to an upload. The JDK unpacks them. It does not show which entries are links or how their names
@@ -42,6 +46,7 @@ final class ZipReader {
     private static final int LINK = 0xA000;
     private static final int DIRECTORY = 0x4000;
     private static final int DOS_DIRECTORY = 0x10;
+    private static final int UTF8_FLAG = 0x800;
     private static final int MADE_ON_UNIX = 3;
     private static final int MADE_ON_MACOS = 19;
 
@@ -54,7 +59,7 @@ final class ZipReader {
      * @param type the file type of a Unix mode
      * @param method how it is compressed
      */
-    private record Entry(ByteBuffer name, int type, boolean encrypted, int method) {}
+    private record Entry(ByteBuffer name, int type, boolean encrypted, int method, boolean isUtf8) {}
 
     private ZipReader() {}
 
@@ -92,33 +97,43 @@ final class ZipReader {
     }
 
     private static void add(ZipEntry listed, Entry entry, Upload upload, Upload.Opener content) throws IOException {
-        DecodedText utf8 = DecodedText.of(unicodePath(listed, entry.name().array()));
-        boolean isUtf8 = utf8.malformedLine() == 0;
-        String name = isUtf8 ? utf8.text() : listed.getName();
+        String name = name(listed, entry, upload.limits().zipCharset());
         boolean isFolder = name.endsWith("/") || name.endsWith("\\") || entry.type() == DIRECTORY;
         boolean plain = entry.type() == REGULAR_FILE || entry.type() == DIRECTORY;
-        if (isFolder && plain && (name.equals("/") || FileNames.split(name).isPresent())) {
-            return;
+        if (!(isFolder && plain && (name.equals("/") || FileNames.split(name).isPresent()))) {
+            upload.add(name, plain ? Node.Kind.FILE : entry.type() == LINK ? Node.Kind.LINK : Node.Kind.OTHER, content);
         }
-        upload.add(name, plain ? Node.Kind.FILE : entry.type() == LINK ? Node.Kind.LINK : Node.Kind.OTHER, () -> {
-            if (!isUtf8) {
-                upload.problems()
-                        .add(
-                                Problem.of(
-                                        Problem.Severity.WARNING,
-                                        Upload.location(name),
-                                        0,
-                                        "The name is not UTF-8, and was read as code page 437. If it looks wrong, zip it again with UTF-8 names."));
-            }
-            return content.open();
-        });
+    }
+
+    /** A name is UTF-8 if the zip says so. Tools on Unix write UTF-8 without saying so, and those on Windows the local code page. */
+    private static String name(ZipEntry listed, Entry entry, @Nullable Charset codePage) throws Upload.Unusable {
+        byte[] bytes = entry.name().array();
+        Optional<String> name = unicodePath(listed, bytes)
+                .flatMap(field -> decode(field, UTF_8))
+                .or(() -> decode(bytes, entry.isUtf8() ? UTF_8 : US_ASCII))
+                .or(() -> Optional.ofNullable(codePage).flatMap(charset -> decode(bytes, charset)));
+        return name.orElseThrow(
+                () -> new Upload.Unusable(
+                        "The zip does not state how the name "
+                                + Text.quote(listed.getName().replaceAll("[^ -~]", "?")) + " is encoded"
+                                + (codePage == null ? "" : ", and it is not " + codePage.name())
+                                + ". Zip it again with UTF-8 names, or set skills.repository.zip-charset to the code page of the system that made it, such as GBK, windows-31j or IBM437."));
+    }
+
+    private static Optional<String> decode(byte[] bytes, Charset charset) {
+        try {
+            return Optional.of(
+                    charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+        } catch (CharacterCodingException e) {
+            return Optional.empty();
+        }
     }
 
     /**
      * Some Windows tools write the name in a local code page, and again in UTF-8 in an extra field. The field holds its
      * version, 1, and a checksum of the first name, which no longer matches if another tool has renamed the entry.
      */
-    private static byte[] unicodePath(ZipEntry listed, byte[] name) {
+    private static Optional<byte[]> unicodePath(ZipEntry listed, byte[] name) {
         byte[] extra = listed.getExtra() == null ? new byte[0] : listed.getExtra();
         ByteBuffer fields = ByteBuffer.wrap(extra).order(ByteOrder.LITTLE_ENDIAN);
         CRC32 checksum = new CRC32();
@@ -128,10 +143,10 @@ final class ZipReader {
                     && fields.getChar(at + 2) > 5
                     && fields.get(at + 4) == 1
                     && fields.getInt(at + 5) == (int) checksum.getValue()) {
-                return Arrays.copyOfRange(extra, at + 9, at + 4 + fields.getChar(at + 2));
+                return Optional.of(Arrays.copyOfRange(extra, at + 9, at + 4 + fields.getChar(at + 2)));
             }
         }
-        return name;
+        return Optional.empty();
     }
 
     /** ZipFile does not compare an entry's checksum with its bytes. */
@@ -168,7 +183,7 @@ final class ZipReader {
                 throw new ZipException("its list of entries is cut off");
             }
             // ZipFile holds this list in memory. The allowance leaves room for folders and for files that are left out.
-            if (size > (1 << 20) + 1024L * limits.files()) {
+            if (size > (1 << 20) + 4096L * limits.files()) {
                 throw Upload.Unusable.pastLimit("far more than " + limits.files() + " entries", "files");
             }
             return entries(read(file, start, size));
@@ -193,7 +208,12 @@ final class ZipReader {
             directory.get(at + ENTRY_SIZE, name);
             int type = type(directory.get(at + 5), directory.getInt(at + 38));
             boolean encrypted = (directory.getChar(at + 8) & 1) != 0;
-            entries.add(new Entry(ByteBuffer.wrap(name), type, encrypted, directory.getChar(at + 10)));
+            entries.add(new Entry(
+                    ByteBuffer.wrap(name),
+                    type,
+                    encrypted,
+                    directory.getChar(at + 10),
+                    (directory.getChar(at + 8) & UTF8_FLAG) != 0 || isUnix(directory.get(at + 5))));
             at += ENTRY_SIZE + name.length + directory.getChar(at + 30) + directory.getChar(at + 32);
         }
         return entries;
@@ -201,7 +221,7 @@ final class ZipReader {
 
     /** An entry's attributes hold a mode in their upper half only if it was made on a Unix, and not always then. */
     private static int type(int madeOn, int attributes) {
-        int type = madeOn == MADE_ON_UNIX || madeOn == MADE_ON_MACOS ? (attributes >>> 16) & FILE_TYPE_BITS : 0;
+        int type = isUnix(madeOn) ? (attributes >>> 16) & FILE_TYPE_BITS : 0;
         return type != 0 ? type : (attributes & DOS_DIRECTORY) != 0 ? DIRECTORY : REGULAR_FILE;
     }
 
@@ -210,5 +230,9 @@ final class ZipReader {
         file.seek(start);
         file.readFully(bytes);
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static boolean isUnix(int madeOn) {
+        return madeOn == MADE_ON_UNIX || madeOn == MADE_ON_MACOS;
     }
 }

@@ -195,9 +195,10 @@ final class Pods implements Workspaces {
         List<Pod> pods = new ArrayList<>();
         for (Pod pod : api.withLabel(APPLICATION, application).list().getItems()) {
             if (pod.getMetadata().getDeletionTimestamp() != null) {
- continue;
- }
- if (hasEnded(pod) || (!isRunning(pod)
+                continue;
+            }
+            if (hasEnded(pod)
+                    || (!isRunning(pod)
                             && lastUse(pod)
                                     < local.clock.millis()
                                             - settings.maxAge().plusMinutes(10).toMillis())) {
@@ -411,7 +412,7 @@ final class Pods implements Workspaces {
     public void delete(Owner key) throws IOException {
         try {
             api.withName(name(key)).delete();
- if (key.conversation() != null) {
+            if (key.conversation() != null) {
                 api.withName(name(key, !settings.network())).delete();
             }
         } catch (KubernetesClientException e) {
@@ -423,7 +424,9 @@ final class Pods implements Workspaces {
     public void deleteTenant(String tenant) throws IOException {
         try {
             api.withLabels(Map.of(APPLICATION, application, TENANT, hash(tenant)))
-                    .list().getItems().forEach(pod -> api.resource(pod).delete());
+                    .list()
+                    .getItems()
+                    .forEach(pod -> api.resource(pod).delete());
         } catch (KubernetesClientException e) {
             throw unavailable(e);
         }

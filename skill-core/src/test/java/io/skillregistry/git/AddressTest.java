@@ -57,6 +57,7 @@ class AddressTest {
                         Clock.systemUTC(),
                         null,
                         new NameFilter(List.of(), List.of()),
-                        ""));
+                        "",
+                        false));
     }
 }

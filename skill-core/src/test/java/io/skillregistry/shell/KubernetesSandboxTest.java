@@ -83,7 +83,9 @@ class KubernetesSandboxTest extends SandboxContract {
     }
 
     private static List<Pod> pods() {
-        return admin.pods().inNamespace(NAMESPACE).list().getItems().stream().filter(pod -> pod.getMetadata().getDeletionTimestamp() == null).toList();
+        return admin.pods().inNamespace(NAMESPACE).list().getItems().stream()
+                .filter(pod -> pod.getMetadata().getDeletionTimestamp() == null)
+                .toList();
     }
 
     @Test

@@ -16,13 +16,16 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One source's place in one registry: what it may ask of the registry, and what the registry asks of it. */
 public final class SourceContext implements SkillSource.Context {
@@ -35,7 +38,8 @@ public final class SourceContext implements SkillSource.Context {
 
     private final List<Poll> polls = new CopyOnWriteArrayList<>();
     private final List<Poll> checks = new CopyOnWriteArrayList<>();
-    private final List<Reviewer.Review> reviews = new CopyOnWriteArrayList<>();
+    private volatile Reviewer.@Nullable Review review;
+    private volatile String publisher = "";
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
 
     SourceContext(LiveRegistry registry, Root root) {
@@ -106,16 +110,37 @@ public final class SourceContext implements SkillSource.Context {
                 }));
     }
 
+    @Override
     public Consumer<SkillSource> review(String publisher, Predicate<String> allowed) {
-        Reviewer.Review review = allSources()
-                .filter(source -> source instanceof Reviewer && (source.scope() == SkillScope.TENANT) == isForTenants())
-                .findFirst()
-                .map(source -> ((Reviewer) source).review(publisher, sources.get(0), allowed))
-                .orElseThrow(() -> new IllegalStateException("The review of " + publisher
-                        + " needs a repository. Set skills.repository.type, or add a SkillRepository's "
-                        + (isForTenants() ? "tenantSource()" : "source()") + " to the registry."));
-        reviews.add(review);
+        this.publisher = publisher;
+
+        // The repository may be added after this source.
+        registry.afterStart(() -> openReview(allowed), Runnable::run);
+        return content -> registry.afterStart(() -> openReview(allowed).accept(content), Runnable::run);
+    }
+
+    private synchronized Reviewer.Review openReview(Predicate<String> allowed) {
+        if (review == null) {
+            review = allSources()
+                    .filter(source ->
+                            source instanceof Reviewer && (source.scope() == SkillScope.TENANT) == isForTenants())
+                    .findFirst()
+                    .map(source -> ((Reviewer) source).review(publisher, sources.get(0), allowed))
+                    .orElseThrow(() -> new IllegalStateException("The review of " + publisher
+                            + " needs a repository. Set skills.repository.type, or add a SkillRepository's "
+                            + (isForTenants() ? "tenantSource()" : "source()") + " to the registry."));
+        }
         return review;
+    }
+
+    /** Returns the publishers of the trusted sources under review, in the registry that is reading a source on this thread. */
+    public static Set<String> trustedPublishers() {
+        return Root.callingContext().stream()
+                .flatMap(context -> ((SourceContext) context).registry.sources().stream())
+                .filter(other ->
+                        !other.publisher.isEmpty() && other.sources.get(0).trust() != SkillSource.Trust.NONE)
+                .map(other -> other.publisher)
+                .collect(Collectors.toSet());
     }
 
     /** Shows a poll in the status, starts it once the registry has loaded, and ends it when the registry closes. */
@@ -174,7 +199,7 @@ public final class SourceContext implements SkillSource.Context {
         checks.forEach(check -> check.failure().ifPresent(failed));
         try {
             sources.forEach(source -> problems.addAll(source.problems()));
-            reviews.forEach(review -> problems.addAll(review.problems()));
+            Optional.ofNullable(review).ifPresent(open -> problems.addAll(open.problems()));
         } catch (RuntimeException e) {
             failed.accept(Text.reason(e));
         }

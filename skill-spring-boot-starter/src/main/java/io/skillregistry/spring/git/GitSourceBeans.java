@@ -9,12 +9,14 @@ import io.skillregistry.spring.internal.Locations;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
 import org.springframework.beans.factory.BeanRegistrar;
 import org.springframework.beans.factory.BeanRegistry;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
@@ -37,7 +39,7 @@ final class GitSourceBeans implements BeanRegistrar {
                     GitSource.class,
                     bean -> bean.supplier(context -> source(
                             id,
-                            context.bean(BeanFactory.class),
+                            name -> context.bean(name, Supplier.class),
                             Objects.requireNonNull(context.bean(SkillsGitProperties.class)
                                     .git()
                                     .get(id)),
@@ -45,7 +47,8 @@ final class GitSourceBeans implements BeanRegistrar {
         }
     }
 
-    private static GitSource source(String id, BeanFactory beans, Repository entry, SkillsProperties properties) {
+    private static GitSource source(
+            String id, Function<String, Supplier<?>> suppliers, Repository entry, SkillsProperties properties) {
         String prefix = PREFIX + "." + id + ".";
         Locations locations = properties.locations();
         GitSource.Builder builder;
@@ -88,12 +91,15 @@ final class GitSourceBeans implements BeanRegistrar {
                 entry.passwordFile(),
                 path -> builder.passwordFile(locations.resolve(prefix + "password-file", path)));
         set(prefix + "password-bean", entry.passwordBean(), name -> {
-            if (!beans.containsBean(name) || !(beans.getBean(name) instanceof Supplier<?> supplier)) {
-                throw new IllegalArgumentException("It must name a bean of the type Supplier<String>.");
+            try {
+                Supplier<?> supplier = suppliers.apply(name);
+                builder.passwordSupplier(() -> (String) supplier.get());
+            } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
+                throw new IllegalArgumentException("It must name a bean of the type Supplier<String>.", e);
             }
-            builder.passwordSupplier(() -> (String) supplier.get());
         });
-        builder.include(entry.include().toArray(String[]::new))
+        builder.trusted(entry.trusted())
+                .include(entry.include().toArray(String[]::new))
                 .exclude(entry.exclude().toArray(String[]::new));
         return (entry.review() ? builder.review(id) : builder).build();
     }

@@ -37,6 +37,7 @@ record SkillsGitProperties(@DefaultValue Map<String, Repository> git) {
      * @param include Patterns of the full names to keep. By default all are kept.
      * @param exclude Patterns of the full names to leave out.
      * @param review Whether each changed skill becomes a pending version in the repository, rather than being served at once.
+     * @param trusted Whether its skills earn grants by the names and namespaces of the application's own.
      */
     record Repository(
             @Nullable String uri,
@@ -55,7 +56,8 @@ record SkillsGitProperties(@DefaultValue Map<String, Repository> git) {
             @Nullable String passwordBean,
             @DefaultValue List<String> include,
             @DefaultValue List<String> exclude,
-            boolean review) {
+            boolean review,
+            boolean trusted) {
 
         /** Leaves out the values, because several may hold a login. */
         @Override

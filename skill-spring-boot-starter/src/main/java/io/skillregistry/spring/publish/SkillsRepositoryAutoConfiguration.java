@@ -9,6 +9,7 @@ import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.HeldEvents;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -67,6 +68,7 @@ public final class SkillsRepositoryAutoConfiguration {
                 .gateTimeout(properties.gateTimeout())
                 .tenantQuota(properties.tenantQuota().toBytes())
                 .uploadLimits(limits.size().toBytes(), limits.unpackedSize().toBytes(), limits.files());
+        Optional.ofNullable(properties.zipCharset()).ifPresent(builder::zipCharset);
         RepositoryStore store = stores.getIfAvailable();
         if (store != null) {
             builder.store(store);

@@ -1,6 +1,8 @@
 package io.skillregistry.spring.publish;
 
+import java.nio.charset.Charset;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
@@ -17,6 +19,7 @@ import org.springframework.util.unit.DataSize;
  * @param pollInterval Time between two looks for other replicas' releases.
  * @param gateTimeout Longest time that one SkillGate may take over one skill, after which the upload is refused.
  * @param tenantQuota Most that all of one tenant's versions may take together.
+ * @param zipCharset Code page of the file names in a zip that states none. By default such a zip is refused.
  */
 @ConfigurationProperties("skills.repository")
 record SkillsRepositoryProperties(
@@ -27,7 +30,8 @@ record SkillsRepositoryProperties(
         boolean overrideDeployed,
         @DefaultValue("1s") Duration pollInterval,
         @DefaultValue("60s") Duration gateTimeout,
-        @DefaultValue("256MB") DataSize tenantQuota) {
+        @DefaultValue("256MB") DataSize tenantQuota,
+        @Nullable Charset zipCharset) {
 
     /** Where published versions are kept. */
     enum Type {

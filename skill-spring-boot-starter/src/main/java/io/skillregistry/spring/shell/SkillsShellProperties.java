@@ -72,8 +72,9 @@ record SkillsShellProperties(
      * @param pods Most pods of this application, which its tenants share fairly.
      */
     record Kubernetes(
-            @DefaultValue("skill-sandboxes") String namespace, @Nullable String podTemplate, @DefaultValue("50") int pods) {}
-
+            @DefaultValue("skill-sandboxes") String namespace,
+            @Nullable String podTemplate,
+            @DefaultValue("50") int pods) {}
 
     /** The sandboxes that come with the library. */
     enum Kind {

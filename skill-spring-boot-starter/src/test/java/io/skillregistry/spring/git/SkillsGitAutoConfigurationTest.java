@@ -1,14 +1,23 @@
 package io.skillregistry.spring.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.skillregistry.GitSource;
 import io.skillregistry.Registry;
+import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
+import io.skillregistry.publish.SkillGate;
+import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.publish.SkillsRepositoryAutoConfiguration;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.assertj.core.util.Throwables;
 import org.eclipse.jgit.api.Git;
 import org.junit.jupiter.api.AfterEach;
@@ -121,5 +130,51 @@ class SkillsGitAutoConfigurationTest {
     void theManualNamesTheVersionOfJGitThatIsTested() throws IOException {
         assertThat(Files.readString(Path.of("../docs/git.md")))
                 .contains("<version>" + Git.class.getPackage().getImplementationVersion() + "</version>");
+    }
+
+    @Test
+    void includeExcludeAndAPasswordBeanAreBound() throws Exception {
+        commit("pdf", "Reads.");
+        commit("post", "Sends.");
+        commit("mail", "Sends.");
+        AtomicInteger asked = new AtomicInteger();
+        ApplicationContextRunner team = runner.withPropertyValues(
+                "skills.sources.git.team.uri=" + uri,
+                "skills.sources.git.team.include=p*",
+                "skills.sources.git.team.exclude[0]=post",
+                "skills.sources.git.team.password-bean=token");
+        team.withBean("token", Supplier.class, () -> () -> "token " + asked.incrementAndGet())
+                .run(context -> {
+                    assertThat(context.getBean(Registry.class).list())
+                            .extracting(Skill::name)
+                            .containsExactly("pdf");
+                    context.getBean(Registry.class).reload();
+                    assertThat(asked).hasValue(2);
+                });
+        team.run(context -> assertThat(context).getFailure().hasStackTraceContaining("team.password-bean"));
+    }
+
+    @Test
+    void withReviewACommitWaitsForItsRelease() throws Exception {
+        commit("pdf", "Reads.");
+        String commit = commit("mail", "Sends.");
+        runner.withConfiguration(AutoConfigurations.of(SkillsRepositoryAutoConfiguration.class))
+                .withPropertyValues(
+                        "skills.sources.git.vendor.uri=" + uri,
+                        "skills.sources.git.vendor.review=true",
+                        "skills.repository.type=file",
+                        "skills.repository.review=false",
+                        "skills.repository.zip-charset=GBK")
+                .withBean(SkillGate.class, () -> (version, folder) -> List.of())
+                .run(context -> {
+                    Registry registry = context.getBean(Registry.class);
+                    SkillRepository repository = context.getBean(SkillRepository.class);
+                    assertThat(registry.problems())
+                            .anyMatch(problem -> problem.message().contains("Review is on for git:vendor"));
+                    await().until(() -> repository.pending().size() == 2);
+                    assertThat(registry.list()).isEmpty();
+                    repository.release(new SkillVersion.Origin("vendor", commit));
+                    assertThat(registry.count()).isEqualTo(2);
+                });
     }
 }
