@@ -62,8 +62,15 @@ class OffSwitchesTest extends Fixture {
         assertThat(stateFile()).content().doesNotContain("payback");
     }
 
-    @Test
-    void aTenantsOffAndAPatternFollowToo() {
+    @Test void whatAPatternOrASettingsFileTurnsOffIsFollowedOverARestart() {
+write(dir.resolve("project/.claude/settings.json"), "{\"skillOverrides\": {\"deploy\": \"off\"}}");
+List<Path> folders = List.of(skill(root().resolve("payback"), "refunds", "Refunds."), skill(root().resolve("ship"), "deploy", "Ships."));
+open(builder().defaults(SkillState.DISABLE, "refunds")).close();
+folders.forEach(folder -> write(folder.resolve("SKILL.md"), "---\ndescription: Lost its name.\n---\nBody."));
+assertThat(open(builder().defaults(SkillState.DISABLE, "refunds")).listEnabled()).isEmpty();
+assertThat(names(open().listEnabled())).containsExactly("payback"); }
+
+@Test void aTenantsOffAndAPatternFollowToo() {
         Path file = skill(root().resolve("payback"), "refunds", "Refunds.").resolve("SKILL.md");
         skill(root().resolve("bills"), "Bills", "Pays.");
         openActive().setState("refunds", SkillState.DISABLE, StateScope.tenant("acme"));

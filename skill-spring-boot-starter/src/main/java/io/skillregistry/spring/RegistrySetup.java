@@ -60,8 +60,7 @@ final class RegistrySetup {
                         patterns,
                         list -> builder.defaults(
                                 Choices.parse(SkillState.class, "state", key), list.toArray(String[]::new))));
-        roots(builder);
-        return builder;
+        properties.trustedRoots().forEach(root -> builder.trustRoots(locations.resolve("skills.trusted-roots", root.strip()))); roots(builder); return builder;
     }
 
     /** The builder does the checking; this names the property, for Boot's report of where it was set. */

@@ -21,6 +21,7 @@ import org.springframework.util.unit.DataSize;
  * @param userHome Folder that ~ stands for. By default the user.home system property.
  * @param roots Roots by scope, in place of its default ones; an empty list turns the scope off. Each is a path, or starts with ~/, file: or classpath:.
  * @param defaultRoots Whether scopes have their default roots outside the classpath. If false, nothing in the home folder is read, and the user store's default file is .san/skills.user.json.
+ * @param trustedRoots Folders whose skills get tools, Bash and patterns' states by any name, as the application's own do.
  * @param defaultState State of a skill that no store and no pattern names.
  * @param defaults Patterns of full names by state, where * is any text. Disable beats enable beats active.
  * @param failOn Least severe problem that fails start-up.
@@ -31,7 +32,7 @@ public record SkillsProperties(
         @DefaultValue(".") String projectDir,
         @Nullable String userHome,
         @DefaultValue Map<String, List<String>> roots,
-        @DefaultValue("true") boolean defaultRoots,
+        @DefaultValue("true") boolean defaultRoots, @DefaultValue List<String> trustedRoots,
         @DefaultValue("enable") SkillState defaultState,
         @DefaultValue Map<String, List<String>> defaults,
         @DefaultValue("never") FailOn failOn,

@@ -28,13 +28,17 @@ final class NamedFiles {
 
     /** A path. Its lead is the variables and dots that it starts with, which may stand for any folder above. */
     private static final Pattern PATH = Pattern.compile(
-            "(?<![\\p{L}\\p{N}_./@~:-])(?<lead>(?:(?:\\$?\\{[\\w:-]{1,64}+}|\\$\\w{1,64}+|\\.\\.?)?/){0,16}+)(?<path>(?<first>[\\p{L}\\p{N}_.@-]{1,255}+)[\\p{L}\\p{N}_.@/-]{0,1024}+)");
+            "(?<![\\p{L}\\p{N}_./@~-])(?<lead>(?:(?:\\$?\\{[\\w:-]{1,64}+}|\\$\\w{1,64}+|\\.\\.?)?/){0,16}+)(?<path>(?<first>[\\p{L}\\p{N}_.@-]{1,255}+)[\\p{L}\\p{N}_.@/-]{0,1024}+)");
 
     private static final Pattern OWN_FOLDER = Pattern.compile("(\\./|\\$?\\{?(CLAUDE_SKILL_DIR|baseDir)}?/)?");
 
-    /** A Python module, or a name that a script joins to a path. */
+    /** A lead that can only mean a folder above the skill, and one that never does. */
+private static final Pattern ABOVE = Pattern.compile(".*(\\.\\./|PLUGIN_ROOT.*)");
+private static final Pattern ELSEWHERE = Pattern.compile("//.*|\\$\\{?(HOME|PWD|TMPDIR|XDG_\\w+|CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_DATA)\\b.*");
+
+/** A Python module, or a name that a script joins to a path. */
     private static final Pattern MODULE =
-            Pattern.compile("(?m)^[ \\t]*+(?:from|import) \\.*+(\\w++)|python3? -m (\\w++)");
+            Pattern.compile("(?m)^[ \\t]*+(?:from|import) \\.*+([\\w.]++)|python3? -m ([\\w.]++)");
 
     private static final Pattern JOINED =
             Pattern.compile("(?:/ ?|(?:join|resolve|joinpath|Path)\\([^\\n]{0,200}?)[\"']([\\w-][\\w.-]*+)[\"']");
@@ -46,6 +50,9 @@ final class NamedFiles {
 
     private final Set<Node> named = new HashSet<>();
     private final Set<String> names = new HashSet<>();
+
+/** The shared scripts that it names, which may name more. */
+private final List<Node> scripts = new ArrayList<>();
 
     private NamedFiles(SkillFolder skill, Node common) throws IOException {
         this.skill = skill;
@@ -64,11 +71,13 @@ final class NamedFiles {
                 found.read(
                         node.open(),
                         requireNonNull(node.parent()),
-                        !file.getKey().matches("(?i).*\\.(md|markdown|txt)"));
+                        isScript(file.getKey()));
             }
         }
-        return found;
-    }
+        for (int i = 0; i < found.scripts.size(); i++) {
+ Node script = found.scripts.get(i); Node real = SkillFolder.inNoSkill(script, common);
+ if (real != null) { found.read(real.open(), requireNonNull(script.parent()), true); } }
+return found; }
 
     /** Returns whether a path is one that is named, or lies in one. */
     boolean contains(Node path) {
@@ -83,14 +92,13 @@ final class NamedFiles {
         for (Matcher found = PATH.matcher(text); found.find(); ) {
             String path = found.group("path").replaceFirst("\\.+$", "");
             String lead = found.group("lead");
-            if (names.contains(found.group("first").replaceFirst("\\.+$", "")) && !lead.startsWith("//")) {
-                // In a sentence, /config is a slash command. In a script it follows a variable.
-                boolean leaves = !OWN_FOLDER.matcher(lead).matches() && (isScript || !lead.equals("/"));
-                add(path, leaves, path.contains("/"), folder);
-            }
+            if (names.contains(found.group("first").replaceFirst("\\.+$", "")) && !ELSEWHERE.matcher(lead).matches()) {
+// In a sentence, /config is a slash command. In a script it follows a variable.
+boolean followsFolder = !OWN_FOLDER.matcher(lead).matches() && (isScript || !lead.equals("/"));
+add(path, ABOVE.matcher(lead).matches(), followsFolder || path.contains("/"), folder); }
         }
         for (Matcher found = MODULE.matcher(text); found.find(); ) {
-            String module = Objects.requireNonNullElse(found.group(1), found.group(2));
+            String module = Objects.requireNonNullElse(found.group(1), found.group(2)).replace('.', '/');
             add(module, false, true, folder);
             add(module + ".py", false, false, folder);
         }
@@ -108,7 +116,7 @@ final class NamedFiles {
         List<String> steps = FileNames.split(path).orElse(List.of());
         if (steps.isEmpty()
                 || !names.contains(steps.get(0))
-                || (!leaves && (kind(beside, steps) != null || kind(skill.node(), steps) != null))) {
+                || (!leaves && ((!above.contains(beside) && kind(beside, steps) != null) || kind(skill.node(), steps) != null))) {
             return;
         }
         for (Node folder : above) {
@@ -123,7 +131,8 @@ final class NamedFiles {
                 }
                 if (entry != null && !skill.node().isWithin(entry)) {
                     named.add(entry);
-                }
+Node file = kind == Node.Kind.FILE ? folder.resolve(steps).orElseThrow() : null;
+if (file != null && isScript(path) && !scripts.contains(file)) { scripts.add(file); } }
             }
         }
     }
@@ -136,4 +145,6 @@ final class NamedFiles {
             return null;
         }
     }
+
+private static boolean isScript(String path) { return TEXT.matcher(path).matches() && !path.matches("(?i).*\\.(md|markdown|txt)"); }
 }

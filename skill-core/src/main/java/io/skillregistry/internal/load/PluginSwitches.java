@@ -137,7 +137,11 @@ public record PluginSwitches(Map<String, Switch> switches, List<Problem> problem
         }
     }
 
-    boolean turnsOff(Definition skill) {
+    public boolean isSet() { return !switches.isEmpty(); }
+
+public boolean turnsOff(String fullName) { Switch value = switches.get(SKILL + OffSwitches.key(fullName)); return value != null && !value.on(); }
+
+boolean turnsOff(Definition skill) {
         return offIn(SKILL, skill) != null;
     }
 

@@ -195,7 +195,7 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
                 && (isPlugin || path.isWithin(plugin.folder().child(EnclosingPlugin.SHARED)));
     }
 
-    private static @Nullable Node inNoSkill(Node file, Node common) throws IOException {
+    static @Nullable Node inNoSkill(Node file, Node common) throws IOException {
         if (!file.isWithin(common) || file.kind() != Node.Kind.FILE) {
             return null;
         }

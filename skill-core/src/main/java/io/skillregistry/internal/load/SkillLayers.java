@@ -1,14 +1,14 @@
 package io.skillregistry.internal.load;
 
 import io.skillregistry.SkillState;
+import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.state.Layers;
 import io.skillregistry.internal.state.OffSwitches;
 import io.skillregistry.internal.text.Text;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -23,9 +23,7 @@ public final class SkillLayers {
      */
     public static Layers of(Definition skill, Layers stored, Catalog shared, Predicate<String> isTaken) {
         String name = skill.fullName();
-        if (shared.switches().turnsOff(skill)) {
-            return stored.off(name);
-        }
+        if (shared.switches().turnsOff(skill) || (shared.switches().isSet() && candidates(skill, stored, isTaken).anyMatch(shared.switches()::turnsOff))) { return stored.off(name); }
         Layers layers = withheld(skill, stored.defaults()) ? stored.withoutGrants() : stored;
         List<String> earlier = earlierNames(skill, stored, isTaken);
         return shared.formerNames()
@@ -44,30 +42,29 @@ public final class SkillLayers {
         return rule != null && rule.state() == SkillState.ACTIVE && !skill.isGrantedBy(rule.names());
     }
 
-    /** Returns the names that are off and that it may have had. One that another skill has now counts only if its own is gone or much the same. */
-    public static List<String> earlierNames(Definition skill, Layers layers, Predicate<String> isTaken) {
-        OffSwitches off = layers.offSwitches();
-        if (off.isEmpty()
-                && skill.parsed().earlierNames.isEmpty()
-                && layers.defaults().rules().isEmpty()) {
-            return List.of();
-        }
-        String name = skill.fullName();
-        String folder = folderName(skill);
-        Set<String> names = new LinkedHashSet<>(skill.parsed().earlierNames);
-        names.addAll(off.under(name));
-        names.addAll(off.under(folder));
-        names.add(folder);
-        names.removeIf(other -> other.equals(name)
-                || layers.state(other, true) != SkillState.DISABLE
-                || (isTaken.test(other)
-                        && !skill.header().name().isEmpty()
-                        && !OffSwitches.key(other).equals(OffSwitches.key(name))));
-        return List.copyOf(names);
-    }
+    /** Returns the names that it may have had and that are off. */
+public static List<String> earlierNames(Definition skill, Layers layers, Predicate<String> isTaken) {
+ boolean nothingIsOff = layers.offSwitches().isEmpty() && (layers.defaults().rules().isEmpty() || (skill.parsed().earlierNames.isEmpty() && skill.name().equals(skill.folder().name())));
+ return nothingIsOff ? List.of() : candidates(skill, layers, isTaken).filter(other -> layers.state(other, true) == SkillState.DISABLE).toList(); }
+
+/** Returns the names that it may have had. One that another skill has now counts only if its own is gone or much the same. */
+private static Stream<String> candidates(Definition skill, Layers layers, Predicate<String> isTaken) {
+ String name = skill.fullName();
+ String folder = folderName(skill);
+ List<String> names = new ArrayList<>(skill.parsed().earlierNames);
+ names.addAll(layers.offSwitches().under(name));
+ names.addAll(layers.offSwitches().under(folder));
+ Defaults.Rule rule = layers.defaults().match(folder);
+// A pattern with * may match a folder's name by chance.
+if (rule != null && !rule.pattern().contains("*")) { names.add(folder); }
+ Node group = skill.namespace().isEmpty() ? skill.folder().node().parent() : null;
+ if (group != null) {
+  // It may have lost a namespace that the folder above it is named after.
+  names.addAll(layers.offSwitches().under(group.name() + ":" + name)); }
+ return names.stream().filter(other -> !other.equals(name) && (!isTaken.test(other) || skill.header().name().isEmpty() || OffSwitches.key(other).equals(OffSwitches.key(name)))).distinct(); }
 
     /** Returns the full name that it would have without its {@code name} line. */
-    static String folderName(Definition skill) {
+    public static String folderName(Definition skill) {
         return Origin.fullName(skill.namespace(), Text.oneLine(skill.folder().name()));
     }
 

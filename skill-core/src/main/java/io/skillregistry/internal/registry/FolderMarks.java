@@ -4,10 +4,13 @@ import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.SkillLayers;
 import io.skillregistry.internal.runtime.RegistryLog;
+import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.state.OffSwitches;
 import io.skillregistry.internal.text.Text;
+import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -25,14 +28,28 @@ final class FolderMarks {
     /** The marks that could not be stored, as in a read-only file. They are not tried again. */
     private final Set<String> failed = ConcurrentHashMap.newKeySet();
 
-    FolderMarks(RegistryWriter writer) {
+    /** The catalog whose skills were last held against the patterns and the settings files. */
+private volatile WeakReference<Catalog> checked = new WeakReference<>(Catalog.EMPTY);
+
+FolderMarks(RegistryWriter writer) {
         this.writer = writer;
     }
 
     void updateShared() {
         update(StateScope.USER);
         update(StateScope.PROJECT);
-    }
+Catalog shared = writer.snapshot().catalog().shared();
+boolean isConfigured = shared.switches().isSet() || writer.snapshot().layers().defaults().rules().stream().anyMatch(rule -> rule.state() == SkillState.DISABLE);
+if (isConfigured && !shared.equals(checked.get())) {
+ checked = new WeakReference<>(shared);
+ shared.all().stream().filter(skill -> isConfiguredOff(skill.fullName()) && !isConfiguredOff(SkillLayers.folderName(skill))).forEach(skill -> add(StateScope.PROJECT, skill)); } }
+
+private boolean isConfiguredOff(String name) {
+ Defaults.Rule rule = writer.snapshot().layers().defaults().match(name);
+ return (rule != null && rule.state() == SkillState.DISABLE) || writer.snapshot().catalog().shared().switches().turnsOff(name); }
+
+private void add(StateScope scope, Definition skill) {
+ SkillLayers.mark(skill.fullName(), skill).filter(mark -> mark.length() <= LONGEST && !writer.store().states().at(scope).containsKey(mark)).ifPresent(mark -> write(scope, mark, SkillState.DISABLE)); }
 
     /** Adds the marks that a scope lacks, and removes those of skills that are no longer off. It never throws. */
     void update(StateScope scope) {
@@ -41,15 +58,14 @@ final class FolderMarks {
         Catalog own = scope.tenantId().map(writer.tenants()::loaded).orElse(Catalog.EMPTY);
         stored.forEach((entry, state) -> {
             if (OffSwitches.isMark(entry)) {
-                if (stored.get(OffSwitches.nameOf(entry)) != SkillState.DISABLE) {
+                String name = OffSwitches.nameOf(entry);
+if (stored.get(name) != SkillState.DISABLE && !isConfiguredOff(name)) {
                     write(scope, entry, null);
                 }
             } else if (state == SkillState.DISABLE) {
                 Stream.of(own.get(entry), shared.get(entry))
                         .filter(Objects::nonNull)
-                        .flatMap(skill -> SkillLayers.mark(entry, skill).stream())
-                        .filter(mark -> mark.length() <= LONGEST && !stored.containsKey(mark))
-                        .forEach(mark -> write(scope, mark, SkillState.DISABLE));
+                        .forEach(skill -> add(scope, skill));
             }
         });
     }

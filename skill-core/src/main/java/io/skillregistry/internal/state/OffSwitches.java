@@ -13,8 +13,7 @@ import java.util.Map;
  * case, and its folder.
  *
  * <p>A skill that is not named after its folder gets a second entry, its <i>folder mark</i>, such as {@code refunds in
- * /payback/}. That is an ordinary entry, so every store and {@code san} keep it, and it counts only while the first is
- * {@code disable}.
+ * /payback/}. That is an ordinary entry, so every store and {@code san} keep it, and it counts only while that name is off.
  */
 public final class OffSwitches {
     private static final String IN = " in /";
