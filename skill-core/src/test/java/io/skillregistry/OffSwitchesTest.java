@@ -70,6 +70,13 @@ folders.forEach(folder -> write(folder.resolve("SKILL.md"), "---\ndescription: L
 assertThat(open(builder().defaults(SkillState.DISABLE, "refunds")).listEnabled()).isEmpty();
 assertThat(names(open().listEnabled())).containsExactly("payback"); }
 
+@Test void offFollowsAnOverrideThatIsRenamedButNotANeighbourInAnotherCase() {
+skill(dir.resolve("home/.san/skills/refunds"), "refunds", "Is overridden.");
+skill(root().resolve("refunds"), "Refunds", "Was refunds.");
+skill(root().resolve("lower"), "pdf", "Is off."); skill(root().resolve("upper"), "PDF", "Is another.");
+write(stateFile(), "{\"skills\": {\"refunds\": \"disable\", \"pdf\": \"disable\"}}");
+assertThat(names(open().listEnabled())).containsExactly("PDF"); }
+
 @Test void aTenantsOffAndAPatternFollowToo() {
         Path file = skill(root().resolve("payback"), "refunds", "Refunds.").resolve("SKILL.md");
         skill(root().resolve("bills"), "Bills", "Pays.");

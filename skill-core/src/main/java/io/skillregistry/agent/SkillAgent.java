@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Registry;
+import io.skillregistry.Skill;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.prompt.PromptTags;
@@ -11,7 +12,10 @@ import io.skillregistry.internal.prompt.Section;
 import io.skillregistry.internal.registry.PinnedView;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.DecodedText;
+import io.skillregistry.internal.text.Invisible;
+import io.skillregistry.internal.text.Text;
 import io.skillregistry.shell.SkillShell;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -123,7 +127,18 @@ public final class SkillAgent {
         return PromptTags.escape(Section.cut(description));
     }
 
-    /** Returns a file's text exactly as stored, line ends included, or nothing if the file is not text in UTF-8. */
+    /** Returns text without the characters that a model would read and a person cannot see. */
+public static String visible(String text) { return Invisible.strip(text); }
+
+/** Returns a text file without those characters, and logs a warning if it had any. Any other file is returned as it is. */
+public static byte[] visible(byte[] file, Skill skill, String path) {
+ Charset charset = DecodedText.charsetOf(file);
+ String text = new String(file, charset);
+ if (!DecodedText.isText(text) || Invisible.indexIn(text) < 0) { return file; }
+ LOG.log(System.Logger.Level.WARNING, Text.quote(path) + " of skill " + Text.quote(skill.fullName()) + Invisible.FOUND);
+ return Invisible.strip(text).getBytes(charset); }
+
+/** Returns a file's text exactly as stored, line ends included, or nothing if the file is not text in UTF-8. */
     public static Optional<String> exactText(byte[] file) {
         return DecodedText.charsetOf(file).equals(UTF_8) && DecodedText.of(file).malformedLine() == 0
                 ? Optional.of(new String(file, UTF_8)).filter(text -> text.indexOf('\0') < 0)

@@ -48,7 +48,7 @@ final class InvisibleFiles {
         return problems;
     }
 
-    /** Returns the first line with any, or 0. In a binary file, any bytes can turn up by chance. */
+    /** Returns the first line with any, or 0.  */
     private static int firstLine(Node file) throws IOException {
         try (InputStream in = new BufferedInputStream(file.open())) {
             in.mark(4);
@@ -63,7 +63,7 @@ final class InvisibleFiles {
                 int end = count < 0 || rest.length() > 16 * PIECE ? rest.length() : rest.lastIndexOf("\n") + 1;
                 String piece = rest.substring(0, end);
                 rest.delete(0, end);
-                if (line == 1 && (piece.indexOf(0) >= 0 || piece.startsWith("%PDF-"))) {
+                if (line == 1 && !DecodedText.isText(piece) ) {
                     return 0;
                 }
                 int at = Invisible.indexIn(piece);

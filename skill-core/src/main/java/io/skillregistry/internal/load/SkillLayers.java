@@ -9,8 +9,9 @@ import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives one skill the layers that hold for it: off follows it through a change of name, and a name that it took earns it nothing. */
 public final class SkillLayers {
@@ -19,13 +20,13 @@ public final class SkillLayers {
     /**
      * Returns the layers with all that is set for the skill under its full name.
      *
-     * @param isTaken whether a skill has a full name now
+     * @param skills gives the skill that has a full name now
      */
-    public static Layers of(Definition skill, Layers stored, Catalog shared, Predicate<String> isTaken) {
+    public static Layers of(Definition skill, Layers stored, Catalog shared, Function<String, @Nullable Definition> skills) {
         String name = skill.fullName();
-        if (shared.switches().turnsOff(skill) || (shared.switches().isSet() && candidates(skill, stored, isTaken).anyMatch(shared.switches()::turnsOff))) { return stored.off(name); }
+        if (shared.switches().turnsOff(skill) || (shared.switches().isSet() && candidates(skill, stored, skills).anyMatch(shared.switches()::turnsOff))) { return stored.off(name); }
         Layers layers = withheld(skill, stored.defaults()) ? stored.withoutGrants() : stored;
-        List<String> earlier = earlierNames(skill, stored, isTaken);
+        List<String> earlier = earlierNames(skill, stored, skills);
         return shared.formerNames()
                 .translate(name, layers)
                 .loweredBy(
@@ -43,12 +44,12 @@ public final class SkillLayers {
     }
 
     /** Returns the names that it may have had and that are off. */
-public static List<String> earlierNames(Definition skill, Layers layers, Predicate<String> isTaken) {
+public static List<String> earlierNames(Definition skill, Layers layers, Function<String, @Nullable Definition> skills) {
  boolean nothingIsOff = layers.offSwitches().isEmpty() && (layers.defaults().rules().isEmpty() || (skill.parsed().earlierNames.isEmpty() && skill.name().equals(skill.folder().name())));
- return nothingIsOff ? List.of() : candidates(skill, layers, isTaken).filter(other -> layers.state(other, true) == SkillState.DISABLE).toList(); }
+ return nothingIsOff ? List.of() : candidates(skill, layers, skills).filter(other -> layers.state(other, true) == SkillState.DISABLE).toList(); }
 
-/** Returns the names that it may have had. One that another skill has now counts only if its own is gone or much the same. */
-private static Stream<String> candidates(Definition skill, Layers layers, Predicate<String> isTaken) {
+/** Returns the names that it may have had.  */
+private static Stream<String> candidates(Definition skill, Layers layers, Function<String, @Nullable Definition> skills) {
  String name = skill.fullName();
  String folder = folderName(skill);
  List<String> names = new ArrayList<>(skill.parsed().earlierNames);
@@ -61,7 +62,7 @@ if (rule != null && !rule.pattern().contains("*")) { names.add(folder); }
  if (group != null) {
   // It may have lost a namespace that the folder above it is named after.
   names.addAll(layers.offSwitches().under(group.name() + ":" + name)); }
- return names.stream().filter(other -> !other.equals(name) && (!isTaken.test(other) || skill.header().name().isEmpty() || OffSwitches.key(other).equals(OffSwitches.key(name)))).distinct(); }
+ return names.stream().filter(other -> !other.equals(name) && mayHaveHad(skill, other, skills.apply(other))).distinct(); }
 
     /** Returns the full name that it would have without its {@code name} line. */
     public static String folderName(Definition skill) {
@@ -75,4 +76,8 @@ if (rule != null && !rule.pattern().contains("*")) { names.add(folder); }
                 ? Optional.empty()
                 : Optional.of(OffSwitches.mark(name, folder));
     }
+
+/** A name that another skill has now counts only if this one may have overridden that, and its own is gone or much the same. */
+private static boolean mayHaveHad(Definition skill, String name, @Nullable Definition holder) {
+ return holder == null || (!holder.parsed().origin.equals(skill.parsed().origin) && holder.scope().compareTo(skill.scope()) <= 0 && (skill.header().name().isEmpty() || OffSwitches.key(name).equals(OffSwitches.key(skill.fullName())))); }
 }

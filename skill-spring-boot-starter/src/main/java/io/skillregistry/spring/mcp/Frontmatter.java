@@ -109,7 +109,7 @@ final class Frontmatter {
             }
             return items;
         }
-        String text = ((ScalarNode) node).getValue();
+        String text = SkillAgent.visible(((ScalarNode) node).getValue());
         if (node.getTag().equals(Tag.STR)) {
             return text;
         }

@@ -7,6 +7,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
+import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.spring.internal.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
@@ -171,7 +172,7 @@ final class Manifests implements McpSkillProblems {
             if (bytes.length > maxResourceBytes) {
                 throw new UnfitSkill(0, path + " is larger than skills.mcp.max-resource-size. Raise that.");
             }
-            return bytes;
+            return SkillAgent.visible(bytes, skill, path);
         }
     }
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillView;
+import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.spring.internal.UriPaths;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -46,7 +47,7 @@ final class NestedSkills {
         Map<String, Skill> parts = new LinkedHashMap<>(Map.of("", outer));
         byFolder.get().subMap(top, false, top + Character.MAX_VALUE, false).forEach((folder, inner) -> {
             String path = folder.substring(top.length());
-            boolean hidden = ("/" + path).contains("/.");
+            boolean hidden = ("/" + path).contains("/.") || !SkillAgent.visible(path).equals(path);
             // Two sources may give the same location, and a tenant must not add files to a shared skill.
             if (!hidden
                     && inner.scope() == outer.scope()
@@ -87,7 +88,7 @@ final class NestedSkills {
     /** Returns a skill's own files as they are now. It keeps its list of them until its digest is asked for. */
     static List<String> paths(Skill skill) {
         skill.digest();
-        return Stream.concat(Stream.of(SKILL_FILE), skill.files().stream()).toList();
+        return Stream.concat(Stream.of(SKILL_FILE), skill.files().stream()).filter(path -> SkillAgent.visible(path).equals(path)).toList();
     }
 
     private static String folder(Skill skill) {
