@@ -2,8 +2,12 @@ package io.skillregistry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.agent.Tool;
+import io.skillregistry.agent.Turn;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -66,6 +70,21 @@ class GrantsTest extends Fixture {
                                 text("a\nnamespace: billing", "Is theirs.")))));
         assertThat(names(registry.list())).containsExactly("billing:a", "billing:extra", "office:extra");
         assertThat(names(registry.listActive())).containsExactly("office:extra");
+    }
+
+    @Test
+    void aToolIsNotTiedToAnOverride() {
+        skill(dir.resolve("home/.claude/skills/refunds"), "refunds", "Is theirs.");
+        for (boolean trusted : List.of(false, true)) {
+            Registry registry = open(trusted ? withOwnSkills().trustRoots(dir.resolve("home")) : withOwnSkills());
+            try (Turn turn = SkillAgent.builder(registry)
+                    .tie("refunds", new Tool("refund", "Refunds.", "{}"))
+                    .build()
+                    .turn()) {
+                turn.load("refunds", "");
+                assertThat(turn.skillInForce("refunds").isPresent()).isEqualTo(trusted);
+            }
+        }
     }
 
     @Test

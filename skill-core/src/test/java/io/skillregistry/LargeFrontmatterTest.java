@@ -10,15 +10,27 @@ import org.junit.jupiter.api.Test;
 
 @Tag("process")
 class LargeFrontmatterTest extends Fixture {
- @Test void manyShortValuesTakeLittleMoreHeapThanTheirText() throws Exception {
-  assertThat(output(jvm(List.of("-Xmx48m"), System.getProperty("java.class.path"), LargeFrontmatterTest.class))).contains("60 skills, 30000 values"); }
+    @Test
+    void manyShortValuesTakeLittleMoreHeapThanTheirText() throws Exception {
+        assertThat(output(jvm(List.of("-Xmx48m"), System.getProperty("java.class.path"), LargeFrontmatterTest.class)))
+                .contains("60 skills, 30000 values");
+    }
 
- public static void main(String[] arguments) {
-  Map<String, String> files = new HashMap<>();
-  for (int i = 0; i < 60; i++) {
-   String key = List.of("k", "allowed-tools", "arguments").get(i % 3);
-   files.put("s" + i + "/SKILL.md", "---\ndescription: D.\n" + key + ": [" + "a,".repeat(29_999) + "a]\n---\nBody."); }
-  try (Registry registry = Registry.builder().inMemory().addSource(SkillSource.of(SkillScope.PROJECT, files)).build()) {
-   int values = ((List<?>) registry.require("s0").frontmatter().get("k")).size();
-   System.out.println(registry.count() + " skills, " + Math.min(values, registry.require("s1").allowedTools().size()) + " values"); } }
+    public static void main(String[] arguments) {
+        Map<String, String> files = new HashMap<>();
+        for (int i = 0; i < 60; i++) {
+            String key = List.of("k", "allowed-tools", "arguments").get(i % 3);
+            files.put(
+                    "s" + i + "/SKILL.md",
+                    "---\ndescription: D.\n" + key + ": [" + "a,".repeat(29_999) + "a]\n---\nBody.");
+        }
+        try (Registry registry = Registry.builder()
+                .inMemory()
+                .addSource(SkillSource.of(SkillScope.PROJECT, files))
+                .build()) {
+            int values = ((List<?>) registry.require("s0").frontmatter().get("k")).size();
+            System.out.println(registry.count() + " skills, "
+                    + Math.min(values, registry.require("s1").allowedTools().size()) + " values");
+        }
+    }
 }

@@ -62,22 +62,31 @@ class OffSwitchesTest extends Fixture {
         assertThat(stateFile()).content().doesNotContain("payback");
     }
 
-    @Test void whatAPatternOrASettingsFileTurnsOffIsFollowedOverARestart() {
-write(dir.resolve("project/.claude/settings.json"), "{\"skillOverrides\": {\"deploy\": \"off\"}}");
-List<Path> folders = List.of(skill(root().resolve("payback"), "refunds", "Refunds."), skill(root().resolve("ship"), "deploy", "Ships."));
-open(builder().defaults(SkillState.DISABLE, "refunds")).close();
-folders.forEach(folder -> write(folder.resolve("SKILL.md"), "---\ndescription: Lost its name.\n---\nBody."));
-assertThat(open(builder().defaults(SkillState.DISABLE, "refunds")).listEnabled()).isEmpty();
-assertThat(names(open().listEnabled())).containsExactly("payback"); }
+    @Test
+    void whatAPatternOrASettingsFileTurnsOffIsFollowedOverARestart() {
+        write(dir.resolve("project/.claude/settings.json"), "{\"skillOverrides\": {\"deploy\": \"off\"}}");
+        List<Path> folders = List.of(
+                skill(root().resolve("payback"), "refunds", "Refunds."),
+                skill(root().resolve("ship"), "deploy", "Ships."));
+        open(builder().defaults(SkillState.DISABLE, "refunds")).close();
+        folders.forEach(folder -> write(folder.resolve("SKILL.md"), "---\ndescription: Lost its name.\n---\nBody."));
+        assertThat(open(builder().defaults(SkillState.DISABLE, "refunds")).listEnabled())
+                .isEmpty();
+        assertThat(names(open().listEnabled())).containsExactly("payback");
+    }
 
-@Test void offFollowsAnOverrideThatIsRenamedButNotANeighbourInAnotherCase() {
-skill(dir.resolve("home/.san/skills/refunds"), "refunds", "Is overridden.");
-skill(root().resolve("refunds"), "Refunds", "Was refunds.");
-skill(root().resolve("lower"), "pdf", "Is off."); skill(root().resolve("upper"), "PDF", "Is another.");
-write(stateFile(), "{\"skills\": {\"refunds\": \"disable\", \"pdf\": \"disable\"}}");
-assertThat(names(open().listEnabled())).containsExactly("PDF"); }
+    @Test
+    void offFollowsAnOverrideThatIsRenamedButNotANeighbourInAnotherCase() {
+        skill(dir.resolve("home/.san/skills/refunds"), "refunds", "Is overridden.");
+        skill(root().resolve("refunds"), "Refunds", "Was refunds.");
+        skill(root().resolve("lower"), "pdf", "Is off.");
+        skill(root().resolve("upper"), "PDF", "Is another.");
+        write(stateFile(), "{\"skills\": {\"refunds\": \"disable\", \"pdf\": \"disable\"}}");
+        assertThat(names(open().listEnabled())).containsExactly("PDF");
+    }
 
-@Test void aTenantsOffAndAPatternFollowToo() {
+    @Test
+    void aTenantsOffAndAPatternFollowToo() {
         Path file = skill(root().resolve("payback"), "refunds", "Refunds.").resolve("SKILL.md");
         skill(root().resolve("bills"), "Bills", "Pays.");
         openActive().setState("refunds", SkillState.DISABLE, StateScope.tenant("acme"));

@@ -277,29 +277,43 @@ class RankerTest extends Fixture {
         }
     }
 
-@Test void textsThatTheModelRefusesKeepNoOtherSkillFromItsVector() {
- IntStream.range(0, 40).forEach(i -> skill(dir.resolve("project/tenants/a/bad" + i), "bad" + i, "Is poison."));
- skill(dir.resolve("project/tenants/b/own"), "own", "Shoes a horse.");
- skill("s2", "description: Is poison.", "");
- fault = vectors -> { if (calls.get(calls.size() - 1).stream().anyMatch(text -> text.contains("poison"))) { throw new IllegalStateException("HTTP 400"); } return vectors; };
- Registry registry = open(withEmbeddings());
- awaitPrepared(SKILLS - 1);
- registry.forTenant("a").promptSection("hello");
- registry.forTenant("b").promptSection("hello");
- awaitPrepared(SKILLS);
- assertThat(names(registry.forTenant("b").search("zebra", 2))).containsExactlyInAnyOrder("zoo", "own");
- assertThat(registry.status().failures().get("ranker")).contains("HTTP 400"); }
+    @Test
+    void textsThatTheModelRefusesKeepNoOtherSkillFromItsVector() {
+        IntStream.range(0, 40).forEach(i -> skill(dir.resolve("project/tenants/a/bad" + i), "bad" + i, "Is poison."));
+        skill(dir.resolve("project/tenants/b/own"), "own", "Shoes a horse.");
+        skill("s2", "description: Is poison.", "");
+        fault = vectors -> {
+            if (calls.get(calls.size() - 1).stream().anyMatch(text -> text.contains("poison"))) {
+                throw new IllegalStateException("HTTP 400");
+            }
+            return vectors;
+        };
+        Registry registry = open(withEmbeddings());
+        awaitPrepared(SKILLS - 1);
+        registry.forTenant("a").promptSection("hello");
+        registry.forTenant("b").promptSection("hello");
+        awaitPrepared(SKILLS);
+        assertThat(names(registry.forTenant("b").search("zebra", 2))).containsExactlyInAnyOrder("zoo", "own");
+        assertThat(registry.status().failures().get("ranker")).contains("HTTP 400");
+    }
 
-@Test void tenantsTakeTurns() {
- IntStream.range(0, 200).forEach(i -> skill(dir.resolve("project/tenants/a/a" + i), "a" + i, "Is one of many."));
- skill(dir.resolve("project/tenants/b/own"), "own", "Shoes a horse.");
- Registry registry = openPrepared();
- CompletableFuture<Boolean> bothWait = new CompletableFuture<>();
- calls.clear();
- fault = vectors -> { if (vectors.size() > 1) { bothWait.join(); } return vectors; };
- registry.forTenant("a").rank("many", 1);
- registry.forTenant("b").rank("many", 1);
- bothWait.complete(true);
- awaitPrepared(SKILLS + 201);
- assertThat(embedded().indexOf("own. Shoes a horse. Body of own.")).isBetween(0, 66); }
+    @Test
+    void tenantsTakeTurns() {
+        IntStream.range(0, 200).forEach(i -> skill(dir.resolve("project/tenants/a/a" + i), "a" + i, "Is one of many."));
+        skill(dir.resolve("project/tenants/b/own"), "own", "Shoes a horse.");
+        Registry registry = openPrepared();
+        CompletableFuture<Boolean> bothWait = new CompletableFuture<>();
+        calls.clear();
+        fault = vectors -> {
+            if (vectors.size() > 1) {
+                bothWait.join();
+            }
+            return vectors;
+        };
+        registry.forTenant("a").rank("many", 1);
+        registry.forTenant("b").rank("many", 1);
+        bothWait.complete(true);
+        awaitPrepared(SKILLS + 201);
+        assertThat(embedded().indexOf("own. Shoes a horse. Body of own.")).isBetween(0, 66);
+    }
 }

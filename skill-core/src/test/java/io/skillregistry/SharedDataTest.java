@@ -73,7 +73,9 @@ class SharedDataTest {
             boolean right = expected == null
                     ? actual.length() >= 10 && !actual.matches("(#|---|name:).*")
                     : actual.equals(expected) || actual.startsWith(expected + " #");
-            if (!right || registry.problems().toString().contains("invisible characters") || registry.skillInvocationPrompt(registry.list().get(0).fullName(), "x")
+            if (!right
+                    || registry.problems().toString().contains("invisible characters")
+                    || registry.skillInvocationPrompt(registry.list().get(0).fullName(), "x")
                             .isEmpty()) {
                 wrong.add(file.get("file") + " gave " + actual + " " + registry.problems());
             }

@@ -68,13 +68,24 @@ class SurroundingsTest extends Fixture {
         assertThat(Files.exists(top.resolve("config"))).isEqualTo(onDisk);
     }
 
-    @Test void aSharedScriptNamesMoreButAPathElsewhereNamesNothing() throws IOException {
-Map<String, String> files = new HashMap<>(KIT);
-files.put("shared/helpers.py", "from lib import util\nopen('$HOME/config/application-prod.yml')\nopen('$OUT/config/new.yml')");
-files.put("lib/util.py", "u");
-assertThat(open(SkillScope.PROJECT, files, false).require("plan").definition().folder().commonFiles()).containsKey("lib/util.py").doesNotContainKey("config/application-prod.yml"); }
+    @Test
+    void aSharedScriptNamesMoreButAPathElsewhereNamesNothing() throws IOException {
+        Map<String, String> files = new HashMap<>(KIT);
+        files.put(
+                "shared/helpers.py",
+                "from lib import util\nopen('$HOME/config/application-prod.yml')\nopen('$OUT/config/new.yml')");
+        files.put("lib/util.py", "u");
+        assertThat(open(SkillScope.PROJECT, files, false)
+                        .require("plan")
+                        .definition()
+                        .folder()
+                        .commonFiles())
+                .containsKey("lib/util.py")
+                .doesNotContainKey("config/application-prod.yml");
+    }
 
-@Test void aPluginsPrefixFindsOnlyItsOwnSkillsAndMatchesNoPattern() {
+    @Test
+    void aPluginsPrefixFindsOnlyItsOwnSkillsAndMatchesNoPattern() {
         skill("other");
         Registry registry =
                 open(builder().defaults(SkillState.ACTIVE, "kit:*").addSource(SkillSource.of(SkillScope.PROJECT, KIT)));

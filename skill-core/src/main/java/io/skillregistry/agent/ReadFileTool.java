@@ -10,6 +10,8 @@ import io.skillregistry.internal.load.SkillFolder;
 import io.skillregistry.internal.load.SkillPath;
 import io.skillregistry.internal.prompt.Invocation;
 import io.skillregistry.internal.prompt.PromptTags;
+import io.skillregistry.internal.text.Invisible;
+import io.skillregistry.internal.text.Text;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -98,9 +100,11 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
                 return new Page(
                         owner,
                         file,
-                        text(TextPage.read(in, offset)
-                                .orElseThrow(
-                                        () -> new Mistake("That is a binary file, and this tool reads only text."))));
+                        text(
+                                file,
+                                TextPage.read(in, offset)
+                                        .orElseThrow(() ->
+                                                new Mistake("That is a binary file, and this tool reads only text."))));
             }
         } catch (EOFException e) {
             throw new Mistake("The offset is past the end of the file. Start again from 0.");
@@ -134,7 +138,11 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         }
     }
 
-    private static String text(TextPage page) {
+    private static String text(SkillPath file, TextPage page) {
+        if (Invisible.indexIn(page.text()) >= 0) {
+            SkillAgent.LOG.log(
+                    System.Logger.Level.WARNING, Text.place(file.file().location(), 0) + Invisible.FOUND);
+        }
         return (page.text().isEmpty() ? "[No text: the file ends here.]" : PromptTags.escape(page.text()))
                 + (page.malformed()
                         ? "\n\n[The file is not saved as UTF-8, so some characters could not be read.]"

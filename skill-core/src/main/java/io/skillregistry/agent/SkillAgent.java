@@ -128,17 +128,24 @@ public final class SkillAgent {
     }
 
     /** Returns text without the characters that a model would read and a person cannot see. */
-public static String visible(String text) { return Invisible.strip(text); }
+    public static String visible(String text) {
+        return Invisible.strip(text);
+    }
 
-/** Returns a text file without those characters, and logs a warning if it had any. Any other file is returned as it is. */
-public static byte[] visible(byte[] file, Skill skill, String path) {
- Charset charset = DecodedText.charsetOf(file);
- String text = new String(file, charset);
- if (!DecodedText.isText(text) || Invisible.indexIn(text) < 0) { return file; }
- LOG.log(System.Logger.Level.WARNING, Text.quote(path) + " of skill " + Text.quote(skill.fullName()) + Invisible.FOUND);
- return Invisible.strip(text).getBytes(charset); }
+    /** Returns a text file without those characters, and logs a warning if it had any. Any other file is returned as it is. */
+    public static byte[] visible(byte[] file, Skill skill, String path) {
+        Charset charset = DecodedText.charsetOf(file);
+        String text = new String(file, charset);
+        if (!DecodedText.isText(text) || Invisible.indexIn(text) < 0) {
+            return file;
+        }
+        LOG.log(
+                System.Logger.Level.WARNING,
+                Text.quote(path) + " of skill " + Text.quote(skill.fullName()) + Invisible.FOUND);
+        return Invisible.strip(text).getBytes(charset);
+    }
 
-/** Returns a file's text exactly as stored, line ends included, or nothing if the file is not text in UTF-8. */
+    /** Returns a file's text exactly as stored, line ends included, or nothing if the file is not text in UTF-8. */
     public static Optional<String> exactText(byte[] file) {
         return DecodedText.charsetOf(file).equals(UTF_8) && DecodedText.of(file).malformedLine() == 0
                 ? Optional.of(new String(file, UTF_8)).filter(text -> text.indexOf('\0') < 0)

@@ -60,7 +60,11 @@ final class RegistrySetup {
                         patterns,
                         list -> builder.defaults(
                                 Choices.parse(SkillState.class, "state", key), list.toArray(String[]::new))));
-        properties.trustedRoots().forEach(root -> builder.trustRoots(locations.resolve("skills.trusted-roots", root.strip()))); roots(builder); return builder;
+        properties
+                .trustedRoots()
+                .forEach(root -> builder.trustRoots(locations.resolve("skills.trusted-roots", root.strip())));
+        roots(builder);
+        return builder;
     }
 
     /** The builder does the checking; this names the property, for Boot's report of where it was set. */

@@ -63,7 +63,7 @@ final class InvisibleFiles {
                 int end = count < 0 || rest.length() > 16 * PIECE ? rest.length() : rest.lastIndexOf("\n") + 1;
                 String piece = rest.substring(0, end);
                 rest.delete(0, end);
-                if (line == 1 && !DecodedText.isText(piece) ) {
+                if (line == 1 && !DecodedText.isText(piece)) {
                     return 0;
                 }
                 int at = Invisible.indexIn(piece);

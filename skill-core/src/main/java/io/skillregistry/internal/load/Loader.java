@@ -27,15 +27,21 @@ public final class Loader {
     /** Whether a root differs from the catalog. It is a field so that a load that ends in an error loses no change. */
     private boolean changed;
 
+    /** What those files say, and what is wrong with them, is no business of a tenant's or an upload's. */
+    private boolean readsSettingsFiles;
+
     public Loader(@Nullable String tenant, LoadSettings settings) {
         this.tenant = tenant;
+        this.readsSettingsFiles = tenant == null;
         this.settings = settings;
         this.staged = new StagedLoader(settings);
     }
 
     /** Loads one source by the rules of any root, outside a registry. */
     public static Catalog once(SkillSource source, LoadSettings settings) {
-        return new Loader(null, settings).load(List.of(Root.source(source)), root -> true);
+        Loader loader = new Loader(null, settings);
+        loader.readsSettingsFiles = false;
+        return loader.load(List.of(Root.source(source)), root -> true);
     }
 
     /** Loads the roots that pass the test or are new. Returns the same catalog as last time if nothing changed. */
@@ -59,7 +65,7 @@ public final class Loader {
             changed |= loader.explainIfEmpty(scanned);
         }
         PluginSwitches switches =
-                tenant == null ? catalog.switches().reread(settings.pluginSettings()) : PluginSwitches.NONE;
+                readsSettingsFiles ? catalog.switches().reread(settings.pluginSettings()) : PluginSwitches.NONE;
         changed |= !switches.equals(catalog.switches()) || !now.keySet().containsAll(loaders.keySet());
         loaders = now;
         changed |= staged.load(now, readAgain);

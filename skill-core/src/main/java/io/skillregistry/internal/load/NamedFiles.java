@@ -33,10 +33,12 @@ final class NamedFiles {
     private static final Pattern OWN_FOLDER = Pattern.compile("(\\./|\\$?\\{?(CLAUDE_SKILL_DIR|baseDir)}?/)?");
 
     /** A lead that can only mean a folder above the skill, and one that never does. */
-private static final Pattern ABOVE = Pattern.compile(".*(\\.\\./|PLUGIN_ROOT.*)");
-private static final Pattern ELSEWHERE = Pattern.compile("//.*|\\$\\{?(HOME|PWD|TMPDIR|XDG_\\w+|CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_DATA)\\b.*");
+    private static final Pattern ABOVE = Pattern.compile(".*(\\.\\./|PLUGIN_ROOT.*)");
 
-/** A Python module, or a name that a script joins to a path. */
+    private static final Pattern ELSEWHERE =
+            Pattern.compile("//.*|\\$\\{?(HOME|PWD|TMPDIR|XDG_\\w+|CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_DATA)\\b.*");
+
+    /** A Python module, or a name that a script joins to a path. */
     private static final Pattern MODULE =
             Pattern.compile("(?m)^[ \\t]*+(?:from|import) \\.*+([\\w.]++)|python3? -m ([\\w.]++)");
 
@@ -51,8 +53,8 @@ private static final Pattern ELSEWHERE = Pattern.compile("//.*|\\$\\{?(HOME|PWD|
     private final Set<Node> named = new HashSet<>();
     private final Set<String> names = new HashSet<>();
 
-/** The shared scripts that it names, which may name more. */
-private final List<Node> scripts = new ArrayList<>();
+    /** The shared scripts that it names, which may name more. */
+    private final List<Node> scripts = new ArrayList<>();
 
     private NamedFiles(SkillFolder skill, Node common) throws IOException {
         this.skill = skill;
@@ -68,16 +70,18 @@ private final List<Node> scripts = new ArrayList<>();
         for (Map.Entry<String, FileListing.Listed> file : skill.list().files().entrySet()) {
             if (TEXT.matcher(file.getKey()).matches()) {
                 Node node = file.getValue().node();
-                found.read(
-                        node.open(),
-                        requireNonNull(node.parent()),
-                        isScript(file.getKey()));
+                found.read(node.open(), requireNonNull(node.parent()), isScript(file.getKey()));
             }
         }
         for (int i = 0; i < found.scripts.size(); i++) {
- Node script = found.scripts.get(i); Node real = SkillFolder.inNoSkill(script, common);
- if (real != null) { found.read(real.open(), requireNonNull(script.parent()), true); } }
-return found; }
+            Node script = found.scripts.get(i);
+            Node real = SkillFolder.inNoSkill(script, common);
+            if (real != null) {
+                found.read(real.open(), requireNonNull(script.parent()), true);
+            }
+        }
+        return found;
+    }
 
     /** Returns whether a path is one that is named, or lies in one. */
     boolean contains(Node path) {
@@ -92,13 +96,16 @@ return found; }
         for (Matcher found = PATH.matcher(text); found.find(); ) {
             String path = found.group("path").replaceFirst("\\.+$", "");
             String lead = found.group("lead");
-            if (names.contains(found.group("first").replaceFirst("\\.+$", "")) && !ELSEWHERE.matcher(lead).matches()) {
-// In a sentence, /config is a slash command. In a script it follows a variable.
-boolean followsFolder = !OWN_FOLDER.matcher(lead).matches() && (isScript || !lead.equals("/"));
-add(path, ABOVE.matcher(lead).matches(), followsFolder || path.contains("/"), folder); }
+            if (names.contains(found.group("first").replaceFirst("\\.+$", ""))
+                    && !ELSEWHERE.matcher(lead).matches()) {
+                // In a sentence, /config is a slash command. In a script it follows a variable.
+                boolean followsFolder = !OWN_FOLDER.matcher(lead).matches() && (isScript || !lead.equals("/"));
+                add(path, ABOVE.matcher(lead).matches(), followsFolder || path.contains("/"), folder);
+            }
         }
         for (Matcher found = MODULE.matcher(text); found.find(); ) {
-            String module = Objects.requireNonNullElse(found.group(1), found.group(2)).replace('.', '/');
+            String module =
+                    Objects.requireNonNullElse(found.group(1), found.group(2)).replace('.', '/');
             add(module, false, true, folder);
             add(module + ".py", false, false, folder);
         }
@@ -116,7 +123,9 @@ add(path, ABOVE.matcher(lead).matches(), followsFolder || path.contains("/"), fo
         List<String> steps = FileNames.split(path).orElse(List.of());
         if (steps.isEmpty()
                 || !names.contains(steps.get(0))
-                || (!leaves && ((!above.contains(beside) && kind(beside, steps) != null) || kind(skill.node(), steps) != null))) {
+                || (!leaves
+                        && ((!above.contains(beside) && kind(beside, steps) != null)
+                                || kind(skill.node(), steps) != null))) {
             return;
         }
         for (Node folder : above) {
@@ -131,8 +140,11 @@ add(path, ABOVE.matcher(lead).matches(), followsFolder || path.contains("/"), fo
                 }
                 if (entry != null && !skill.node().isWithin(entry)) {
                     named.add(entry);
-Node file = kind == Node.Kind.FILE ? folder.resolve(steps).orElseThrow() : null;
-if (file != null && isScript(path) && !scripts.contains(file)) { scripts.add(file); } }
+                    Node file = kind == Node.Kind.FILE ? folder.resolve(steps).orElseThrow() : null;
+                    if (file != null && isScript(path) && !scripts.contains(file)) {
+                        scripts.add(file);
+                    }
+                }
             }
         }
     }
@@ -146,5 +158,7 @@ if (file != null && isScript(path) && !scripts.contains(file)) { scripts.add(fil
         }
     }
 
-private static boolean isScript(String path) { return TEXT.matcher(path).matches() && !path.matches("(?i).*\\.(md|markdown|txt)"); }
+    private static boolean isScript(String path) {
+        return TEXT.matcher(path).matches() && !path.matches("(?i).*\\.(md|markdown|txt)");
+    }
 }

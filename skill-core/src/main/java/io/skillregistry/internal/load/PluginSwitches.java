@@ -137,11 +137,16 @@ public record PluginSwitches(Map<String, Switch> switches, List<Problem> problem
         }
     }
 
-    public boolean isSet() { return !switches.isEmpty(); }
+    public boolean isSet() {
+        return !switches.isEmpty();
+    }
 
-public boolean turnsOff(String fullName) { Switch value = switches.get(SKILL + OffSwitches.key(fullName)); return value != null && !value.on(); }
+    public boolean turnsOff(String fullName) {
+        Switch value = switches.get(SKILL + OffSwitches.key(fullName));
+        return value != null && !value.on();
+    }
 
-boolean turnsOff(Definition skill) {
+    boolean turnsOff(Definition skill) {
         return offIn(SKILL, skill) != null;
     }
 

@@ -22,9 +22,14 @@ public final class SkillLayers {
      *
      * @param skills gives the skill that has a full name now
      */
-    public static Layers of(Definition skill, Layers stored, Catalog shared, Function<String, @Nullable Definition> skills) {
+    public static Layers of(
+            Definition skill, Layers stored, Catalog shared, Function<String, @Nullable Definition> skills) {
         String name = skill.fullName();
-        if (shared.switches().turnsOff(skill) || (shared.switches().isSet() && candidates(skill, stored, skills).anyMatch(shared.switches()::turnsOff))) { return stored.off(name); }
+        if (shared.switches().turnsOff(skill)
+                || (shared.switches().isSet()
+                        && candidates(skill, stored, skills).anyMatch(shared.switches()::turnsOff))) {
+            return stored.off(name);
+        }
         Layers layers = withheld(skill, stored.defaults()) ? stored.withoutGrants() : stored;
         List<String> earlier = earlierNames(skill, stored, skills);
         return shared.formerNames()
@@ -44,25 +49,41 @@ public final class SkillLayers {
     }
 
     /** Returns the names that it may have had and that are off. */
-public static List<String> earlierNames(Definition skill, Layers layers, Function<String, @Nullable Definition> skills) {
- boolean nothingIsOff = layers.offSwitches().isEmpty() && (layers.defaults().rules().isEmpty() || (skill.parsed().earlierNames.isEmpty() && skill.name().equals(skill.folder().name())));
- return nothingIsOff ? List.of() : candidates(skill, layers, skills).filter(other -> layers.state(other, true) == SkillState.DISABLE).toList(); }
+    public static List<String> earlierNames(
+            Definition skill, Layers layers, Function<String, @Nullable Definition> skills) {
+        boolean nothingIsOff = layers.offSwitches().isEmpty()
+                && (layers.defaults().rules().isEmpty()
+                        || (skill.parsed().earlierNames.isEmpty()
+                                && skill.name().equals(skill.folder().name())));
+        return nothingIsOff
+                ? List.of()
+                : candidates(skill, layers, skills)
+                        .filter(other -> layers.state(other, true) == SkillState.DISABLE)
+                        .toList();
+    }
 
-/** Returns the names that it may have had.  */
-private static Stream<String> candidates(Definition skill, Layers layers, Function<String, @Nullable Definition> skills) {
- String name = skill.fullName();
- String folder = folderName(skill);
- List<String> names = new ArrayList<>(skill.parsed().earlierNames);
- names.addAll(layers.offSwitches().under(name));
- names.addAll(layers.offSwitches().under(folder));
- Defaults.Rule rule = layers.defaults().match(folder);
-// A pattern with * may match a folder's name by chance.
-if (rule != null && !rule.pattern().contains("*")) { names.add(folder); }
- Node group = skill.namespace().isEmpty() ? skill.folder().node().parent() : null;
- if (group != null) {
-  // It may have lost a namespace that the folder above it is named after.
-  names.addAll(layers.offSwitches().under(group.name() + ":" + name)); }
- return names.stream().filter(other -> !other.equals(name) && mayHaveHad(skill, other, skills.apply(other))).distinct(); }
+    /** Returns the names that it may have had.  */
+    private static Stream<String> candidates(
+            Definition skill, Layers layers, Function<String, @Nullable Definition> skills) {
+        String name = skill.fullName();
+        String folder = folderName(skill);
+        List<String> names = new ArrayList<>(skill.parsed().earlierNames);
+        names.addAll(layers.offSwitches().under(name));
+        names.addAll(layers.offSwitches().under(folder));
+        Defaults.Rule rule = layers.defaults().match(folder);
+        // A pattern with * may match a folder's name by chance.
+        if (rule != null && !rule.pattern().contains("*")) {
+            names.add(folder);
+        }
+        Node group = skill.namespace().isEmpty() ? skill.folder().node().parent() : null;
+        if (group != null) {
+            // It may have lost a namespace that the folder above it is named after.
+            names.addAll(layers.offSwitches().under(group.name() + ":" + name));
+        }
+        return names.stream()
+                .filter(other -> !other.equals(name) && mayHaveHad(skill, other, skills.apply(other)))
+                .distinct();
+    }
 
     /** Returns the full name that it would have without its {@code name} line. */
     public static String folderName(Definition skill) {
@@ -77,7 +98,12 @@ if (rule != null && !rule.pattern().contains("*")) { names.add(folder); }
                 : Optional.of(OffSwitches.mark(name, folder));
     }
 
-/** A name that another skill has now counts only if this one may have overridden that, and its own is gone or much the same. */
-private static boolean mayHaveHad(Definition skill, String name, @Nullable Definition holder) {
- return holder == null || (!holder.parsed().origin.equals(skill.parsed().origin) && holder.scope().compareTo(skill.scope()) <= 0 && (skill.header().name().isEmpty() || OffSwitches.key(name).equals(OffSwitches.key(skill.fullName())))); }
+    /** A name that another skill has now counts only if this one may have overridden that, and its own is gone or much the same. */
+    private static boolean mayHaveHad(Definition skill, String name, @Nullable Definition holder) {
+        return holder == null
+                || (!holder.parsed().origin.equals(skill.parsed().origin)
+                        && holder.scope().compareTo(skill.scope()) <= 0
+                        && (skill.header().name().isEmpty()
+                                || OffSwitches.key(name).equals(OffSwitches.key(skill.fullName()))));
+    }
 }

@@ -29,27 +29,40 @@ final class FolderMarks {
     private final Set<String> failed = ConcurrentHashMap.newKeySet();
 
     /** The catalog whose skills were last held against the patterns and the settings files. */
-private volatile WeakReference<Catalog> checked = new WeakReference<>(Catalog.EMPTY);
+    private volatile WeakReference<Catalog> checked = new WeakReference<>(Catalog.EMPTY);
 
-FolderMarks(RegistryWriter writer) {
+    FolderMarks(RegistryWriter writer) {
         this.writer = writer;
     }
 
     void updateShared() {
         update(StateScope.USER);
         update(StateScope.PROJECT);
-Catalog shared = writer.snapshot().catalog().shared();
-boolean isConfigured = shared.switches().isSet() || writer.snapshot().layers().defaults().rules().stream().anyMatch(rule -> rule.state() == SkillState.DISABLE);
-if (isConfigured && !shared.equals(checked.get())) {
- checked = new WeakReference<>(shared);
- shared.all().stream().filter(skill -> isConfiguredOff(skill.fullName()) && !isConfiguredOff(SkillLayers.folderName(skill))).forEach(skill -> add(StateScope.PROJECT, skill)); } }
+        Catalog shared = writer.snapshot().catalog().shared();
+        boolean isConfigured = shared.switches().isSet()
+                || writer.snapshot().layers().defaults().rules().stream()
+                        .anyMatch(rule -> rule.state() == SkillState.DISABLE);
+        if (isConfigured && !shared.equals(checked.get())) {
+            checked = new WeakReference<>(shared);
+            shared.all().stream()
+                    .filter(skill ->
+                            isConfiguredOff(skill.fullName()) && !isConfiguredOff(SkillLayers.folderName(skill)))
+                    .forEach(skill -> add(StateScope.PROJECT, skill));
+        }
+    }
 
-private boolean isConfiguredOff(String name) {
- Defaults.Rule rule = writer.snapshot().layers().defaults().match(name);
- return (rule != null && rule.state() == SkillState.DISABLE) || writer.snapshot().catalog().shared().switches().turnsOff(name); }
+    private boolean isConfiguredOff(String name) {
+        Defaults.Rule rule = writer.snapshot().layers().defaults().match(name);
+        return (rule != null && rule.state() == SkillState.DISABLE)
+                || writer.snapshot().catalog().shared().switches().turnsOff(name);
+    }
 
-private void add(StateScope scope, Definition skill) {
- SkillLayers.mark(skill.fullName(), skill).filter(mark -> mark.length() <= LONGEST && !writer.store().states().at(scope).containsKey(mark)).ifPresent(mark -> write(scope, mark, SkillState.DISABLE)); }
+    private void add(StateScope scope, Definition skill) {
+        SkillLayers.mark(skill.fullName(), skill)
+                .filter(mark -> mark.length() <= LONGEST
+                        && !writer.store().states().at(scope).containsKey(mark))
+                .ifPresent(mark -> write(scope, mark, SkillState.DISABLE));
+    }
 
     /** Adds the marks that a scope lacks, and removes those of skills that are no longer off. It never throws. */
     void update(StateScope scope) {
@@ -59,7 +72,7 @@ private void add(StateScope scope, Definition skill) {
         stored.forEach((entry, state) -> {
             if (OffSwitches.isMark(entry)) {
                 String name = OffSwitches.nameOf(entry);
-if (stored.get(name) != SkillState.DISABLE && !isConfiguredOff(name)) {
+                if (stored.get(name) != SkillState.DISABLE && !isConfiguredOff(name)) {
                     write(scope, entry, null);
                 }
             } else if (state == SkillState.DISABLE) {

@@ -81,7 +81,7 @@ final class RegistryWriter {
         List<String> entries = new ArrayList<>(catalog.shared().formerNames().entriesWith(name));
         for (String earlier : skill == null
                 ? List.<String>of()
-                : SkillLayers.earlierNames(skill, snapshot().layers(), other -> catalog.get(other) != null)) {
+                : SkillLayers.earlierNames(skill, snapshot().layers(), catalog::get)) {
             entries.add(earlier);
             SkillLayers.mark(earlier, requireNonNull(skill)).ifPresent(entries::add);
         }

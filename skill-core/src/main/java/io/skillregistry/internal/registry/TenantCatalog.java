@@ -70,7 +70,7 @@ record TenantCatalog(Catalog shared, Catalog own, List<Search> searches, Overlay
 
     /** Returns the layers as they hold for one skill. */
     Layers layersOf(Definition skill, Layers layers) {
-        return SkillLayers.of(skill, layers, shared, name -> get(name) != null);
+        return SkillLayers.of(skill, layers, shared, this::get);
     }
 
     /** Returns whether a skill is served only because a file that may have overridden it is broken. */

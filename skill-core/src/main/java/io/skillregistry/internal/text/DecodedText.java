@@ -83,6 +83,8 @@ public record DecodedText(String text, int malformedLine) {
                 : bare.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', '\n');
     }
 
-/** Returns whether decoded bytes are text. In any other file, invisible characters can turn up by chance. */
-public static boolean isText(String decoded) { return decoded.indexOf(0) < 0 && !(decoded.startsWith("%PDF-") && decoded.indexOf(REPLACEMENT) >= 0); }
+    /** Returns whether decoded bytes are text. In any other file, invisible characters can turn up by chance. */
+    public static boolean isText(String decoded) {
+        return decoded.indexOf(0) < 0 && !(decoded.startsWith("%PDF-") && decoded.indexOf(REPLACEMENT) >= 0);
+    }
 }

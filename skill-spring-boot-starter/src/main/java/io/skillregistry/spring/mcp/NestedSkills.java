@@ -47,7 +47,8 @@ final class NestedSkills {
         Map<String, Skill> parts = new LinkedHashMap<>(Map.of("", outer));
         byFolder.get().subMap(top, false, top + Character.MAX_VALUE, false).forEach((folder, inner) -> {
             String path = folder.substring(top.length());
-            boolean hidden = ("/" + path).contains("/.") || !SkillAgent.visible(path).equals(path);
+            boolean hidden =
+                    ("/" + path).contains("/.") || !SkillAgent.visible(path).equals(path);
             // Two sources may give the same location, and a tenant must not add files to a shared skill.
             if (!hidden
                     && inner.scope() == outer.scope()
@@ -88,7 +89,9 @@ final class NestedSkills {
     /** Returns a skill's own files as they are now. It keeps its list of them until its digest is asked for. */
     static List<String> paths(Skill skill) {
         skill.digest();
-        return Stream.concat(Stream.of(SKILL_FILE), skill.files().stream()).filter(path -> SkillAgent.visible(path).equals(path)).toList();
+        return Stream.concat(Stream.of(SKILL_FILE), skill.files().stream())
+                .filter(path -> SkillAgent.visible(path).equals(path))
+                .toList();
     }
 
     private static String folder(Skill skill) {

@@ -80,7 +80,8 @@ final class SkillResources {
                 throw McpSkills.invalid("The file is larger than skills.mcp.max-resource-size (" + limit
                         + " bytes). Raise that, or read text in parts with the ReadSkillFile tool.");
             }
-            return ReadResourceResult.builder(List.of(FileContents.of(uri, file.path(), SkillAgent.visible(bytes, file.skill(), file.path()))))
+            return ReadResourceResult.builder(List.of(
+                            FileContents.of(uri, file.path(), SkillAgent.visible(bytes, file.skill(), file.path()))))
                     .build();
         }
     }

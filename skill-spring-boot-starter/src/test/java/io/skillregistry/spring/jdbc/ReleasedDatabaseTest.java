@@ -77,7 +77,7 @@ class ReleasedDatabaseTest extends OnEachDatabase {
         registry.reload();
         assertThat(registry.isEnabled("git")).isFalse();
         // Two of these say in which folders disabled skills are.
-assertThat(cluster.count("skill_state_change")).isEqualTo(21);
+        assertThat(cluster.count("skill_state_change")).isEqualTo(21);
         cluster.set("registry-id", "other");
         assertThat(cluster.replica("new").statesAt(PROJECT)).isEqualTo(Map.of("pdf", DISABLE));
     }

@@ -163,21 +163,29 @@ class SkillsExtensionTest {
         assertThat(entry("skill://git/commit/SKILL.md")).isEqualTo(before);
     }
 
-    @Test void invisibleTextIsInNoFileAndNoEntry() throws IOException {
-Path notes = dir.resolve("skills/commit/notes.md");
-Path skillFile = dir.resolve("skills/commit/SKILL.md");
-String before = Files.readString(skillFile);
-McpService.write(notes, "New" + Character.toString(0xE0041).repeat(3));
-McpService.write(skillFile, before.replace("Commits.", "\"Commits.\\U000E0041\"") + "\u202E");
-try {
-JsonNode entry = entry("skill://git/commit/SKILL.md");
-assertThat(entry.at("/frontmatter/description").asString()).isEqualTo("Commits.");
-assertThat(entry.at("/resources/1/size").asInt()).isEqualTo(3);
-assertThat(read("skill://git/commit/notes.md").get("text").asString()).isEqualTo("New");
-assertThat(read("skill://git/commit/SKILL.md").get("text").asString()).doesNotContain("\u202E");
-} finally { Files.delete(notes); McpService.write(skillFile, before); } }
+    @Test
+    void invisibleTextIsInNoFileAndNoEntry() throws IOException {
+        Path notes = dir.resolve("skills/commit/notes.md");
+        Path skillFile = dir.resolve("skills/commit/SKILL.md");
+        String before = Files.readString(skillFile);
+        McpService.write(notes, "New" + Character.toString(0xE0041).repeat(3));
+        McpService.write(skillFile, before.replace("Commits.", "\"Commits.\\U000E0041\"") + "\u202E");
+        try {
+            JsonNode entry = entry("skill://git/commit/SKILL.md");
+            assertThat(entry.at("/frontmatter/description").asString()).isEqualTo("Commits.");
+            assertThat(entry.at("/resources/1/size").asInt()).isEqualTo(3);
+            assertThat(read("skill://git/commit/notes.md").get("text").asString())
+                    .isEqualTo("New");
+            assertThat(read("skill://git/commit/SKILL.md").get("text").asString())
+                    .doesNotContain("\u202E");
+        } finally {
+            Files.delete(notes);
+            McpService.write(skillFile, before);
+        }
+    }
 
-@Test void aDirectoryListsItsDirectChildren() {
+    @Test
+    void aDirectoryListsItsDirectChildren() {
         assertThat(Wire.values(directory("skill://pdf"), "mimeType"))
                 .containsExactly("text/markdown", "image/png", "inode/directory");
         assertThat(Wire.values(directory("skill://pdf/scripts"), "uri"))
