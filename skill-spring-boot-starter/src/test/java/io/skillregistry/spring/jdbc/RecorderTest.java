@@ -16,6 +16,7 @@ import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.SkillStateChangedEvent;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsReloadedEvent;
+import io.skillregistry.spring.actuate.SkillsActuatorAutoConfiguration;
 import io.skillregistry.spring.internal.TurnEvents;
 import io.skillregistry.spring.publish.SkillVersionEvent;
 import io.skillregistry.spring.publish.SkillsRepositoryAutoConfiguration;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceTransactionManagerAutoConfiguration;
@@ -38,6 +40,7 @@ import org.springframework.context.ApplicationEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionPhase;
@@ -114,7 +117,7 @@ class RecorderTest {
                         TransactionAutoConfiguration.class,
                         SkillsAutoConfiguration.class,
                         SkillsJdbcAutoConfiguration.class,
-                        SkillsRepositoryAutoConfiguration.class))
+                        SkillsRepositoryAutoConfiguration.class, SkillsActuatorAutoConfiguration.class))
                 .withBean(
                         SkillSource.class,
                         () -> SkillSource.of(
@@ -125,7 +128,7 @@ class RecorderTest {
                         "skills.user-home=" + dir,
                         "skills.store.type=" + store,
                         "skills.store.jdbc.initialize-schema=always",
-                        "skills.repository.type=file",
+                        "skills.repository.type=file", "management.endpoints.web.exposure.include=skills",
                         "skills.repository.directory=" + dir.resolve("repository"));
     }
 
@@ -139,7 +142,7 @@ class RecorderTest {
 
     @ParameterizedTest
     @EnumSource(Server.class)
-    void inATransactionThatCommitsInOneThatRollsBackInNoneAndFromAnotherReplica(Server server) {
+    void inATransactionThatCommitsInOneThatRollsBackInNoneFromTheActuatorAndFromAnotherReplica(Server server) {
         ApplicationContextRunner replica = application(server, "jdbc");
         replica.withBean(Recorder.class).run(context -> {
             Registry registry = context.getBean(Registry.class);
@@ -158,9 +161,10 @@ class RecorderTest {
                 status.setRollbackOnly();
             });
             registry.setState("pdf", SkillState.ENABLE, StateScope.PROJECT);
+ReflectionTestUtils.invokeMethod(context.getBean("skillsEndpoint"), "setState", SecurityContext.NONE, "pdf", "active", "project", null, null);
             replica.run(other -> other.getBean(Registry.class).setState("pdf", SkillState.DISABLE, StateScope.PROJECT));
 
-            await().untilAsserted(() -> assertRecorded(context, "ACTIVE", "DISABLE", "ENABLE", "DISABLE remote"));
+            await().untilAsserted(() -> assertRecorded(context, "ACTIVE", "DISABLE", "ENABLE", "ACTIVE", "DISABLE remote"));
             assertThat(jdbc.queryForList("SELECT id FROM orders", Integer.class))
                     .containsExactly(1);
         });
