@@ -34,11 +34,13 @@ record Stages(Options options, Trees trees, Report report) {
                         + " A sample is the mean of the turns in 100 ms, in the harness's own JVM. Cases take turns.");
         report.targets();
         int many = options.size(10_000);
-        Figure few = measure(100, 20); report.atMostTimes("Staged, as the skills grow", measure(many, 20), "100 skills", few, 1.5); measure(many, many);
+        Figure few = measure(100, 20);
+        report.atMostTimes("Staged, as the skills grow", measure(many, 20), "100 skills", few, 1.5);
+        measure(many, many);
     }
 
     /** Returns the time of a turn with the staged version. */
-private Figure measure(int skills, int active) throws Exception {
+    private Figure measure(int skills, int active) throws Exception {
         Path project = Ours.newProject();
         SkillRepository repository = SkillRepository.builder()
                 .directory(project.resolve("repository"))
@@ -75,8 +77,12 @@ private Figure measure(int skills, int active) throws Exception {
                 }
             }
             Figure staged = Figure.of(requireNonNull(samples.get("2")), true);
-report.beside("Staged, " + Report.count(active) + " active of " + Report.count(skills), staged, "released", Figure.of(requireNonNull(samples.get("1")), true));
-return staged;
+            report.beside(
+                    "Staged, " + Report.count(active) + " active of " + Report.count(skills),
+                    staged,
+                    "released",
+                    Figure.of(requireNonNull(samples.get("1")), true));
+            return staged;
         }
     }
 

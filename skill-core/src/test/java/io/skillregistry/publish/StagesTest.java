@@ -76,8 +76,9 @@ class StagesTest extends RepositoryFixture {
                     .contains("About giraffes")
                     .doesNotContain("apples");
             assertThat(turn.call("Skill", "{\"skill\": \"pdf\"}").text()).contains("Say giraffes");
+            repository.stage("pdf", 2, Stage.percent(0));
+            assertThat(turn.skills().get("pdf")).isPresent();
             repository.release("pdf", 2);
-            repository.release("pdf", 1);
             assertThat(turn.call("ReadSkillFile", "{\"skill\": \"pdf\", \"path\": \"notes.md\"}")
                             .text())
                     .contains("Notes on giraffes");
@@ -168,6 +169,32 @@ class StagesTest extends RepositoryFixture {
     }
 
     @Test
+    void aRejectedVersionLeavesARequestInFlightAndNoOtherJoinsIt() {
+        stage(Stage.tenants("acme"));
+        Tool refund = new Tool("refund", "Refunds.", "{}");
+        try (Turn turn = SkillAgent.builder(registry)
+                .tie("pdf", refund)
+                .build()
+                .turn("acme", List.of())
+                .load("pdf", "")) {
+            List<Message> messages = new ArrayList<>(List.of(Message.of(Message.Role.USER, "Hello")));
+            turn.prepare(messages);
+            String notes = "{\"skill\": \"pdf\", \"path\": \"notes.md\"}";
+            messages.add(Message.toolResult(
+                    "1",
+                    "ReadSkillFile",
+                    notes,
+                    turn.call("ReadSkillFile", notes).text()));
+            assertThat(turn.prepare(messages).toString()).contains("Say giraffes", "Notes on giraffes", "refund");
+
+            repository.reject("pdf", 2, "Harmful");
+
+            assertThat(turn.prepare(messages).messages().toString()).doesNotContain("giraffes", "apples");
+            assertThat(turn.skillInForce("pdf")).isEmpty();
+        }
+    }
+
+    @Test
     void unstageAndRejectEndItAndListenersHear() {
         stage(Stage.tenants("acme"));
         List<String> heard = new ArrayList<>();
@@ -235,8 +262,9 @@ class StagesTest extends RepositoryFixture {
         stage(Stage.tenants("acme"));
         Path folder;
         try (Turn turn = SkillAgent.builder(registry).build().turn("acme", List.of())) {
+            Skill staged = turn.skills().require("pdf");
             repository.unstage("pdf");
-            folder = turn.skills().require("pdf").directory().orElseThrow();
+            folder = staged.directory().orElseThrow();
             assertThat(folder.resolve("notes.md")).hasContent("Notes on giraffes");
         }
         assertThat(folder).doesNotExist();

@@ -1,5 +1,6 @@
 package io.skillregistry.internal.registry;
 
+import io.skillregistry.SkillScope;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.Staged;
@@ -90,6 +91,22 @@ record Overlay(
                                 .toList(),
                         activated,
                         mask);
+    }
+
+    /** Leaves out the staged versions that a later catalog has neither staged nor released. No other version takes their place. */
+    Overlay withoutEnded(TenantCatalog latest) {
+        Overlay rest = this;
+        for (Definition skill :
+                skills.values().stream().flatMap(Optional::stream).toList()) {
+            Catalog its = skill.scope() == SkillScope.TENANT ? latest.own() : latest.shared();
+            boolean stands = Stream.concat(
+                            Stream.of(its), Stream.ofNullable(its.staged()).map(Staged::skills))
+                    .flatMap(each -> Stream.ofNullable(each.get(skill.fullName())))
+                    .anyMatch(now ->
+                            now.checksum() == skill.checksum() && now.version().equals(skill.version()));
+            rest = stands ? rest : rest.without(skill.fullName());
+        }
+        return rest;
     }
 
     /** Returns the names for which a view with this overlay may differ, in order. */

@@ -37,8 +37,11 @@ public final class PinnedView extends LiveView implements AutoCloseable {
                 .add(
                         catalog,
                         live instanceof PinnedView pinned ? pinned.pin.overlay : live.audience.overlay(catalog, null));
-        Supplier<Snapshot> plain = () -> pin.apply(live.plain.get());
-        return new PinnedView(plain, () -> pin.overlaid(plain.get()), live, pin);
+        return new PinnedView(
+                () -> pin.apply(live.plain.get()),
+                () -> pin.overlaid(live.plain.get(), live.audience.trial() == null),
+                live,
+                pin);
     }
 
     /** Chooses the staged versions by a conversation from now on, apart from those of the skills that are in use already. */

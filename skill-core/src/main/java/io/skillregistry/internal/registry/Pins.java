@@ -69,13 +69,19 @@ final class Pins {
             return latest.catalog().equals(catalog) ? latest : latest.with(catalog);
         }
 
-        /** Adds the overlay. While nothing changes the result is one object, so that its lists are compared at no cost. */
-        Snapshot overlaid(Snapshot plain) {
+        /**
+         * Like {@link #apply}, with the overlay. While nothing changes the result is one object, so that its lists are compared at no cost.
+         *
+         * @param isStaged whether a version leaves at once when its stage ends
+         */
+        Snapshot overlaid(Snapshot latest, boolean isStaged) {
+            Snapshot plain = apply(latest);
+            Overlay now = isStaged && !plain.equals(latest) ? overlay.withoutEnded(latest.catalog()) : overlay;
             Snapshot known = last;
             if (known == null
                     || !plain.equals(known.plain())
-                    || !overlay.equals(known.catalog().overlay())) {
-                known = plain.with(overlay);
+                    || !now.equals(known.catalog().overlay())) {
+                known = plain.with(now);
                 last = known;
             }
             return known;

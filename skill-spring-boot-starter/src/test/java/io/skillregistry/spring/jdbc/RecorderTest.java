@@ -117,7 +117,8 @@ class RecorderTest {
                         TransactionAutoConfiguration.class,
                         SkillsAutoConfiguration.class,
                         SkillsJdbcAutoConfiguration.class,
-                        SkillsRepositoryAutoConfiguration.class, SkillsActuatorAutoConfiguration.class))
+                        SkillsRepositoryAutoConfiguration.class,
+                        SkillsActuatorAutoConfiguration.class))
                 .withBean(
                         SkillSource.class,
                         () -> SkillSource.of(
@@ -128,7 +129,8 @@ class RecorderTest {
                         "skills.user-home=" + dir,
                         "skills.store.type=" + store,
                         "skills.store.jdbc.initialize-schema=always",
-                        "skills.repository.type=file", "management.endpoints.web.exposure.include=skills",
+                        "skills.repository.type=file",
+                        "management.endpoints.web.exposure.include=skills",
                         "skills.repository.directory=" + dir.resolve("repository"));
     }
 
@@ -161,10 +163,19 @@ class RecorderTest {
                 status.setRollbackOnly();
             });
             registry.setState("pdf", SkillState.ENABLE, StateScope.PROJECT);
-ReflectionTestUtils.invokeMethod(context.getBean("skillsEndpoint"), "setState", SecurityContext.NONE, "pdf", "active", "project", null, null);
+            ReflectionTestUtils.invokeMethod(
+                    context.getBean("skillsEndpoint"),
+                    "setState",
+                    SecurityContext.NONE,
+                    "pdf",
+                    "active",
+                    "project",
+                    null,
+                    null);
             replica.run(other -> other.getBean(Registry.class).setState("pdf", SkillState.DISABLE, StateScope.PROJECT));
 
-            await().untilAsserted(() -> assertRecorded(context, "ACTIVE", "DISABLE", "ENABLE", "ACTIVE", "DISABLE remote"));
+            await().untilAsserted(
+                            () -> assertRecorded(context, "ACTIVE", "DISABLE", "ENABLE", "ACTIVE", "DISABLE remote"));
             assertThat(jdbc.queryForList("SELECT id FROM orders", Integer.class))
                     .containsExactly(1);
         });
