@@ -101,7 +101,10 @@ final class Listing {
                     changed = true;
                 }
             }
-            if (!changed) {
+            if (!changed && isOverLimit()) {
+                // It was too full before, as after the limit was lowered. The model has to choose what goes.
+                return now;
+            } else if (!changed) {
                 // Earlier files were only moved, to names that do not fit.
                 workspace.delete(now.without(Set.of()));
             }

@@ -432,7 +432,7 @@ final class Pods implements Workspaces {
         }
     }
 
-    synchronized void cleanUp() throws IOException, InterruptedException {
+    void cleanUp() throws IOException, InterruptedException {
         try {
             makeRoom(null);
         } catch (KubernetesClientException e) {

@@ -112,12 +112,14 @@ final class ScriptEnvironment {
         List<String> names = List.of(skill.name(), skill.definition().folder().name());
         String expanded = text.replace("$CODEX_HOME", "~/.codex").replace("${CODEX_HOME}", "~/.codex");
         AGENT_FOLDER.matcher(expanded).results().forEach(match -> {
-            String folder =
-                    (match.group(1).isEmpty() ? Sandbox.WORK : Sandbox.TMP) + "/" + match.group(2) + match.group(3);
+            String folder = "/" + match.group(2) + match.group(3);
             // The skill may lie in a folder for its kind, as in skills/security/scan.
             for (String step : match.group(4).split("/", -1)) {
                 if (names.contains(step) && found.size() < 32) {
-                    found.add(folder + step);
+                    found.add(Sandbox.TMP + folder + step);
+                    if (match.group(1).isEmpty()) {
+                        found.add(Sandbox.WORK + folder + step);
+                    }
                     break;
                 }
                 folder += step + "/";

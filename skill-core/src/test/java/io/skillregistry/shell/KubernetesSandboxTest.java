@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.ResourceQuotaBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.skillregistry.shell.ShellCommand.Limit;
 import io.skillregistry.shell.ShellCommand.Result;
 import java.io.File;
 import java.io.IOException;
@@ -263,5 +264,15 @@ class KubernetesSandboxTest extends SandboxContract {
         assertThat(run(shell.session("large", "large 4"), "true").note()).contains("No sandbox is free");
         assertThat(shell.session("small", "small 1").folderId()).isNotEmpty();
         assertThat(pods()).hasSize(2);
+    }
+
+    @Test
+    void aLowerLimitOnDiskCostsAPodNoEarlierFile() {
+        output(shell().session(null, "1"), "head -c 2000000 /dev/zero > earlier");
+
+        Result result = run(shell(builder -> builder.disk(MB)).session(null, "1"), "touch new");
+
+        assertThat(result.limit()).isEqualTo(Limit.DISK);
+        assertThat(output(shell().session(null, "1"), "ls")).isEqualTo("earlier\noutputs\n");
     }
 }
