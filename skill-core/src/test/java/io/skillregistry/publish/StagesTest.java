@@ -76,7 +76,7 @@ class StagesTest extends RepositoryFixture {
                     .contains("About giraffes")
                     .doesNotContain("apples");
             assertThat(turn.call("Skill", "{\"skill\": \"pdf\"}").text()).contains("Say giraffes");
-            repository.stage("pdf", 2, Stage.percent(0));
+            repository.stage("pdf", 2, Stage.percent(1));
             assertThat(turn.skills().get("pdf")).isPresent();
             repository.release("pdf", 2);
             assertThat(turn.call("ReadSkillFile", "{\"skill\": \"pdf\", \"path\": \"notes.md\"}")
