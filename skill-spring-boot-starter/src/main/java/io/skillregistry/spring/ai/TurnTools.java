@@ -130,7 +130,7 @@ final class TurnTools {
     }
 
     /** A strict schema requires every property, so an optional one may be null instead. */
-    private static Tool strict(Tool tool) {
+    static Tool strict(Tool tool) {
         ObjectNode schema =
                 JsonMapper.shared().readTree(tool.schema()).asObject().put("additionalProperties", false);
         ArrayNode required = schema.withArray("required");

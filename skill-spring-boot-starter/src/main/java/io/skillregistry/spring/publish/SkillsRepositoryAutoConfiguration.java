@@ -62,7 +62,7 @@ public final class SkillsRepositoryAutoConfiguration {
             HeldEvents events) {
         SkillRepositoryBuilder builder = SkillRepository.builder()
                 .review(properties.review())
-                .separateReleaser(properties.separateReleaser())
+                .separateReleaser(properties.separateReleaser()).requireEvaluation(properties.requireEvaluation())
                 .overrideDeployed(properties.overrideDeployed())
                 .pollInterval(properties.pollInterval())
                 .gateTimeout(properties.gateTimeout())

@@ -4,6 +4,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
+import io.skillregistry.spring.eval.SkillsEvalAutoConfiguration;
 import io.skillregistry.spring.git.SkillsGitAutoConfiguration;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -23,7 +24,11 @@ import org.springframework.core.env.MapPropertySource;
 import org.springframework.util.ReflectionUtils;
 
 /** The context of a {@link SkillsTest}. The database and the repository have auto-configurations that it leaves out. */
-@ImportAutoConfiguration({SkillsAutoConfiguration.class, SkillsGitAutoConfiguration.class})
+@ImportAutoConfiguration({
+    SkillsAutoConfiguration.class,
+    SkillsGitAutoConfiguration.class,
+    SkillsEvalAutoConfiguration.class
+})
 final class SkillsSlice implements ApplicationContextInitializer<ConfigurableApplicationContext> {
 
     private static final String GIT = "skills.sources.git";

@@ -1,0 +1,144 @@
+package io.skillregistry.spring.eval;
+
+import io.skillregistry.Registry;
+import io.skillregistry.agent.ModelClient;
+import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.eval.SkillEvaluator;
+import io.skillregistry.langchain4j.LangChain4jModelClient;
+import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.shell.SkillShell;
+import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.ai.SkillsAdvisor;
+import io.skillregistry.spring.ai.SpringAiModelClient;
+import io.skillregistry.spring.internal.ConditionalOnSkills;
+import io.skillregistry.spring.langchain4j.SkillsAiServices;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.model.ChatModel;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Scope;
+import org.springframework.core.annotation.Order;
+
+/**
+ * Makes the {@link SkillEvaluator} bean when it is first asked for. It has the application's {@link ModelClient} bean,
+ * or else its Spring AI or LangChain4j model, and the tied tools and the shell that its chats have.
+ */
+@AutoConfiguration(after = SkillsAutoConfiguration.class)
+@ConditionalOnSkills
+@EnableConfigurationProperties(SkillsEvalProperties.class)
+public final class SkillsEvalAutoConfiguration {
+
+    /** What one library has to give. Each may be null. Several models with no primary one throw, and are never taken for none. */
+    record Library(Supplier<@Nullable ModelClient> model, Supplier<@Nullable SkillAgent> agent) {}
+
+    SkillsEvalAutoConfiguration() {}
+
+    @Bean
+    @Lazy
+    @ConditionalOnMissingBean
+    SkillEvaluator skillEvaluator(SkillEvaluator.Builder builder, ObjectProvider<SkillRepository> repository) {
+        SkillEvaluator evaluator = builder.build();
+        return Optional.ofNullable(repository.getIfAvailable())
+                .map(evaluator::withRepository)
+                .orElse(evaluator);
+    }
+
+    /** A new one for each injection, so that an application's own evaluator starts from the same beans and properties. */
+    @Bean
+    @Scope("prototype")
+    @ConditionalOnMissingBean
+    SkillEvaluator.Builder skillEvaluatorBuilder(
+            Registry registry,
+            SkillsEvalProperties properties,
+            ObjectProvider<ModelClient> ownModel,
+            ObjectProvider<Library> libraries,
+            ObjectProvider<SkillShell> shell) {
+        SkillEvaluator.Builder builder = SkillEvaluator.builder(registry)
+                .system(properties.system())
+                .runs(properties.runs())
+                .callsPerRun(properties.callsPerRun())
+                .maxCalls(properties.maxCalls())
+                .maxTokens(properties.maxTokens())
+                .runTimeout(properties.runTimeout())
+                .timeout(properties.timeout());
+
+        if (!properties.useModel()) {
+            return builder;
+        }
+        ModelClient model = ownModel.getIfAvailable();
+        SkillAgent agent = null;
+        for (Library library : libraries.orderedStream().toList()) {
+            if (model == null) {
+                model = library.model().get();
+                agent = model == null ? null : library.agent().get();
+            } else if (agent == null) {
+                agent = library.agent().get();
+            }
+        }
+        if (agent == null) {
+            SkillAgent.Builder plain = SkillAgent.builder(registry);
+            shell.ifAvailable(plain::shell);
+            agent = plain.build();
+        }
+        return builder.model(model).agent(agent);
+    }
+
+    @Bean
+    @Lazy
+    VersionEvaluations skillVersionEvaluations(
+            ObjectProvider<SkillEvaluator> evaluator, ObjectProvider<SkillRepository> repository) {
+        // An application's own evaluator may know no repository, and the report must be stored all the same.
+        return new VersionEvaluations(() -> evaluator.getObject().withRepository(repository.getObject()));
+    }
+
+    @Bean
+    @Lazy
+    VersionEvaluations.Cancel skillVersionEvaluationCancel(VersionEvaluations evaluations) {
+        return evaluations.new Cancel();
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.ai.chat.client.ChatClient")
+    static class SpringAi {
+
+        @Bean
+        @Lazy
+        @Order(1)
+        Library skillsSpringAiLibrary(ObjectProvider<ChatModel> model, ObjectProvider<SkillsAdvisor> advisor) {
+            return new Library(
+                    () -> Optional.ofNullable(model.getIfAvailable())
+                            .map(SpringAiModelClient::new)
+                            .orElse(null),
+                    () -> Optional.ofNullable(advisor.getIfAvailable())
+                            .map(SkillsAdvisor::agent)
+                            .orElse(null));
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = {"dev.langchain4j.service.AiServices", "dev.langchain4j.internal.CurrentInvocation"})
+    static class LangChain4j {
+
+        @Bean
+        @Lazy
+        @Order(2)
+        Library skillsLangChain4jLibrary(
+                ObjectProvider<dev.langchain4j.model.chat.ChatModel> model, ObjectProvider<SkillsAiServices> services) {
+            return new Library(
+                    () -> Optional.ofNullable(model.getIfAvailable())
+                            .map(LangChain4jModelClient::new)
+                            .orElse(null),
+                    () -> Optional.ofNullable(services.getIfAvailable())
+                            .map(SkillsAiServices::agent)
+                            .orElse(null));
+        }
+    }
+}
