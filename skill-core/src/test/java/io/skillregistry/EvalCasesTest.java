@@ -84,6 +84,15 @@ class EvalCasesTest extends Fixture {
     }
 
     @Test
+    void aSkillHasAtMostAThousandCases() {
+        assertThat(read("[" + "{'prompt': 'P'},".repeat(1_000) + "]").cases()).hasSize(1_000);
+        assertThat(read("[" + "{'prompt': 'P'},".repeat(1_001) + "]").problems())
+                .singleElement()
+                .asString()
+                .contains("ERROR", "1000 cases");
+    }
+
+    @Test
     void anotherFileIsReadIfItHoldsCasesAndIsNoInput() {
         Skill skill = pdf(
                 "evals/evals.json", "[{'prompt': 'P', 'files': ['evals/broken.json']}]",

@@ -18,8 +18,10 @@ import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -103,7 +105,10 @@ public final class Evaluation {
         cases.cases().forEach(spec -> tasks.add(new Task(spec, own, false)));
         Skill released = baseline.skill();
         if (released != null) {
-            Set<Object> known = tasks.stream().map(Task::content).collect(Collectors.toCollection(HashSet::new));
+            Map<String, String> ownHashes = new HashMap<>();
+            Map<String, String> releasedHashes = new HashMap<>();
+            Set<Object> known =
+                    tasks.stream().map(task -> task.content(ownHashes)).collect(Collectors.toCollection(HashSet::new));
             EvalCases earlier = baseline.cases();
             // Nobody can mend the released version's files, so they must not hold up the version that does.
             earlier.problems()
@@ -114,7 +119,7 @@ public final class Evaluation {
                             "In the released version: " + problem.message())));
             for (EvalCase spec : earlier.cases()) {
                 Task task = new Task(spec, released, true);
-                if (known.add(task.content())) {
+                if (known.add(task.content(releasedHashes))) {
                     if (settings.model() == null || task.hasInputs()) {
                         tasks.add(task);
                     } else {

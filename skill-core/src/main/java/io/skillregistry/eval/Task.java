@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A case to run.
@@ -34,14 +35,16 @@ record Task(EvalCase spec, Skill owner, boolean inherited) {
     }
 
     /** Returns what two cases share if they test the same, whatever their ids. Their inputs' bytes are part of that. */
-    List<Object> content() {
+    List<Object> content(Map<String, String> hashByPath) {
         return List.of(
                 spec.prompt(),
                 spec.shouldTrigger(),
                 spec.expectedOutput(),
                 spec.assertions(),
                 spec.files(),
-                spec.files().stream().map(this::hash).toList());
+                spec.files().stream()
+                        .map(path -> hashByPath.computeIfAbsent(path, this::hash))
+                        .toList());
     }
 
     private String hash(String path) {

@@ -172,26 +172,34 @@ class VersionEvaluationTest extends EvalFixture {
     }
 
     @Test
-void aPluginsVersionHasItsFullNameAndItsSharedFiles() throws IOException {
-    start(builder -> builder);
-    Path kit = dir.resolve("kit");
-    for (var file : Map.of(
-            ".claude-plugin/plugin.json", "{\"name\": \"kit\"}",
-            "lib/rules.md", "THE-RULES",
-            "skills/pdf/SKILL.md", GOOD + "See ${CLAUDE_PLUGIN_ROOT}/lib/rules.md",
-            "skills/pdf/evals/evals.json", "[{\"prompt\": \"Fill it\", \"expected_skill\": \"pdf\", \"assertions\": [\"mentions THE-RULES\"]}]").entrySet()) {
-        Files.createDirectories(kit.resolve(file.getKey()).getParent());
-        Files.writeString(kit.resolve(file.getKey()), file.getValue());
+    void aPluginsVersionHasItsFullNameAndItsSharedFiles() throws IOException {
+        start(builder -> builder);
+        Path kit = dir.resolve("kit");
+        for (var file : Map.of(
+                        ".claude-plugin/plugin.json", "{\"name\": \"kit\"}",
+                        "lib/rules.md", "THE-RULES",
+                        "skills/pdf/SKILL.md", GOOD + "See ${CLAUDE_PLUGIN_ROOT}/lib/rules.md",
+                        "skills/pdf/evals/evals.json",
+                                "[{\"prompt\": \"Fill it\", \"expected_skill\": \"pdf\", \"assertions\": [\"mentions THE-RULES\"]}]")
+                .entrySet()) {
+            Files.createDirectories(kit.resolve(file.getKey()).getParent());
+            Files.writeString(kit.resolve(file.getKey()), file.getValue());
+        }
+        SkillVersion version = repository.publish(kit).get(0);
+        EvalReport report = evaluator(script(
+                        loads(version.name()),
+                        calls(
+                                Tool.READ_FILE,
+                                Map.of("skill", version.name(), "path", "${CLAUDE_PLUGIN_ROOT}/lib/rules.md"))))
+                .build()
+                .withRepository(repository)
+                .evaluate(version);
+        report.verify();
+        assertThat(report.digest()).isEqualTo(version.digest());
     }
-    SkillVersion version = repository.publish(kit).get(0);
-    EvalReport report = evaluator(script(loads(version.name()),
-            calls(Tool.READ_FILE, Map.of("skill", version.name(), "path", "${CLAUDE_PLUGIN_ROOT}/lib/rules.md"))))
-            .build().withRepository(repository).evaluate(version);
-    report.verify();
-    assertThat(report.digest()).isEqualTo(version.digest());
-}
 
-@Test void anEvaluationCannotBeRequiredWithoutReview() {
+    @Test
+    void anEvaluationCannotBeRequiredWithoutReview() {
         assertThatThrownBy(
                         () -> start(builder -> builder.requireEvaluation(true).review(false)))
                 .hasMessageContaining("review=true");

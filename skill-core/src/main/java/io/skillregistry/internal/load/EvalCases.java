@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +38,7 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
 
     private static final String MAIN = FOLDER + "/evals.json";
     private static final int MAX_BYTES = 1 << 20;
+    private static final int MOST_CASES = 1_000;
     private static final int MOST_PROBLEMS = 100;
 
     /** Each field, with the keys that authors use for it. */
@@ -142,6 +144,7 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
         private final Definition skill;
         private final String path;
         private final EvalCases found;
+        private final Map<String, Integer> lines = new HashMap<>();
         private String text = "";
 
         Reader(Definition skill, String path, EvalCases found) {
@@ -175,6 +178,10 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
             List<Value> items = top.get(Key.CASES).orElse(top).items().toList();
             if (!path.equals(MAIN)
                     && items.stream().noneMatch(item -> item.get(Key.PROMPT).isPresent())) {
+                return;
+            }
+            if (found.cases.size() + items.size() > MOST_CASES) {
+                error(1, "A skill may have " + MOST_CASES + " cases. Remove some.");
                 return;
             }
             List<String> ownNames =
@@ -293,14 +300,16 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
         }
 
         private int line(Value value) {
-            try (JsonParser parser = Json.parser(text)) {
-                while (parser.nextToken() != null) {
-                    if (parser.streamReadContext().pathAsPointer().toString().equals(value.pointer())) {
-                        return parser.currentTokenLocation().getLineNr();
+            if (lines.isEmpty()) {
+                try (JsonParser parser = Json.parser(text)) {
+                    while (parser.nextToken() != null) {
+                        lines.putIfAbsent(
+                                parser.streamReadContext().pathAsPointer().toString(),
+                                parser.currentTokenLocation().getLineNr());
                     }
                 }
-                return 1;
             }
+            return lines.getOrDefault(value.pointer(), 1);
         }
     }
 }

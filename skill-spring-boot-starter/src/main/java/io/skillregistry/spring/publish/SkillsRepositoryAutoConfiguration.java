@@ -62,7 +62,8 @@ public final class SkillsRepositoryAutoConfiguration {
             HeldEvents events) {
         SkillRepositoryBuilder builder = SkillRepository.builder()
                 .review(properties.review())
-                .separateReleaser(properties.separateReleaser()).requireEvaluation(properties.requireEvaluation())
+                .separateReleaser(properties.separateReleaser())
+                .requireEvaluation(properties.requireEvaluation())
                 .overrideDeployed(properties.overrideDeployed())
                 .pollInterval(properties.pollInterval())
                 .gateTimeout(properties.gateTimeout())

@@ -81,6 +81,6 @@ class EvaluationProvidersTest extends ChatFixture {
         assertThat(report.baseline().orElseThrow().passed()).isTrue();
         assertThat(report.model()).isNotEmpty().doesNotContain("ChatModel");
         // The server for OpenAI reports no usage.
-assertThat(report.tokens() > 0).isEqualTo(!provider.name().endsWith("OPENAI"));
+        assertThat(report.tokens() > 0).isEqualTo(!provider.name().endsWith("OPENAI"));
     }
 }

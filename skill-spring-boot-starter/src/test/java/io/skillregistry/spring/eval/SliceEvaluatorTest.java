@@ -20,9 +20,11 @@ class SliceEvaluatorTest {
     static class Skills {
         @Bean
         SkillSource skills() {
-            return SkillSource.of(SkillScope.PROJECT, Map.of(
-                    "pdf/SKILL.md", "---\ndescription: Fills forms.\n---\nFill it.",
-                    "pdf/evals/evals.json", "[{\"prompt\": \"Fill in this form\"}]"));
+            return SkillSource.of(
+                    SkillScope.PROJECT,
+                    Map.of(
+                            "pdf/SKILL.md", "---\ndescription: Fills forms.\n---\nFill it.",
+                            "pdf/evals/evals.json", "[{\"prompt\": \"Fill in this form\"}]"));
         }
     }
 
