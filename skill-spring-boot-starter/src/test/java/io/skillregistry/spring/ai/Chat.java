@@ -18,6 +18,7 @@ import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
 import io.skillregistry.agent.Placement;
+import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.SkillUsage;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.langchain4j.SkillsAiServices;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.springframework.ai.anthropic.AnthropicChatModel;
 import org.springframework.ai.anthropic.AnthropicChatOptions;
 import org.springframework.ai.chat.client.ChatClient;
@@ -101,6 +103,15 @@ final class Chat {
     private Runnable dropToolCall;
 
     Chat(Way way, String url, Registry registry, Placement placement, ObservationRegistry observations) {
+        this(way, url, registry, agent -> agent.placement(placement), observations);
+    }
+
+    Chat(
+            Way way,
+            String url,
+            Registry registry,
+            Consumer<SkillAgent.Builder> settings,
+            ObservationRegistry observations) {
         this.way = way;
         ApplicationEventPublisher publisher = event -> events.add((SkillInvokedEvent) event);
         if (way.provider().isLangChain4j()) {
@@ -109,7 +120,7 @@ final class Chat {
                     .filter(message -> !(message instanceof AiMessage reply && reply.hasToolExecutionRequests()))
                     .toList());
             AiServices<Assistant> service = SkillsAiServices.builder(registry)
-                    .agent(agent -> agent.placement(placement))
+                    .agent(settings)
                     .tools("pd*", new Forms())
                     .events(publisher)
                     .observations(observations)
@@ -135,7 +146,7 @@ final class Chat {
                 .defaultSystem(SYSTEM)
                 .defaultAdvisors(
                         SkillsAdvisor.builder(registry)
-                                .agent(agent -> agent.placement(placement))
+                                .agent(settings)
                                 .tools(SkillTools.of("pd*", new Forms()))
                                 .events(publisher)
                                 .build(),

@@ -16,14 +16,22 @@ import io.skillregistry.agent.SkillUsage;
 import io.skillregistry.agent.SkillUsage.FileRead;
 import io.skillregistry.agent.SkillUsage.Trigger;
 import io.skillregistry.agent.SkillUsage.Use;
+import io.skillregistry.shell.Sandbox;
+import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.ai.Chat.Way;
 import io.skillregistry.spring.ai.ScriptedModel.Sent;
+import java.awt.image.BufferedImage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -275,5 +283,34 @@ class EveryProviderTest extends ChatFixture {
         assertThat(say("Hello", Map.of(SkillsAdvisor.TOOLS, 0)).tools()).isEmpty();
         assertThatThrownBy(() -> say("Hello", Map.of(SkillsAdvisor.ENABLED, "nope")))
                 .hasStackTraceContaining("must be true or false");
+    }
+
+    @Test
+    void anImageThatTheModelReadsIsShownForTheRestOfTheTurnWhileItsSkillIsOn() throws IOException {
+        ByteArrayOutputStream png = new ByteArrayOutputStream();
+        ImageIO.write(new BufferedImage(2, 2, BufferedImage.TYPE_INT_RGB), "png", png);
+        String image = Base64.getEncoder().encodeToString(png.toByteArray());
+        Map<String, String> page = Map.of("file_path", "page.png");
+        Map<String, Object> files = Map.of(SkillsAdvisor.FILES, Map.of("page.png", png.toByteArray()));
+        // No command runs here, so this stand-in only gives what the shell's first script would.
+        Sandbox idle = job -> {
+            job.output().write(Files.readAllBytes(Files.writeString(job.work().resolve("ready"), "ready")));
+            return new Sandbox.Exit(0, null);
+        };
+        try (SkillShell shell = SkillShell.builder()
+                .sandbox(idle)
+                .skills(List.of("pdf"))
+                .directory(dir.resolve("shell"))
+                .build()) {
+            chat = new Chat(way, model.url(), registry, agent -> agent.shell(shell), observations);
+            model.callsTogether("Read", page, "submit", Map.of("form", "a")).calls("Read", page);
+            say("/pdf", files);
+            assertThat(model.sent).extracting(sent -> sent.count(image)).containsExactly(0, 1, 2);
+            assertThat(say("Go on").count(image)).isZero();
+
+            model.calls("Read", page).calls("submit", "{\"form\":\"b\"}", () -> set("pdf", DISABLE));
+            assertThat(say("Look again", files).count(image)).isZero();
+            assertThat(model.sent.get(model.sent.size() - 2).count(image)).isOne();
+        }
     }
 }
