@@ -89,6 +89,9 @@ class ModelCalls implements OpenAiHttpClientBuilderCustomizer {
         }
         if (!StringUtils.hasText(environment.getProperty("spring.ai.openai.base-url"))) {
             properties.put("spring.ai.openai.base-url", hasKey ? "https://api.openai.com/v1" : NO_MODEL);
+            // The stand-in never loads a skill, so it would fail every evaluation.
+            properties.put(
+                    "skills.eval.use-model", environment.getProperty("skills.eval.use-model", Boolean.class, hasKey));
         }
         environment.getPropertySources().addFirst(new MapPropertySource("model", properties));
     }

@@ -111,6 +111,10 @@ final class Browser implements AutoCloseable {
         eventually(() -> assertThat(find(css).getText()).doesNotContain(text));
     }
 
+    void scrollTo(String css) {
+        driver.executeScript("arguments[0].scrollIntoView()", find(css));
+    }
+
     void setWidth(int width, int height) {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",

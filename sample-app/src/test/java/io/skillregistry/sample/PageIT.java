@@ -41,6 +41,9 @@ class PageIT {
         try (RunningApp app = new RunningApp(dir, "--skills.roots.bundled=classpath:skills")) {
             browser.driver.get(app.url);
             browser.shows("#summary", "6 skills: 2 active");
+            browser.shows("#shown", "Showing 6 of 6");
+            browser.shows("nav", "Review");
+            browser.screenshot("selector");
             assertThat(browser.find("#problem-count").getText()).isEmpty();
             browser.find("#search").sendKeys("commit message");
             browser.shows("#skills h3", "git:commit");
@@ -67,7 +70,7 @@ class PageIT {
 
             browser.press("[data-name=code-review] summary");
             browser.shows("[data-name=code-review] details", "Overrides bundled");
-            browser.screenshot("selector");
+            browser.screenshot("details");
 
             browser.press("#links a");
             browser.press("#recorded summary");

@@ -5,6 +5,7 @@ import static io.skillregistry.sample.Browser.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skillregistry.Registry;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.publish.Stage;
@@ -13,13 +14,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.eclipse.jgit.api.Git;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Cookie;
 import org.openqa.selenium.Keys;
 
 /** The console's versions in Chromium, behind a login, a context path and a proxy. */
@@ -31,13 +35,20 @@ class ReviewIT {
     private static Browser browser;
     private static RunningApp app;
     private static Proxy proxy;
+    private static Git git;
     private static SkillRepository repository;
 
     @BeforeAll
     static void start() throws Exception {
         browser = new Browser(dir);
+        git = Git.init().setDirectory(dir.resolve("repo").toFile()).call();
+        commit("First.");
         app = new RunningApp(
                 dir,
+                "--skills.sources.git.vendor.uri=" + dir.resolve("repo").toUri(),
+                "--skills.sources.git.vendor.review=true",
+                "--skills.eval.use-model=true",
+                "--skills.roots.project=" + Files.createDirectories(dir.resolve("deployed")),
                 "--skills.console.path=/skills",
                 "--server.servlet.context-path=/app",
                 "--server.servlet.session.cookie.path=/ops",
@@ -54,11 +65,21 @@ class ReviewIT {
 
     @AfterAll
     static void stop() throws Exception {
-        for (AutoCloseable part : new AutoCloseable[] {browser, proxy, app}) {
+        for (AutoCloseable part : new AutoCloseable[] {browser, proxy, app, git}) {
             if (part != null) {
                 part.close();
             }
         }
+    }
+
+    private static String commit(String body) throws Exception {
+        for (String name : List.of("mail", "sheets")) {
+            Files.writeString(
+                    Files.createDirectories(dir.resolve("repo/" + name)).resolve("SKILL.md"),
+                    "---\nname: " + name + "\ndescription: Comes from git.\n---\n" + body);
+        }
+        git.add().addFilepattern(".").call();
+        return git.commit().setMessage("Edit").setSign(false).call().name();
     }
 
     private static void open(String query, String section) {
@@ -152,9 +173,11 @@ class ReviewIT {
         open("?tenant=other", "review");
         browser.press(version("greet/2") + "> details > summary");
         browser.shows(version("greet/2"), "tenant acme", ".env", "-Say hello.", "+" + MARKUP, "<img src=x>.md (added)");
+        browser.scrollTo(version("greet/2"));
         browser.screenshot("review");
         browser.setWidth(360, 740);
         browser.assertFitsAPhoneAndHasNoImage();
+        browser.scrollTo(version("greet/2"));
         browser.screenshot("review-phone");
         browser.press(version("greet/2") + ".release");
         browser.shows("#notice", "Version 2 of greet, for the tenant \"acme\", is released");
@@ -210,5 +233,82 @@ class ReviewIT {
                 .contains(Stage.tenants("acme", "beta").percent(10));
         browser.press(version("tried/2") + ".unstage");
         browser.shows(version("tried/2") + ".pending", "pending");
+    }
+
+    @Test
+    void aCommitIsReleasedOrRejectedWhole() throws Exception {
+        open("", "review");
+        browser.shows(
+                version("mail/1"),
+                "git source vendor, commit "
+                        + git.getRepository().resolve("HEAD").name());
+        browser.press(version("mail/1") + ".release-commit");
+        browser.shows("#dialog", "mail 1", "sheets 1");
+        browser.press("#dialog [value=yes]");
+        browser.shows("#notice", "Now released: mail 1; sheets 1.");
+
+        commit("Second.");
+        browser.section("sources");
+        browser.press("#reload");
+        browser.section("review");
+        browser.press(version("sheets/2") + ".reject-commit");
+        browser.shows("#dialog", "mail 2", "sheets 2");
+        browser.driver.switchTo().activeElement().sendKeys("Not now", Keys.ENTER);
+        browser.shows("#notice", "Now rejected: mail 2; sheets 2.");
+        assertThat(app.bean(Registry.class).require("mail").instructions()).isEqualTo("First.");
+    }
+
+    /** The stand-in model loads no skill, so the first case fails and the second passes. */
+    @Test
+    void anEvaluationIsRunAndReadBesideItsBaseline() throws Exception {
+        String cases = """
+            {"evals": [{"prompt": "Greet a guest <img src=x>"}, {"prompt": "Add two numbers", "should_trigger": false}]}""";
+        publish(repository, zip("tested", "One."));
+        repository.release("tested", 1);
+        publish(repository, zip("tested", "Two.", "tested/evals/evals.json", cases));
+        open("", "review");
+        browser.press(version("tested/2") + "> details > summary");
+        browser.press(version("tested/2") + ".evaluate");
+        browser.shows(version("tested/2"), "evaluation failed");
+        browser.shows(
+                version("tested/2") + "table",
+                "This version",
+                "Released (1)",
+                "50% pass",
+                "Loaded in 0% of 3 runs",
+                "tokens");
+        browser.scrollTo(version("tested/2"));
+        browser.screenshot("evaluation");
+        browser.setWidth(360, 740);
+        browser.assertFitsAPhoneAndHasNoImage();
+        browser.scrollTo(version("tested/2") + ".evaluation");
+        browser.screenshot("evaluation-phone");
+    }
+
+    @Test
+    void aReleasedVersionThatIsOverriddenSaysSo() throws Exception {
+        publish(repository, zip("shadowed", "Uploaded."));
+        repository.release("shadowed", 1);
+        Files.writeString(
+                Files.createDirectories(dir.resolve("deployed/shadowed")).resolve("SKILL.md"),
+                "---\ndescription: Came later.\n---\nBody.");
+        app.bean(Registry.class).reload();
+        open("", "uploads");
+        browser.shows(version("shadowed/1"), "It is overridden by", "deployed/shadowed/SKILL.md");
+    }
+
+    @Test
+    void aPageWhoseSessionHasEndedSaysSo() {
+        open("", "skills");
+        Cookie session = browser.driver.manage().getCookieNamed("JSESSIONID");
+        browser.driver.manage().deleteAllCookies();
+        try {
+            browser.find("[data-name=meeting-notes] [value=disable]").click();
+            browser.shows("#notice", "Saving meeting-notes failed. You are signed out.");
+        } finally {
+            browser.driver.get(proxy.url + "/app/login");
+            browser.driver.manage().deleteAllCookies();
+            browser.driver.manage().addCookie(session);
+        }
     }
 }

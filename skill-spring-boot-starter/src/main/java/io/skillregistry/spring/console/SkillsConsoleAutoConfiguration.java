@@ -4,6 +4,7 @@ import io.skillregistry.Registry;
 import io.skillregistry.SkillSource;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.spring.SkillsAutoConfiguration;
+import io.skillregistry.spring.internal.ConditionalOnFlag;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.SkillOperations;
 import io.skillregistry.spring.publish.VersionOperations;
@@ -13,7 +14,6 @@ import java.util.Map;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -35,7 +35,7 @@ import org.springframework.web.servlet.function.ServerResponse;
  */
 @AutoConfiguration(after = SkillsAutoConfiguration.class)
 @ConditionalOnSkills
-@ConditionalOnBooleanProperty("skills.console.enabled")
+@ConditionalOnFlag(name = "skills.console.enabled")
 @EnableConfigurationProperties(SkillsConsoleProperties.class)
 public final class SkillsConsoleAutoConfiguration {
 

@@ -100,8 +100,9 @@ export function ask(title, verb, ...content) {
   const dialog = $('dialog');
   const form = element('form', {method: 'dialog'}, element('h2', {id: 'dialog-title'}, title), ...content);
   form.append(element('p', {className: 'head'},
-    button('Cancel', () => dialog.close(), {className: 'end', autofocus: !form.querySelector('input')}),
+    button('Cancel', () => dialog.close(), {className: 'end'}),
     element('button', {value: 'yes'}, verb)));
+  form.querySelector('input, button').autofocus = true;
   dialog.replaceChildren(form);
   dialog.returnValue = '';
   dialog.showModal();
