@@ -210,4 +210,15 @@ class GitReviewTest extends GitFixture {
                 .isThrownBy(() -> open(remote().review("vendor")))
                 .withMessageContaining("skills.repository.type");
     }
+
+@Test
+void purgedContentDoesNotComeBack() throws Exception {
+  commit("a", "Holds a key.");
+  Registry registry = follow(remote(), store());
+  repository.purge("a", 1);
+  commit("b", "Other.");
+  registry.reload();
+  follow(remote(), store()).reload();
+  assertThat(pending()).containsExactly("b 1");
+}
 }

@@ -96,7 +96,7 @@ final class TreeReader {
     private static void checkCount(long entries) throws TooLarge {
         if (entries > MAX_ENTRIES) {
             throw new TooLarge("the root has more than " + MAX_ENTRIES
-                    + " files and folders; set path to the folder that holds the skills"
+                    + " files and folders; set path to the folder that holds the skills, with no link in it"
                     + (MAX_ENTRIES < 500_000 ? ", or raise -Xmx" : ""));
         }
     }

@@ -179,4 +179,12 @@ class RepositoryZipTest extends RepositoryFixture {
         assertThat(process.inputReader(UTF_8).lines()).noneMatch(line -> line.contains("OutOfMemory"));
         assertThat(process.waitFor()).isZero();
     }
+
+@Test
+void ofTwoSkillsWithOneNameARepositoryGivesTheOneThatARootServes() {
+  start();
+  SkillVersion memo = repository.publish(zip("kit-main/docs/ja/skills/memo/SKILL.md", text("memo", "Translated."), "kit-main/skills/memo/SKILL.md", MEMO)).get(0);
+  assertThat(registry.require("memo").instructions()).isEqualTo("Steps.");
+  assertThat(memo.problems()).anyMatch(problem -> problem.message().contains("has the same name"));
+}
 }
