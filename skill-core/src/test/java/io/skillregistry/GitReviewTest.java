@@ -211,14 +211,14 @@ class GitReviewTest extends GitFixture {
                 .withMessageContaining("skills.repository.type");
     }
 
-@Test
-void purgedContentDoesNotComeBack() throws Exception {
-  commit("a", "Holds a key.");
-  Registry registry = follow(remote(), store());
-  repository.purge("a", 1);
-  commit("b", "Other.");
-  registry.reload();
-  follow(remote(), store()).reload();
-  assertThat(pending()).containsExactly("b 1");
-}
+    @Test
+    void purgedContentDoesNotComeBack() throws Exception {
+        commit("a", "Holds a key.");
+        Registry registry = follow(remote(), store());
+        repository.purge("a", 1);
+        commit("b", "Other.");
+        registry.reload();
+        follow(remote(), store()).reload();
+        assertThat(pending()).containsExactly("b 1");
+    }
 }

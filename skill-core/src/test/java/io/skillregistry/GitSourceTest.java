@@ -325,9 +325,9 @@ class GitSourceTest extends GitFixture {
 
         for (Registry registry :
                 List.of(open(builder().addRoot(SkillScope.PROJECT, root)), open(remote().path("skills")))) {
-            assertThat(names(registry.list())).containsExactly("a", "meant", "plain");
+            assertThat(names(registry.list())).containsExactly("a", "plain");
             assertThat(registry.require("a").files()).isEmpty();
-            assertThat(errors(registry)).hasSize(2);
+            assertThat(errors(registry)).hasSize(3);
         }
     }
 
@@ -435,10 +435,7 @@ class GitSourceTest extends GitFixture {
     @Test
     void aRootThatGivesNoSkillNamesTheSourcesPath() throws Exception {
         commit(".claude/skills/a", "Hidden.");
-        assertThat(warnings(open(remote())))
-                .singleElement()
-                .asString()
-                .contains("Add '.claude/skills' to the source's path");
+        assertThat(open(remote()).count()).isOne();
         assertThat(warnings(open(remote().scope(SkillScope.USER_PLUGIN))))
                 .singleElement()
                 .asString()

@@ -214,10 +214,10 @@ public final class GitFollower implements GitSource {
     public Subscription follow(Context given) {
         SourceContext context = SourceContext.join(this);
         followers.add(context);
-synchronized (snapshotLock) {
-  // It may have been made without a registry's limits and other sources.
-  snapshot = null;
-}
+        synchronized (snapshotLock) {
+            // It may have been made without a registry's limits and other sources.
+            snapshot = null;
+        }
         try {
             boolean forTenants = scope() == SkillScope.TENANT;
             others(!forTenants).forEach(other -> (forTenants ? other.apartFrom(this) : apartFrom(other)).checkApart());

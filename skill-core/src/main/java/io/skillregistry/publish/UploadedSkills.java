@@ -60,10 +60,11 @@ final class UploadedSkills {
         // A warning stays with its skill. An error, or a problem of no skill, belongs to the whole upload.
         Map<URI, List<Problem>> problems = new HashMap<>();
         for (Definition skill : catalog.all()) {
-  List<Problem> own = new ArrayList<>();
-  problems.put(skill.folder().location(), own);
-  catalog.overridden(skill.fullName()).forEach(twin -> problems.put(twin.folder().location(), own));
-}
+            List<Problem> own = new ArrayList<>();
+            problems.put(skill.folder().location(), own);
+            catalog.overridden(skill.fullName())
+                    .forEach(twin -> problems.put(twin.folder().location(), own));
+        }
         for (Problem problem : catalog.problems(null)) {
             boolean isError = problem.severity() == Problem.Severity.ERROR;
             (isError ? upload.problems() : problems.getOrDefault(problem.location(), upload.problems())).add(problem);
@@ -95,10 +96,10 @@ final class UploadedSkills {
             contents.add(content);
             SkillFiles.check(content, settings, upload::refuse);
             refusals.addAll(skill.invisibleText(Problem.Severity.ERROR));
-            
         }
         upload.problems().addAll(refusals);
-        refuseUnusable(upload, wrapper, catalog); refuseTwins(upload, catalog);
+        refuseUnusable(upload, wrapper, catalog);
+        refuseTwins(upload, catalog);
         Set<String> unused = new TreeSet<>();
         for (String path : upload.manifest().all(Manifest.File.class).keySet()) {
             if (!stored.containsKey(wrapper + path)) {
@@ -119,21 +120,28 @@ final class UploadedSkills {
     }
 
     /**
- * Two skills of one name in a plain bundle of skills are the sender's slip. A whole repository often has them, in translations or
- * in several plugins, and there the one is taken that a root would serve, with the load's warning.
- */
-private static void refuseTwins(Upload upload, Catalog catalog) throws IOException {
-  boolean isRepository = upload.manifest().all(Manifest.File.class).keySet().stream().anyMatch(path -> path.matches("(?i)([^/]+/)?README(\\.\\w+)?|(.+/)?skills/.+/SKILL\\.md"));
-  for (Definition skill : isRepository ? List.<Definition>of() : catalog.all()) {
-    for (Definition twin : catalog.overridden(skill.fullName())) {
-      if (!twin.folder().skillFile().real().equals(skill.folder().skillFile().real())) {
-        upload.refuse(pathOf(twin, twin.folder().skillFileName()), "Two skills of the upload are named " + Text.quote(twin.fullName()) + ". Keep one of them.");
-      }
+     * Two skills of one name in a plain bundle of skills are the sender's slip. A whole repository often has them, in translations or
+     * in several plugins, and there the one is taken that a root would serve, with the load's warning.
+     */
+    private static void refuseTwins(Upload upload, Catalog catalog) throws IOException {
+        boolean isRepository = upload.manifest().all(Manifest.File.class).keySet().stream()
+                .anyMatch(path -> path.matches("(?i)([^/]+/)?README(\\.\\w+)?|(.+/)?skills/.+/SKILL\\.md"));
+        for (Definition skill : isRepository ? List.<Definition>of() : catalog.all()) {
+            for (Definition twin : catalog.overridden(skill.fullName())) {
+                if (!twin.folder()
+                        .skillFile()
+                        .real()
+                        .equals(skill.folder().skillFile().real())) {
+                    upload.refuse(
+                            pathOf(twin, twin.folder().skillFileName()),
+                            "Two skills of the upload are named " + Text.quote(twin.fullName())
+                                    + ". Keep one of them.");
+                }
+            }
+        }
     }
-  }
-}
 
-/** An entry that cannot be stored refuses the upload if it is a SKILL.md or lies in a skill's folder, and is otherwise left out. */
+    /** An entry that cannot be stored refuses the upload if it is a SKILL.md or lies in a skill's folder, and is otherwise left out. */
     private static void refuseUnusable(Upload upload, String wrapper, Catalog catalog) throws IOException {
         List<String> folders = new ArrayList<>();
         for (Definition skill : catalog.all()) {

@@ -180,11 +180,17 @@ class RepositoryZipTest extends RepositoryFixture {
         assertThat(process.waitFor()).isZero();
     }
 
-@Test
-void ofTwoSkillsWithOneNameARepositoryGivesTheOneThatARootServes() {
-  start();
-  SkillVersion memo = repository.publish(zip("kit-main/docs/ja/skills/memo/SKILL.md", text("memo", "Translated."), "kit-main/skills/memo/SKILL.md", MEMO)).get(0);
-  assertThat(registry.require("memo").instructions()).isEqualTo("Steps.");
-  assertThat(memo.problems()).anyMatch(problem -> problem.message().contains("has the same name"));
-}
+    @Test
+    void ofTwoSkillsWithOneNameARepositoryGivesTheOneThatARootServes() {
+        start();
+        SkillVersion memo = repository
+                .publish(zip(
+                        "kit-main/docs/ja/skills/memo/SKILL.md",
+                        text("memo", "Translated."),
+                        "kit-main/skills/memo/SKILL.md",
+                        MEMO))
+                .get(0);
+        assertThat(registry.require("memo").instructions()).isEqualTo("Steps.");
+        assertThat(memo.problems()).anyMatch(problem -> problem.message().contains("has the same name"));
+    }
 }
