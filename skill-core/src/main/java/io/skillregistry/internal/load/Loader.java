@@ -66,7 +66,9 @@ public final class Loader {
         }
         PluginSwitches switches =
                 readsSettingsFiles ? catalog.switches().reread(settings.pluginSettings()) : PluginSwitches.NONE;
-        changed |= !switches.equals(catalog.switches()) || !now.keySet().containsAll(loaders.keySet());
+        changed |= !switches.switches().equals(catalog.switches().switches())
+                || !switches.problems().equals(catalog.switches().problems())
+                || !now.keySet().containsAll(loaders.keySet());
         loaders = now;
         changed |= staged.load(now, readAgain);
 

@@ -59,7 +59,8 @@ final class Cluster implements AutoCloseable {
     static RegistryBuilder registry(StateStore store, String actor) {
         Map<String, String> files = new HashMap<>();
         NAMES.forEach(name -> files.put(
-                "s" + files.size() + "/SKILL.md", "---\nname: \"" + name + "\"\ndescription: A skill.\n---\nDo it."));
+                (name.matches("\\w{1,64}") ? name : "s" + files.size()) + "/SKILL.md",
+                "---\nname: \"" + name + "\"\ndescription: A skill.\n---\nDo it."));
         return Registry.builder()
                 .maxNameLength(Columns.SKILL_NAME + 1)
                 .inMemory()

@@ -76,8 +76,8 @@ class ReleasedDatabaseTest extends OnEachDatabase {
         cluster.replica("another").setState("git", DISABLE, PROJECT);
         registry.reload();
         assertThat(registry.isEnabled("git")).isFalse();
-        // Two of these say in which folders disabled skills are.
-        assertThat(cluster.count("skill_state_change")).isEqualTo(21);
+        // One of these says in which folder a disabled skill is.
+        assertThat(cluster.count("skill_state_change")).isEqualTo(20);
         cluster.set("registry-id", "other");
         assertThat(cluster.replica("new").statesAt(PROJECT)).isEqualTo(Map.of("pdf", DISABLE));
     }
