@@ -269,7 +269,7 @@ class ReviewIT {
         open("", "review");
         browser.press(version("tested/2") + "> details > summary");
         browser.press(version("tested/2") + ".evaluate");
-        browser.shows(version("tested/2"), "evaluation failed");
+        browser.shows(version("tested/2"), "evaluation not passed");
         browser.shows(
                 version("tested/2") + "table",
                 "This version",

@@ -51,7 +51,7 @@ function item(version, actions, open) {
   const node = element('li', {},
     element('div', {className: 'head'}, element('h3', {}, name), badge('version ' + number), badge(status, status),
       badge(tenant ? 'tenant ' + tenant : 'shared'),
-      evaluation && badge(evaluation.passed ? 'evaluation passed' : 'evaluation failed', evaluation.passed ? 'passed' : 'failed'),
+      evaluation && badge(evaluation.passed ? 'evaluation passed' : 'evaluation not passed', evaluation.passed ? 'passed' : 'failed'),
       status !== 'purged' && element('span', {className: 'end'}, download(address('zip'), `${name}-${number}.zip`))),
     element('p', {className: 'masked'}, reach(version)),
     facts({Origin: origin ? `git source ${origin.source}, commit ${origin.commit}` : 'upload', Stage: stage && audience(stage),
@@ -60,7 +60,7 @@ function item(version, actions, open) {
     element('ul', {}, ...version.problems.map(problemItem)),
     status !== 'purged' && review(address('detail'), open, actions.includes('evaluate') && (action =>
       take(action, action === 'evaluate' ? 'Starting the evaluation of' : 'Cancelling the evaluation of', {},
-        now => `The evaluation of ${title} is ${now.evaluation?.state ?? 'not running'}.`))),
+        () => `The evaluation of ${title} was ${action === 'evaluate' ? 'started' : 'cancelled'}.`))),
     element('p', {className: 'head actions'},
       undecided && offer('release', status === 'retired' && number < version.released ? 'Roll back to this' : 'Release', () => take('release', 'Releasing', {})),
       undecided && offer('stage', stage ? 'Change the stage' : 'Stage', async () => take('stage', 'Staging', await ask(`Stage ${plain}`, 'Stage',
