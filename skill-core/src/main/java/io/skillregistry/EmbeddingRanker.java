@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Ranks by words and meaning together. It compares the query's vector with that of every candidate. */
@@ -46,11 +47,18 @@ final class EmbeddingRanker implements SkillRanker {
                 .map(Skill::definition)
                 .filter(skill -> vector(skill) == null)
                 .toList();
-        if (missing.isEmpty()) {
-            return;
-        }
-        List<float[]> fresh =
-                embeddings.ofSkills(missing.stream().map(SkillText::toEmbed).toList());
+        missing.stream().collect(Collectors.groupingBy(Definition::tenant)).forEach(this::embed);
+    }
+
+    @Override
+    public boolean eraseTenant(String tenant) {
+        embeddings.eraseTenant(tenant);
+        return true;
+    }
+
+    private void embed(String tenant, List<Definition> missing) {
+        List<float[]> fresh = embeddings.ofSkills(
+                tenant, missing.stream().map(SkillText::toEmbed).toList());
         for (int i = 0; i < fresh.size(); i++) {
             Definition skill = missing.get(i);
             vectors.put(skill.content(), fresh.get(i));

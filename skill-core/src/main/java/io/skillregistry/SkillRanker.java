@@ -32,6 +32,11 @@ public interface SkillRanker {
      */
     default void prepare(List<Skill> skills) {}
 
+    /** Deletes what it keeps of a tenant's own skills. By default it returns false, which says that it cannot. */
+    default boolean eraseTenant(String tenant) {
+        return false;
+    }
+
     /**
      * Returns a ranker that adds meaning to words. The model is sent each query, and the first 1,000 characters of each
      * active skill once.

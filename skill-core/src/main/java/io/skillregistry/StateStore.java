@@ -31,6 +31,9 @@ public interface StateStore {
      */
     void write(StateScope scope, String name, @Nullable SkillState state, String actor, Copy copy);
 
+    /** Deletes the record of an erased tenant's past writes, for a store that keeps one. Its states are already cleared. */
+    default void eraseHistory(StateScope tenant) {}
+
     /** Returns how often the registry should read by itself, for a store that replicas share. */
     default Optional<Duration> pollInterval() {
         return Optional.empty();

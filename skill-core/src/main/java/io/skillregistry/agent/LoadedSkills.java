@@ -28,4 +28,9 @@ public interface LoadedSkills {
 
     /** Forgets a conversation. */
     void clear(Conversation conversation);
+
+    /** Forgets every conversation of a tenant, or throws. By default it returns false, which says that it cannot. */
+    default boolean eraseTenant(String tenant) {
+        return false;
+    }
 }

@@ -40,6 +40,14 @@ final class MemoryLoadedSkills implements LoadedSkills {
         put(conversation, Stream.empty());
     }
 
+    @Override
+    public synchronized boolean eraseTenant(String tenant) {
+        List.copyOf(byLastUse.keySet()).stream()
+                .filter(conversation -> conversation.tenant().equals(tenant))
+                .forEach(this::clear);
+        return true;
+    }
+
     private Stream<Entry> without(Conversation conversation, String skill) {
         return list(conversation).stream().filter(entry -> !entry.skill().equals(skill));
     }

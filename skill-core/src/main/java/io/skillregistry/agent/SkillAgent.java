@@ -9,6 +9,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.prompt.Section;
+import io.skillregistry.internal.registry.Dependents;
 import io.skillregistry.internal.registry.PinnedView;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.DecodedText;
@@ -43,6 +44,9 @@ public final class SkillAgent {
     final @Nullable SkillShell shell;
     private final @Nullable ConversationOwners owners;
 
+    /** The registry holds it weakly, so this keeps it for as long as the agent lasts. */
+    private final AgentParts parts;
+
     private SkillAgent(Builder builder) {
         this.registry = builder.registry;
         this.tiedTools = List.copyOf(builder.tiedTools);
@@ -52,6 +56,8 @@ public final class SkillAgent {
         this.toolCalls = builder.toolCalls;
         this.carryOverBudget = builder.carryOverBudget;
         this.shell = builder.shell;
+        this.parts = new AgentParts(store, shell, tiedTools);
+        Dependents.of(registry).add(parts);
         this.owners = builder.memoryPerTenant ? null : new ConversationOwners(builder.store);
     }
 
@@ -115,6 +121,15 @@ public final class SkillAgent {
         return Search.isAvailable()
                 ? List.of(LoadTool.DEFINITION, ReadFileTool.DEFINITION, SearchTool.DEFINITION)
                 : List.of(LoadTool.DEFINITION, ReadFileTool.DEFINITION);
+    }
+
+    /** Returns the names of the tied tools that any agent of a view's registry gives a skill, and {@code Bash} if it may run commands. */
+    public static List<String> toolsGranted(SkillView view, Skill skill) {
+        return Dependents.of(view).all(AgentParts.class).stream()
+                .flatMap(parts -> parts.toolsOf(skill))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     /** Returns {@link SkillView#commands()} as a view, so that a name resolves among the slash commands alone. */

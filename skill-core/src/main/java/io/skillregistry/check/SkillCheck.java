@@ -7,6 +7,7 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillView;
 import io.skillregistry.internal.content.DiskNode;
+import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.EvalCases;
 import io.skillregistry.internal.load.Plugin;
 import io.skillregistry.internal.load.PluginFinder;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -78,17 +80,32 @@ public final class SkillCheck {
         return new SkillCheck(problems, skills).orErrorIfEmpty(top.toUri());
     }
 
+    /** Checks one skill, such as a version's preview, whose links may lead into a view's skills. It leaves out what a load reports. */
+    public static SkillCheck of(SkillView view, Skill skill) {
+        List<Problem> problems = new ArrayList<>();
+        check(
+                skill,
+                () -> Stream.concat(
+                                Stream.of(skill),
+                                view.list().stream()
+                                        .filter(other -> !other.fullName().equals(skill.fullName())))
+                        .map(Skill::definition),
+                problems);
+        return new SkillCheck(problems, 1);
+    }
+
     private static SkillCheck check(SkillView view) {
         List<Problem> problems = new ArrayList<>(view.problems());
         List<Skill> skills = view.list();
-        for (Skill skill : skills) {
-            problems.addAll(
-                    Rules.check(skill.definition(), () -> skills.stream().map(Skill::definition)));
-            EvalCases cases = EvalCases.of(skill.definition());
-            problems.addAll(cases.problems());
-            problems.addAll(cases.missingInputs());
-        }
+        skills.forEach(skill -> check(skill, () -> skills.stream().map(Skill::definition), problems));
         return new SkillCheck(problems, skills.size());
+    }
+
+    private static void check(Skill skill, Supplier<Stream<Definition>> others, List<Problem> problems) {
+        problems.addAll(Rules.check(skill.definition(), others));
+        EvalCases cases = EvalCases.of(skill.definition());
+        problems.addAll(cases.problems());
+        problems.addAll(cases.missingInputs());
     }
 
     private SkillCheck orErrorIfEmpty(URI place) {

@@ -8,10 +8,12 @@ import io.skillregistry.publish.LogEntry.Change;
 import io.skillregistry.publish.SkillVersion.Action;
 import io.skillregistry.publish.SkillVersion.Status;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Purges a version or erases a tenant, in the two entries that {@link RepositoryLog} describes. It serves one call. */
 final class Deletion {
@@ -54,8 +56,14 @@ final class Deletion {
                 .toList();
     }
 
-    /** Voids the tenant's versions and takes it off every stage. Returns what the store cannot delete. */
+    /** Voids the tenant's versions and takes it off every stage. Returns what remains. */
     List<String> eraseTenant() {
+        List<String> remains = replica.log().latest(caller.tenant()).all().stream()
+                .flatMap(version -> version.origin().stream())
+                .map(origin -> "Its skills in the git source " + Text.quote(origin.source())
+                        + ", if that still has them. They would come back as pending versions.")
+                .distinct()
+                .collect(Collectors.toCollection(ArrayList::new));
         try {
             replica.log()
                     .write(
@@ -73,9 +81,10 @@ final class Deletion {
         }
         sweep();
         RepositoryStore store = replica.settings().store();
-        return store.canErase()
-                ? List.of()
-                : List.of("The bytes of its versions, in " + store.description() + ", which cannot erase.");
+        if (!store.canErase()) {
+            remains.add("The bytes of its versions, in " + store.description() + ", which cannot erase.");
+        }
+        return remains;
     }
 
     private Optional<Change> offStage(SkillVersion version) {

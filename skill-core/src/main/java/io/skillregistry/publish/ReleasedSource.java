@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Serves the released versions to a registry: the shared ones, or the tenants'. Each load reads a {@link ReleasedSnapshot}. */
 record ReleasedSource(Replica replica, SkillScope scope, String tenant) implements SkillSource, Reviewer {
@@ -77,12 +78,16 @@ record ReleasedSource(Replica replica, SkillScope scope, String tenant) implemen
     public List<Problem> problems() {
         List<Problem> problems = new ArrayList<>();
         if (scope != SkillScope.TENANT) {
+            replica.log().loss().ifPresent(problems::add);
             replica.failure()
                     .ifPresent(
                             why -> problems.add(Problem.of(Problem.Severity.ERROR, ReleasedSnapshot.LOCATION, 0, why)));
         }
         if (replica.files().hasDamage()) {
-            for (SkillVersion version : replica.log().histories(tenant).withStatus(SkillVersion.Status.RELEASED)) {
+            Histories histories = replica.log().histories(tenant);
+            for (SkillVersion version : Stream.concat(
+                            histories.withStatus(SkillVersion.Status.RELEASED).stream(), histories.allStaged().stream())
+                    .toList()) {
                 for (String path : replica.files().damagedPaths(version)) {
                     problems.add(Problem.of(
                             Problem.Severity.ERROR,

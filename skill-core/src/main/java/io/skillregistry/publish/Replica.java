@@ -7,6 +7,7 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.registry.SourceContext;
+import io.skillregistry.internal.registry.TenantErasure;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.EventQueue;
 import io.skillregistry.internal.runtime.Listeners;
@@ -183,7 +184,12 @@ final class Replica implements RepositoryLog.Observer {
                 }
             });
             late.retainAll(slow);
-            files.trim(this::releasedFiles, deleted);
+            for (String tenant : followers.isEmpty() ? List.<String>of() : List.copyOf(erased)) {
+                if (erased.remove(tenant)) {
+                    TenantErasure.of(followers.get(0).registry()).orElseThrow().erasedElsewhere(tenant);
+                }
+            }
+            files.trim(this::servedFiles, deleted);
             if (deleted) {
                 log.dropListings();
             }
@@ -225,10 +231,12 @@ final class Replica implements RepositoryLog.Observer {
         events.deliver();
     }
 
-    private Stream<Manifest.File> releasedFiles() {
+    private Stream<Manifest.File> servedFiles() {
         return log.tenants().stream()
-                .flatMap(tenant ->
-                        log.histories(tenant).allReleased().manifest().all(Manifest.File.class).values().stream());
+                .map(log::histories)
+                .flatMap(histories -> Stream.concat(
+                        histories.allReleased().manifest().all(Manifest.File.class).values().stream(),
+                        histories.allStaged().stream().flatMap(version -> version.storedFiles().stream())));
     }
 
     /** Is called once for each of the two sources. The first call starts the polling. */
@@ -236,6 +244,11 @@ final class Replica implements RepositoryLog.Observer {
         if (contexts.values().stream().anyMatch(other -> !other.registry().equals(context.registry()))
                 || contexts.putIfAbsent(scope, context) != null) {
             throw new IllegalStateException("A repository serves one registry. Build another on the same store.");
+        }
+        if (scope == SkillScope.TENANT) {
+            TenantErasure.of(context.registry())
+                    .orElseThrow()
+                    .setRepository(tenant -> new Deletion(this, tenant).eraseTenant());
         }
         if (contexts.size() == 1) {
             context.start(

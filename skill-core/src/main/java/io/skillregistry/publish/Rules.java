@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -64,17 +65,28 @@ record Rules(RepositorySettings settings, LiveRegistry registry, String tenant, 
         if (tenant.isEmpty() || added.isEmpty()) {
             return Optional.empty();
         }
+        // Reading every version's list of files is slow, and needless while equal files could be counted twice.
+        if (Stream.concat(
+                                histories.all().stream().map(SkillVersion::summary),
+                                added.stream().map(StoredContent.Summary::of))
+                        .mapToLong(each -> each.bytes() + BYTES_PER_LISTED_FILE * each.files())
+                        .sum()
+                <= settings.tenantQuota()) {
+            return Optional.empty();
+        }
         Set<String> counted = new HashSet<>();
         long bytes = 0;
-        for (SkillContent content : Stream.concat(histories.all().stream().map(SkillVersion::content), added.stream())
+        for (Supplier<SkillContent> content : Stream.<Supplier<SkillContent>>concat(
+                        histories.all().stream().map(version -> version::content),
+                        added.stream().map(each -> () -> each))
                 .toList()) {
-            for (Manifest.File file : content.files().values()) {
+            for (Manifest.File file : content.get().files().values()) {
                 bytes += BYTES_PER_LISTED_FILE + (counted.add(file.id()) ? file.size() : 0);
             }
         }
         return bytes > settings.tenantQuota()
                 ? Optional.of("The tenant's versions would take " + bytes + " bytes, and its quota is "
-                        + settings.tenantQuota() + ". Raise skills.repository.tenant-quota.")
+                        + settings.tenantQuota() + ". Purge old versions, or raise skills.repository.tenant-quota.")
                 : Optional.empty();
     }
 

@@ -3,6 +3,7 @@ package io.skillregistry.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.Problem;
+import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillScope;
@@ -228,6 +229,11 @@ public final class SkillRepository {
         return histories().withStatus(Status.PENDING);
     }
 
+    /** Returns every version, by name and number. */
+    public List<SkillVersion> versions() {
+        return histories().all();
+    }
+
     /** Returns the staged versions, by name. */
     public List<SkillVersion> staged() {
         return histories().allStaged();
@@ -279,6 +285,15 @@ public final class SkillRepository {
         UnifiedDiff patch = new UnifiedDiff();
         compare(name, number, patch::add);
         return patch.toString();
+    }
+
+    /**
+     * Returns the skill that releasing a version would serve, with the state that it would have. Nothing is served.
+     *
+     * @throws SkillException if it was purged, or no longer loads
+     */
+    public Skill preview(String name, int number) {
+        return PreviewSource.load(withFiles(name, number), replica);
     }
 
     private interface Difference {

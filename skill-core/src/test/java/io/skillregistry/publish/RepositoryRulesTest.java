@@ -13,6 +13,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
+import io.skillregistry.TenantEraser;
 import io.skillregistry.internal.content.ContentDigest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -371,6 +372,21 @@ class RepositoryRulesTest extends RepositoryFixture {
         slow.complete(null);
         reload.join();
         await().until(() -> heard.get() == 10_200);
+    }
+
+    @Test
+    void aStoreThatCannotEraseRefusesAPurgeAndIsNamedAfterAnErasure() {
+        settings.store(new FailingFiles(new FolderStore(dir.resolve("repository"))));
+        start();
+        SkillRepository acme = repository.forTenant("acme");
+        acme.publish(skill("pdf", ""));
+        assertThatThrownBy(() -> acme.purge("pdf", 1)).hasMessageContaining("cannot delete");
+        assertThat(acme.pending()).hasSize(1);
+        assertThat(TenantEraser.of(registry).erase("acme"))
+                .singleElement()
+                .asString()
+                .contains("cannot erase");
+        assertThat(acme.names()).isEmpty();
     }
 
     @Test

@@ -4,21 +4,31 @@ import io.skillregistry.Registry;
 import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillSource;
 import io.skillregistry.StateStore;
+import io.skillregistry.TenantEraser;
+import io.skillregistry.agent.LoadedSkills;
+import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.Events;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
+import org.springframework.util.ClassUtils;
 
 /** Makes the {@link Registry} bean, unless the application has its own, and publishes either's changes as events. */
 @AutoConfiguration
 @ConditionalOnSkills
 @EnableConfigurationProperties(SkillsProperties.class)
 public final class SkillsAutoConfiguration {
+
+    private static final String CHAT_MEMORY = "org.springframework.ai.chat.memory.ChatMemory";
 
     SkillsAutoConfiguration() {}
 
@@ -35,6 +45,29 @@ public final class SkillsAutoConfiguration {
         sources.orderedStream().forEach(builder::addSource);
         customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
         return builder.build();
+    }
+
+    /** Each agent adds its own parts as well, but one may not have been built yet. */
+    @Bean
+    @ConditionalOnMissingBean
+    @ConditionalOnSingleCandidate(Registry.class)
+    TenantEraser tenantEraser(
+            Registry registry,
+            ObjectProvider<LoadedSkills> conversations,
+            ObjectProvider<SkillShell> shells,
+            ObjectProvider<TenantEraser.Part> parts,
+            ListableBeanFactory beans) {
+        return TenantEraser.of(registry, tenant -> {
+            List<String> remains = new ArrayList<>();
+            conversations.forEach(store -> store.eraseTenant(tenant));
+            shells.forEach(shell -> shell.deleteTenant(tenant));
+            parts.forEach(part -> remains.addAll(part.erase(tenant)));
+            if (ClassUtils.isPresent(CHAT_MEMORY, null)
+                    && beans.getBeanNamesForType(ClassUtils.resolveClassName(CHAT_MEMORY, null)).length > 0) {
+                remains.add("Its conversations in the application's ChatMemory, which may quote its skills.");
+            }
+            return remains;
+        });
     }
 
     @Bean

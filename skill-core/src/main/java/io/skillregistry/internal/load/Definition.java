@@ -277,6 +277,11 @@ public final class Definition {
         }
     }
 
+    /** Returns the tenant whose own skill it is, or {@code ""}. */
+    public String tenant() {
+        return parsed.origin.tenant;
+    }
+
     /** Returns an object that the skills of one tenant's root share, or that all shared skills do. */
     public Object owner() {
         return scope() == SkillScope.TENANT ? parsed.origin : parsed.origin.settings.ownNames();

@@ -5,6 +5,7 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.internal.parse.Clues;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the skills of one {@link Part} have in common. Each later load of that part keeps the same object. */
 final class Origin {
@@ -21,9 +22,13 @@ final class Origin {
 
     final boolean isLast;
 
-    Origin(Root root, SkillScope scope, String plugin, LoadSettings settings) {
+    /** The tenant whose own skills they are, or {@code ""}. */
+    final String tenant;
+
+    Origin(Root root, @Nullable String tenant, SkillScope scope, String plugin, LoadSettings settings) {
         this.trust = root.trust();
         this.isLast = root.source() != null && root.source().precedence() == SkillSource.Precedence.LAST;
+        this.tenant = tenant == null ? "" : tenant;
         this.scope = scope;
         this.plugin = plugin;
         this.settings = settings;

@@ -193,7 +193,7 @@ final class RootLoader {
                         .filter(part -> part.lostPlugins().equals(failure.names()))
                         .map(Part::origin)
                         .findFirst()
-                        .orElseGet(() -> new Origin(root, root.scope(), "", settings));
+                        .orElseGet(() -> new Origin(root, tenant, root.scope(), "", settings));
                 loaded.add(Part.lost(tree, origin, failure.names()));
             }
             for (Part part : lastGood) {
@@ -277,7 +277,7 @@ final class RootLoader {
                 : Part.read(
                         plugin,
                         tree,
-                        before != null ? before.origin() : new Origin(root, scope, name, settings),
+                        before != null ? before.origin() : new Origin(root, tenant, scope, name, settings),
                         before,
                         scanned,
                         taken);

@@ -72,7 +72,8 @@ final class FolderMarks {
         stored.forEach((entry, state) -> {
             if (OffSwitches.isMark(entry)) {
                 String name = OffSwitches.nameOf(entry);
-                if (stored.get(name) != SkillState.DISABLE && !isConfiguredOff(name)) {
+                // A mark in another state is that of an erasure.
+                if (state == SkillState.DISABLE && stored.get(name) != SkillState.DISABLE && !isConfiguredOff(name)) {
                     write(scope, entry, null);
                 }
             } else if (state == SkillState.DISABLE) {

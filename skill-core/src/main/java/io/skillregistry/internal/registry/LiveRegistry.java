@@ -70,7 +70,7 @@ public final class LiveRegistry extends LiveView implements Registry {
         super(
                 writer::snapshot,
                 () -> liveProblems(writer, sources, null),
-                new Context(writer.search(), writer.pins(), settings),
+                new Context(writer.search(), writer.pins(), settings, new TenantErasure(settings, writer)),
                 new Audience(null, null));
         this.settings = settings;
         this.writer = writer;

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public class LiveView implements SkillView {
 
     /** What all the views of one registry share. */
-    record Context(SkillSearch search, Pins pins, Settings settings) {}
+    record Context(SkillSearch search, Pins pins, Settings settings, TenantErasure erasure) {}
 
     /** Whose view it is, which decides the staged versions that it gets. The overlay of a trial takes their place. */
     record Audience(@Nullable String tenant, @Nullable Overlay trial) {

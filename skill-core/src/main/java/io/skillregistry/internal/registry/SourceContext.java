@@ -135,8 +135,14 @@ public final class SourceContext implements SkillSource.Context {
 
     /** Returns the publishers of the trusted sources under review, in the registry that is reading a source on this thread. */
     public static Set<String> trustedPublishers() {
-        return Root.callingContext().stream()
-                .flatMap(context -> ((SourceContext) context).registry.sources().stream())
+        return Root.callingContext()
+                .map(context -> trustedPublishers(((SourceContext) context).registry))
+                .orElse(Set.of());
+    }
+
+    /** Returns the same for a given registry. */
+    public static Set<String> trustedPublishers(LiveRegistry registry) {
+        return registry.sources().stream()
                 .filter(other ->
                         !other.publisher.isEmpty() && other.sources.get(0).trust() != SkillSource.Trust.NONE)
                 .map(other -> other.publisher)

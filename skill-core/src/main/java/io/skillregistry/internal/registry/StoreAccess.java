@@ -130,6 +130,17 @@ final class StoreAccess {
         }
     }
 
+    void eraseHistory(StateScope tenant) {
+        lock.lock();
+        try {
+            store.eraseHistory(tenant);
+        } catch (RuntimeException e) {
+            throw explain(e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
     private boolean lock(Duration wait) {
         try {
             return lock.tryLock(wait.toMillis(), TimeUnit.MILLISECONDS);

@@ -51,6 +51,13 @@ final class TenantCache {
         return tenant;
     }
 
+    void remove(String id) {
+        synchronized (this) {
+            byLastUse.remove(id);
+        }
+        afterEviction.run();
+    }
+
     synchronized List<Tenant> all() {
         return List.copyOf(byLastUse.values());
     }

@@ -24,15 +24,26 @@ public final class Trial {
      * @throws SkillException if no skill of the source loads
      */
     public static SkillView with(SkillView view, SkillSource version) {
-        Catalog loaded = Loader.once(version, settings(view).load());
-        if (loaded.isEmpty()) {
-            throw new SkillException("The version has no skill that loads. " + loaded.problems(null));
-        }
+        Catalog loaded = load(view, version);
         Overlay overlay = overlay(view).with(loaded, loaded.all());
         for (Definition skill : loaded.all()) {
             overlay = overlay.activating(skill.fullName());
         }
         return view(view, overlay);
+    }
+
+    /** Like {@link #with}, but each skill has the state that it would have if it were released. */
+    public static SkillView preview(SkillView view, SkillSource version) {
+        Catalog loaded = load(view, version);
+        return view(view, overlay(view).with(loaded, loaded.all()));
+    }
+
+    private static Catalog load(SkillView view, SkillSource version) {
+        Catalog loaded = Loader.once(version, settings(view).load());
+        if (loaded.isEmpty()) {
+            throw new SkillException("The version has no skill that loads. " + loaded.problems(null));
+        }
+        return loaded;
     }
 
     /** Makes a skill active whatever state is stored, unless its own frontmatter keeps it from the model. */

@@ -48,26 +48,31 @@ public final class Embeddings {
         return vector;
     }
 
-    /** Returns a vector for each text, from the disk or from one call to the model. */
-    public List<float[]> ofSkills(List<String> texts) {
+    /** Returns a vector for each text, from the disk or from one call to the model. The tenant is {@code ""} for shared skills. */
+    public List<float[]> ofSkills(String tenant, List<String> texts) {
         VectorCache disk = cache;
         if (disk == null) {
             disk = new VectorCache(cacheDir, embed(List.of(VectorCache.SAMPLE)).get(0));
             cache = disk;
         }
-        Map<String, float[]> vectors = new HashMap<>();
+        Map<String, float @Nullable []> vectors = new HashMap<>();
         List<String> missing = new ArrayList<>();
         for (String text : texts.stream().distinct().toList()) {
-            if (vectors.computeIfAbsent(text, disk::get) == null) {
+            vectors.put(text, disk.get(tenant, text));
+            if (vectors.get(text) == null) {
                 missing.add(text);
             }
         }
         List<float[]> fresh = missing.isEmpty() ? List.of() : embed(missing);
         for (int i = 0; i < fresh.size(); i++) {
             vectors.put(missing.get(i), fresh.get(i));
-            disk.put(missing.get(i), fresh.get(i));
+            disk.put(tenant, missing.get(i), fresh.get(i));
         }
         return texts.stream().map(text -> requireNonNull(vectors.get(text))).toList();
+    }
+
+    public void eraseTenant(String tenant) {
+        VectorCache.erase(cacheDir, tenant);
     }
 
     private List<float[]> embed(List<String> texts) {

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.load.FileChanges;
 import io.skillregistry.internal.runtime.RegistryLog;
+import io.skillregistry.internal.runtime.Scratch;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One model's vectors on disk, each in a file that is named by the SHA-256 of its text. Replicas may share the folder.
+ * One model's vectors on disk, each in a file that is named by the SHA-256 of its text. Each tenant's are in a folder of their own, so that they can be erased. Replicas may share the folder.
  * A file that is missing or damaged only means that its text is embedded again.
  */
 final class VectorCache {
@@ -46,8 +48,8 @@ final class VectorCache {
             found = fresh;
         }
         folder = found;
-        if (get(SAMPLE) == null) {
-            put(SAMPLE, sample);
+        if (get("", SAMPLE) == null) {
+            put("", SAMPLE, sample);
         }
     }
 
@@ -67,8 +69,23 @@ final class VectorCache {
         return buffer.array();
     }
 
-    float @Nullable [] get(String text) {
-        return read(file(folder, text));
+    private static Path folderOf(String tenant, Path model) {
+        return tenant.isEmpty() ? model : model.resolve("tenant-" + ContentDigest.sha256(tenant.getBytes(UTF_8)));
+    }
+
+    /** Deletes a tenant's vectors from every model. */
+    static void erase(Path root, String tenant) {
+        try (Stream<Path> models = Files.isDirectory(root) ? Files.list(root) : Stream.empty()) {
+            for (Path model : models.filter(Files::isDirectory).toList()) {
+                Scratch.delete(folderOf(tenant, model));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    float @Nullable [] get(String tenant, String text) {
+        return read(file(folderOf(tenant, folder), text));
     }
 
     private float @Nullable [] read(Path file) {
@@ -87,12 +104,12 @@ final class VectorCache {
         }
     }
 
-    void put(String text, float[] vector) {
+    void put(String tenant, String text, float[] vector) {
         byte[] numbers = bytes(vector);
         ByteBuffer content =
                 ByteBuffer.allocate(numbers.length + Long.BYTES).put(numbers).putLong(FileChanges.checksum(numbers));
         try {
-            Files.write(file(Files.createDirectories(folder), text), content.array());
+            Files.write(file(Files.createDirectories(folderOf(tenant, folder)), text), content.array());
         } catch (IOException e) {
             if (!warned) {
                 warned = true;

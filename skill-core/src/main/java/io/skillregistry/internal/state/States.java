@@ -78,6 +78,13 @@ public final class States {
         return stored.getOrDefault(scope, NONE);
     }
 
+    /** Returns the scopes that have an entry of this name. */
+    public List<StateScope> scopesWith(String name) {
+        return stored.keySet().stream()
+                .filter(scope -> at(scope).containsKey(name))
+                .toList();
+    }
+
     /** Returns the layers that every tenant shares. */
     public Layers shared() {
         return new Layers(NONE, at(StateScope.PROJECT), at(StateScope.USER), defaults);

@@ -19,7 +19,7 @@ import org.springframework.dao.DataIntegrityViolationException;
 /**
  * Conversations' loaded skills in the database, so that any replica can take the next turn.
  *
- * <p>Nothing here throws. While the database is down a chat goes on as if it had loaded no skill before, and only one
+ * <p>Nothing that a chat calls throws. While the database is down a chat goes on as if it had loaded no skill before, and only one
  * request in each pause waits to see whether it is back.
  */
 final class JdbcLoadedSkills implements LoadedSkills {
@@ -89,6 +89,13 @@ final class JdbcLoadedSkills implements LoadedSkills {
     public void clear(Conversation conversation) {
         attempt(sql ->
                 sql.update("DELETE FROM skill_conversation" + WHERE, id, conversation.tenant(), key(conversation)));
+    }
+
+    @Override
+    public boolean eraseTenant(String tenant) {
+        database.longWrite(
+                sql -> sql.update("DELETE FROM skill_conversation WHERE registry_id = ? AND tenant = ?", id, tenant));
+        return true;
     }
 
     private List<Row> rows(Sql sql, Conversation conversation) {

@@ -113,6 +113,13 @@ final class JdbcStateStore implements StateStore {
                 .tell(copy);
     }
 
+    /** A replica that is behind then finds a gap in the log, and reads everything again. */
+    @Override
+    public void eraseHistory(StateScope tenant) {
+        database.longWrite(sql -> sql.update(
+                "DELETE FROM skill_state_change WHERE registry_id = ? AND state_scope = ?", id, tenant.toString()));
+    }
+
     private static News news(StateTables tables, Position known, Position head) {
         return tables.between(known, head)
                 .map(changes -> new News(head, null, changes))

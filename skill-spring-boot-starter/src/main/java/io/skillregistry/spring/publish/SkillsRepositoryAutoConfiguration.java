@@ -1,9 +1,13 @@
 package io.skillregistry.spring.publish;
 
+import io.skillregistry.Problem;
+import io.skillregistry.Registry;
 import io.skillregistry.publish.RepositoryStore;
 import io.skillregistry.publish.SkillGate;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillRepositoryBuilder;
+import io.skillregistry.publish.SkillVersion;
+import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.RegistryBuilderCustomizer;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.SkillsProperties;
@@ -89,7 +93,17 @@ public final class SkillsRepositoryAutoConfiguration {
                         .get(place)
                         .check(upload, folder)));
         SkillRepository repository = builder.build();
-        repository.addListener((version, remote) -> events.offer(new SkillVersionEvent(repository, version, remote)));
+        repository.addListener(new SkillRepository.Listener() {
+            @Override
+            public void onStep(SkillVersion version, boolean remote) {
+                events.offer(new SkillVersionEvent(repository, version, remote));
+            }
+
+            @Override
+            public void onRewound(Problem problem) {
+                events.offer(new RepositoryRewoundEvent(repository, problem));
+            }
+        });
         return new RepositoryHolder(repository);
     }
 
@@ -110,8 +124,11 @@ public final class SkillsRepositoryAutoConfiguration {
 
     @Bean
     VersionOperations skillVersionOperations(
-            SkillRepository repository, ObjectProvider<VersionOperations.Extension> extensions) {
-        return new VersionOperations(repository, extensions);
+            SkillRepository repository,
+            ObjectProvider<Registry> registry,
+            ObjectProvider<SkillShell> shell,
+            ObjectProvider<VersionOperations.Extension> extensions) {
+        return new VersionOperations(repository, registry, shell, extensions);
     }
 
     @Configuration(proxyBeanMethods = false)

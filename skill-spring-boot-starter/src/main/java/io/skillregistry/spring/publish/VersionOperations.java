@@ -1,10 +1,17 @@
 package io.skillregistry.spring.publish;
 
 import io.skillregistry.Problem;
+import io.skillregistry.Registry;
+import io.skillregistry.Skill;
+import io.skillregistry.SkillException;
+import io.skillregistry.SkillView;
+import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.check.SkillCheck;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.publish.SkillVersion.Origin;
 import io.skillregistry.publish.Stage;
+import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.internal.Choices;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -49,9 +56,17 @@ public final class VersionOperations {
     }
 
     private final SkillRepository repository;
+    private final ObjectProvider<Registry> registry;
+    private final ObjectProvider<SkillShell> shell;
     private final ObjectProvider<Extension> extensions;
 
-    VersionOperations(SkillRepository repository, ObjectProvider<Extension> extensions) {
+    VersionOperations(
+            SkillRepository repository,
+            ObjectProvider<Registry> registry,
+            ObjectProvider<SkillShell> shell,
+            ObjectProvider<Extension> extensions) {
+        this.registry = registry;
+        this.shell = shell;
         this.repository = repository;
         this.extensions = extensions;
     }
@@ -85,9 +100,30 @@ public final class VersionOperations {
         Map<String, Object> described = describe(version);
         described.put("files", version.files());
         described.put("diff", own.diff(name, number));
-        described.put("patch", own.patch(name, number));
+        try {
+            described.put("patch", own.patch(name, number));
+            if (version.status() != SkillVersion.Status.PURGED) {
+                describeEffect(own.preview(name, number), tenant, described);
+            }
+        } catch (SkillException e) {
+            // The history of a version whose files are damaged, or that no longer loads, must still be seen.
+            described.put("check", List.of("ERROR " + e.getMessage()));
+        }
         extensions.forEach(extension -> extension.describe(own, version, described));
         return described;
+    }
+
+    private void describeEffect(Skill skill, @Nullable String tenant, Map<String, Object> described) {
+        SkillView view =
+                tenant == null ? registry.getObject() : registry.getObject().forTenant(tenant);
+        List<String> tools = new ArrayList<>(SkillAgent.toolsGranted(view, skill));
+        boolean bash = tools.remove("Bash") || shell.stream().anyMatch(each -> each.allows(skill));
+        described.put("grants", Map.of("state", Choices.word(skill.state()), "tools", tools, "bash", bash));
+        described.put(
+                "check",
+                SkillCheck.of(view, skill).problems().stream()
+                        .map(Problem::toString)
+                        .toList());
     }
 
     /** Returns the names of the actions that {@link #act} takes. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.Registry;
+import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillState;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillRepositoryBuilder;
@@ -85,6 +86,10 @@ final class Place implements AutoCloseable {
     }
 
     Service start(String actor, UnaryOperator<SkillRepositoryBuilder> settings) {
+        return start(actor, settings, registry -> registry);
+    }
+
+    Service start(String actor, UnaryOperator<SkillRepositoryBuilder> settings, UnaryOperator<RegistryBuilder> more) {
         SkillRepositoryBuilder builder = SkillRepository.builder().pollInterval(Duration.ofDays(1));
         Faulty connections = cluster == null ? null : new Faulty(cluster.pool());
         if (cluster == null) {
@@ -96,8 +101,7 @@ final class Place implements AutoCloseable {
             builder.store(new JdbcRepositoryStore(database, cluster.properties.registryId()));
         }
         SkillRepository repository = settings.apply(builder).build();
-        Registry registry = Registry.builder()
-                .inMemory()
+        Registry registry = more.apply(Registry.builder().inMemory())
                 .defaultState(SkillState.ACTIVE)
                 .actor(() -> actor)
                 .addSource(repository.source())

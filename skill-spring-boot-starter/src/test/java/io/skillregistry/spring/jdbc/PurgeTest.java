@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -121,7 +122,7 @@ class PurgeTest {
         repository.purge("pdf", 1);
         other.registry().reload();
         assertThat(checkout).doesNotExist();
-        assertThatThrownBy(() -> held.open("pdf/references/a.md"))
+        assertThatThrownBy(() -> held.open("v1/pdf/references/a.md"))
                 .as("nor is it cached")
                 .hasMessageContaining("missing");
         assertThat(other.registry().problems()).isEmpty();
@@ -151,5 +152,24 @@ class PurgeTest {
         behind.registry().reload();
         await().untilAsserted(() -> assertThat(heard).containsExactly(Status.REJECTED, Status.PURGED));
         assertThat(behind.registry().problems()).isEmpty();
+    }
+
+    @Test
+    void uploadsThatRaceWithPurgesOfTheSameFilesStayWhole() throws Exception {
+        List<Service> replicas = List.of(ada, place.start("bob"), place.start("eve"));
+        Cluster.together(
+                3,
+                replica -> IntStream.rangeClosed(1, 8)
+                        .mapToObj(number -> {
+                            SkillRepository own =
+                                    replicas.get(replica).repository().forTenant("t" + replica);
+                            own.publish(skill("pdf", "Round " + number));
+                            // A release reads every file from the store.
+                            own.release("pdf", number);
+                            own.withdraw("pdf");
+                            return own.purge("pdf", number);
+                        })
+                        .toList());
+        assertThat(place.everything()).doesNotContain("Round");
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skillregistry.Skill;
+import io.skillregistry.TenantEraser;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.spring.jdbc.Place.Service;
 import java.nio.file.Path;
@@ -65,6 +66,12 @@ class StoredRepositoryTest {
             repository.release("pdf", 4);
             assertThat(place.start("next").registry().require("pdf").instructions())
                     .isEqualTo("Four");
+
+            repository.purge("pdf", 3);
+            TenantEraser.of(service.registry()).erase("../租户");
+            SkillRepository redacted = place.start("redacted").repository();
+            assertThat(redacted.history("pdf")).isEqualTo(repository.history("pdf"));
+            assertThat(redacted.tenants()).isEmpty();
         }
     }
 }

@@ -3,6 +3,7 @@ package io.skillregistry.spring.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skillregistry.Registry;
+import io.skillregistry.TenantEraser;
 import io.skillregistry.publish.SkillRepository;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -94,7 +95,14 @@ class SkillVersionsEndpointTest {
                 .contains("{name:pdf,number:1,status:pending", "{tenant:acme,name:pdf", "tenants:[acme]");
         assertThat(call("GET", "?tenant=globex", "")).contains("pending:[]").doesNotContain("acme");
         assertThat(call("GET", "/pdf", "")).contains("versions:[{name:pdf", "action:published", "digest:sha256:");
-        assertThat(call("GET", "/pdf/1", "")).contains("diff:{SKILL.md:added}");
+        assertThat(call("GET", "/pdf/1", ""))
+                .contains(
+                        "diff:{SKILL.md:added}",
+                        "+++ b/SKILL.md",
+                        "check:[]",
+                        "state:enable",
+                        "tools:[]",
+                        "bash:false");
         assertThat(call("GET", "/other", "")).startsWith("404");
         assertThat(call("GET", "/pdf/2", "")).startsWith("400");
         assertThat(call("POST", "/pdf/1", "{'action':'release'}")).startsWith("405");
@@ -118,6 +126,11 @@ class SkillVersionsEndpointTest {
         assertThat(call("POST", "/pdf/1", "{'action':'release'}")).contains("status:released", "actor:ada");
         assertThat(registry.get("pdf")).isPresent();
         assertThat(call("DELETE", "/pdf", "")).contains("status:retired", "action:withdrawn");
+        assertThat(call("POST", "/pdf/1", "{'action':'purge'}")).contains("status:purged", "heldBy:[]");
+        assertThat(call("GET", "/pdf/1", "")).startsWith("200").contains("files:[]");
+        assertThat(context.getBean(TenantEraser.class).erase("acme"))
+                .allMatch(remains -> remains.contains("ChatMemory"));
+        assertThat(call("GET", "", "")).doesNotContain("acme");
         assertThat(registry.get("pdf")).isEmpty();
     }
 }

@@ -1,0 +1,109 @@
+package io.skillregistry.spring.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.spring.internal.Sha256;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Uploads within the limits, in a JVM with 128 MB. */
+@Tag("process")
+class SmallHeapTest {
+
+    private static final int VERSIONS = 130;
+
+    static final class Uploader {
+        public static void main(String[] arguments) throws Exception {
+            try (Place place = new Place(arguments[1])) {
+                SkillRepository repository = place.start("ada").repository();
+                if (arguments[0].equals("large")) {
+                    Cluster.together(
+                            8,
+                            i -> repository.release(
+                                    "s" + i, repository.publish(large(i)).get(0).number()));
+                    System.out.println("done>" + repository.names().size());
+                } else {
+                    System.out.println("done>"
+                            + repository.forTenant("acme").pending().stream()
+                                    .mapToInt(version -> version.files().size())
+                                    .sum());
+                }
+                // It must be alive while the test waits for its line.
+                System.in.read();
+            }
+        }
+
+        private static InputStream large(int number) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+                zip.putNextEntry(new ZipEntry("SKILL.md"));
+                zip.write(Place.text("s" + number, "").getBytes(UTF_8));
+                zip.putNextEntry(new ZipEntry("data.bin"));
+                zip.write(number);
+                for (int megabytes = 0; megabytes < 29; megabytes++) {
+                    zip.write(new byte[1 << 20]);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return new ByteArrayInputStream(bytes.toByteArray());
+        }
+
+        private Uploader() {}
+    }
+
+    private static String run(String job, Place place) throws Exception {
+        Jvm jvm = new Jvm(Uploader.class, job, place.address);
+        try {
+            jvm.says("done", 1);
+            return jvm.said("done").get(0);
+        } finally {
+            jvm.kill();
+        }
+    }
+
+    @Test
+    void eightLargeUploadsAtOnceFit(@TempDir Path dir) throws Exception {
+        try (Place place = new Place(Place.Kind.POSTGRESQL.newAddress(dir))) {
+            assertThat(run("large", place)).isEqualTo("8");
+        }
+    }
+
+    /** The entries are written as 0.2.0 wrote them, since uploading them would take a minute. */
+    @Test
+    void aHistoryWithMoreInItsListsThanTheHeapHoldsOpens(@TempDir Path dir) throws Exception {
+        Path log = Files.createDirectories(dir.resolve("repository/log"));
+        String file = "\":{\"sha256\":\"" + Sha256.hex(new byte[0]) + "\",\"size\":0,\"executable\":false}";
+        String deep = ("d".repeat(250) + "/").repeat(3) + "f".repeat(240);
+        String files =
+                IntStream.range(0, 900).mapToObj(i -> ",\"" + i + deep + file).collect(Collectors.joining());
+        String previous = "";
+        for (int number = 1; number <= VERSIONS; number++) {
+            byte[] entry = ("{\"format\":1,\"previous\":\"" + previous
+                            + "\",\"tenant\":\"acme\",\"actor\":\"\",\"time\":\"2026-01-01T00:00:00Z\",\"steps\":[{\"action\":\"published\",\"name\":\"a\",\"number\":"
+                            + number + ",\"folder\":\"a" + number + "\",\"problems\":[],\"files\":{\"SKILL.md" + file
+                            + files + "}}]}")
+                    .getBytes(UTF_8);
+            Files.write(log.resolve(String.format(Locale.ROOT, "%010d.json", number)), entry);
+            previous = Sha256.hex(entry);
+        }
+        try (Place place = new Place(dir.resolve("repository").toString())) {
+            assertThat(run("list", place)).isEqualTo(String.valueOf(VERSIONS * 901));
+        }
+    }
+}
