@@ -54,6 +54,7 @@ final class Reloader {
     private final Poll scans;
     private final AtomicBoolean lateThreadWaits = new AtomicBoolean();
     private volatile History history;
+    private volatile boolean failing;
 
     Reloader(Settings settings, RegistryWriter writer) {
         this.writer = writer;
@@ -75,6 +76,11 @@ final class Reloader {
 
     Poll scans() {
         return scans;
+    }
+
+    /** Returns whether the last read of any root failed, for all tenants or for a loaded one. */
+    boolean isFailing() {
+        return failing || writer.tenants().all().stream().anyMatch(Tenant::isFailing);
     }
 
     History history() {
@@ -104,6 +110,7 @@ final class Reloader {
         try {
             long start = System.nanoTime();
             Catalog shared = loader.load(roots, readAgain);
+            failing = loader.failure().isPresent();
             slow = readTenants(readAgain, tenants);
             serve(shared, cause);
             if (roots.stream().allMatch(readAgain)) {

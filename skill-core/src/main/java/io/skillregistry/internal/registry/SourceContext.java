@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -96,12 +97,16 @@ public final class SourceContext implements SkillSource.Context {
         Poll poll = new Poll(
                 root.location().toString(), interval, 8, registry.settings().clock());
         checks.add(poll);
+        // A check reports a change once, so a read of it that failed has to be remembered.
+        AtomicBoolean unread = new AtomicBoolean();
         start(
                 poll,
                 () -> poll.repeat(registry.settings().workers(), "skills-source", false, () -> {
                     try {
-                        if (hasChanged.call()) {
+                        if (hasChanged.call() || unread.get()) {
+                            unread.set(true);
                             changed(Cause.BACKGROUND, tenant -> true);
+                            unread.set(registry.reloader().isFailing());
                         }
                         poll.succeeded();
                     } catch (Exception e) {
