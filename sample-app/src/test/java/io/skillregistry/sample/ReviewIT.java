@@ -174,6 +174,7 @@ class ReviewIT {
         browser.press(version("greet/2") + "> details > summary");
         browser.shows(version("greet/2"), "tenant acme", ".env", "-Say hello.", "+" + MARKUP, "<img src=x>.md (added)");
         browser.scrollTo(version("greet/2"));
+        browser.shows(version("greet/2"), "Releasing it grants", "enable");
         browser.screenshot("review");
         browser.setWidth(360, 740);
         browser.assertFitsAPhoneAndHasNoImage();

@@ -96,10 +96,8 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
     /** The latest upload comes first. Each has the number that is released under its name, or 0. */
     private ServerResponse list(ServerRequest request) {
         SkillRepository own = of(Http.tenant(request));
-        List<SkillVersion> all = own.names().stream()
-                .flatMap(name -> own.history(name).stream())
-                .sorted(OLDEST_FIRST.reversed())
-                .toList();
+        List<SkillVersion> all =
+                own.versions().stream().sorted(OLDEST_FIRST.reversed()).toList();
         Map<String, Integer> released = all.stream()
                 .filter(version -> version.status() == SkillVersion.Status.RELEASED)
                 .collect(Collectors.toMap(SkillVersion::name, SkillVersion::number));
