@@ -5,18 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.load.FileChanges;
 import io.skillregistry.internal.runtime.RegistryLog;
-import io.skillregistry.internal.runtime.Scratch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One model's vectors on disk, each in a file that is named by the SHA-256 of its text. Each tenant's are in a folder of their own, so that they can be erased. Replicas may share the folder.
+ * One model's vectors on disk, each in a file that is named by the SHA-256 of its text. Each tenant has files of its own, so that they can be erased. Replicas may share the folder.
  * A file that is missing or damaged only means that its text is embedded again.
  */
 final class VectorCache {
@@ -69,23 +69,50 @@ final class VectorCache {
         return buffer.array();
     }
 
-    private static Path folderOf(String tenant, Path model) {
-        return tenant.isEmpty() ? model : model.resolve("tenant-" + ContentDigest.sha256(tenant.getBytes(UTF_8)));
+    /** A tenant's vector is in a folder for its text, where another tenant with the same text finds it. */
+    private Path fileOf(String tenant, String text) {
+        return tenant.isEmpty() ? file(folder, text) : file(file(folder.resolve("tenants"), text), tenant);
+    }
+
+    private static List<Path> list(Path folder) throws IOException {
+        try (Stream<Path> all = Files.isDirectory(folder) ? Files.list(folder) : Stream.empty()) {
+            return all.toList();
+        }
     }
 
     /** Deletes a tenant's vectors from every model. */
     static void erase(Path root, String tenant) {
-        try (Stream<Path> models = Files.isDirectory(root) ? Files.list(root) : Stream.empty()) {
-            for (Path model : models.filter(Files::isDirectory).toList()) {
-                Scratch.delete(folderOf(tenant, model));
+        try {
+            for (Path model : list(root)) {
+                for (Path text : list(model.resolve("tenants"))) {
+                    if (Files.isDirectory(text)
+                            && Files.deleteIfExists(file(text, tenant))
+                            && list(text).isEmpty()) {
+                        Files.deleteIfExists(text);
+                    }
+                }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
+    /** A tenant that takes another's vector keeps a copy, so that erasing either leaves the other's. */
     float @Nullable [] get(String tenant, String text) {
-        return read(file(folderOf(tenant, folder), text));
+        Path own = fileOf(tenant, text);
+        float[] vector = read(own);
+        if (vector != null || tenant.isEmpty()) {
+            return vector;
+        }
+        try {
+            vector = read(list(own.resolveSibling("")).stream().findFirst().orElse(file(folder, text)));
+        } catch (IOException erasedMeanwhile) {
+            return null;
+        }
+        if (vector != null) {
+            put(tenant, text, vector);
+        }
+        return vector;
     }
 
     private float @Nullable [] read(Path file) {
@@ -109,7 +136,8 @@ final class VectorCache {
         ByteBuffer content =
                 ByteBuffer.allocate(numbers.length + Long.BYTES).put(numbers).putLong(FileChanges.checksum(numbers));
         try {
-            Files.write(file(Files.createDirectories(folderOf(tenant, folder)), text), content.array());
+            Files.createDirectories(fileOf(tenant, text).resolveSibling(""));
+            Files.write(fileOf(tenant, text), content.array());
         } catch (IOException e) {
             if (!warned) {
                 warned = true;
