@@ -78,7 +78,7 @@ class StageStepsTest extends RepositoryFixture {
         SkillRepository other = settings.build();
         assertThat(other.version("pdf", 2).evaluation()).contains(outcome);
         assertThat(other.evaluationReport("pdf", 2)).contains("{}");
-        assertThat(other.version("pdf", 2).source().open("pdf/SKILL.md")).hasContent(text("pdf", "two"));
+        assertThat(other.version("pdf", 2).source().open("v2/pdf/SKILL.md")).hasContent(text("pdf", "two"));
         assertThatThrownBy(() -> repository.recordEvaluation("pdf", 1, outcome, "{}"))
                 .hasMessageContaining("own content");
     }
