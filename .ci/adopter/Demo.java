@@ -26,6 +26,7 @@ public class Demo {
             Registry registry = context.getBean(Registry.class);
             Assert.state(registry.promptSection("hello").contains("- greet: "), "the skill is listed");
             Assert.state(registry.skillInvocationPrompt("greet", "Ada").contains("Ada"), "it takes arguments");
+            HEARD.clear();
             registry.setEnabled("greet", false, StateScope.PROJECT);
             Assert.state(registry.filter(skill -> skill.name().equals("greet")).promptSection().isEmpty(), "a disabled skill is not listed");
             Assert.state(HEARD.equals(List.of("greet")), "the change is heard once");

@@ -41,9 +41,13 @@ record Integrations(ApplicationContext context, Registry registry) implements Ap
             chat(langChain4j(port), model.requests);
             search();
         }
-        Assert.state(get("skills/greet").contains("\"decidedBy\":\"default\""), "the endpoint explains");
-        Assert.state(get("health/skills").contains("H2"), "health names the database");
-        Assert.state(get("metrics/skills.invocations").contains("greet"), "the use is counted");
+        Assert.state(get("actuator/skills/greet").contains("\"decidedBy\":\"default\""), "the endpoint explains");
+        Assert.state(get("actuator/health/skills").contains("H2"), "health names the database");
+        Assert.state(get("actuator/metrics/skills.invocations").contains("greet"), "the use is counted");
+        if (context.getEnvironment().getProperty("skills.console.enabled", boolean.class, false)) {
+            Assert.state(get("skills/api/skills").contains("greet"), "the console answers");
+            System.out.println("The console lists greet.");
+        }
     }
 
     private void upload() throws IOException {
@@ -55,6 +59,7 @@ record Integrations(ApplicationContext context, Registry registry) implements Ap
         SkillRepository repository = context.getBean(SkillRepository.class);
         repository.publish(new ByteArrayInputStream(bytes.toByteArray()));
         Assert.state(!registry.promptSection().contains("agenda"), "a pending upload is not listed");
+        Assert.state(repository.patch("agenda", 1).contains("+List the topics."), "the reviewer gets a patch");
         repository.release("agenda", 1);
         Assert.state(registry.promptSection().contains("- agenda: "), "a released upload is listed");
     }
@@ -89,7 +94,7 @@ record Integrations(ApplicationContext context, Registry registry) implements Ap
 
     private String get(String path) throws Exception {
         String port = context.getEnvironment().getProperty("local.server.port");
-        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/actuator/" + path))
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/" + path))
                 .header("Authorization", "Basic " + Base64.getEncoder().encodeToString("user:test".getBytes(UTF_8)))
                 .build();
         String body = HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();

@@ -55,6 +55,18 @@
       </dependencies>
     </profile>
     <profile>
+      <id>pods</id>
+      <dependencies>
+        <dependency><groupId>io.fabric8</groupId><artifactId>kubernetes-client</artifactId><version>8.0.0</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>diff</id>
+      <dependencies>
+        <dependency><groupId>io.github.java-diff-utils</groupId><artifactId>java-diff-utils</artifactId><version>4.16</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>aot</id>
       <build>
         <plugins>
