@@ -5,7 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,27 +25,74 @@ class DocsTest {
     private static final Path DOCS = Path.of("../docs");
 
     @Test
-    void thePropertiesPageHasExactlyTheMetadatasRows() throws IOException {
+    void thePropertiesPageIsGeneratedFromTheMetadata() throws IOException {
         JsonNode metadata =
                 JsonMapper.shared().readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json"));
-        List<String> rows = metadata.get("properties")
+        Map<String, String> tables = metadata.get("properties")
                 .valueStream()
                 .filter(property -> property.get("name").asString().startsWith("skills."))
-                .map(property -> {
-                    JsonNode value = property.path("defaultValue");
-                    String text = value.isArray()
-                            ? value.valueStream().map(JsonNode::asString).collect(Collectors.joining("`, `"))
-                            : value.asString("");
-                    return "| `%s` | %s | %s |"
-                            .formatted(
-                                    property.get("name").asString(),
-                                    text.isEmpty() ? "" : "`" + text + "`",
-                                    property.get("description").asString());
-                })
+                .sorted(Comparator.comparing(property -> property.get("name").asString()))
+                .collect(Collectors.groupingBy(
+                        property -> property.get("name").asString().replaceFirst("^(skills(\\.[^.]+(?=\\.))?).*", "$1"),
+                        TreeMap::new,
+                        Collectors.mapping(DocsTest::row, Collectors.joining())));
+        StringBuilder page = new StringBuilder("""
+                # Properties
+
+                <!-- Generated from the configuration metadata by DocsTest. -->
+
+                Relative paths start from `skills.project-dir`. A value out of range, or a misspelt choice, fails start-up with the
+                valid ones. The keys of a git source are in [Skills from git](git.md#settings).
+                """);
+        tables.forEach((group, rows) ->
+                page.append("\n## %s\n\n| Property | Default | Meaning |\n|---|---|---|\n%s".formatted(group, rows)));
+
+        Path generated = Files.writeString(Path.of("target/properties.md"), page);
+
+        assertThat(Files.readAllLines(DOCS.resolve("properties.md")))
+                .as("Copy %s to docs", generated.toAbsolutePath())
+                .isEqualTo(page.toString().lines().toList());
+    }
+
+    private static String row(JsonNode property) {
+        JsonNode value = property.path("defaultValue");
+        String text = value.isArray()
+                ? value.valueStream().map(JsonNode::asString).collect(Collectors.joining("`, `"))
+                : value.asString("");
+        return "| `%s` | %s | %s |\n"
+                .formatted(
+                        property.get("name").asString(),
+                        text.isEmpty() ? "" : "`" + text + "`",
+                        property.get("description").asString());
+    }
+
+    @Test
+    void everyLinkLeadsToAFileAndAHeading() throws IOException {
+        List<Path> pages = new ArrayList<>(List.of(Path.of("../README.md"), Path.of("../CHANGELOG.md")));
+        try (Stream<Path> files = Files.list(DOCS)) {
+            files.filter(file -> file.toString().endsWith(".md")).forEach(pages::add);
+        }
+        List<String> dead = new ArrayList<>();
+        for (Path page : pages) {
+            Matcher link = Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]*))?\\)")
+                    .matcher(Files.readString(page).replaceAll("(?s)```.*?```", ""));
+            while (link.find()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                if (!Files.exists(target)
+                        || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
+                    dead.add(page.getFileName() + ": " + link.group());
+                }
+            }
+        }
+        assertThat(dead).isEmpty();
+    }
+
+    private static List<String> anchors(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line ->
+                        line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT))
                 .toList();
-        assertThat(Files.readAllLines(DOCS.resolve("properties.md")).stream()
-                        .filter(line -> line.startsWith("| `skills.")))
-                .containsExactlyInAnyOrderElementsOf(rows);
     }
 
     @Test
