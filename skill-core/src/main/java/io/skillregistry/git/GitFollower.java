@@ -125,7 +125,8 @@ public final class GitFollower implements GitSource {
         others.forEach(GitFollower::start);
         synchronized (snapshotLock) {
             Commit served = commit;
-            List<@Nullable Commit> inputs = new ArrayList<>(Collections.singletonList(served));
+            List<@Nullable Commit> inputs = new ArrayList<>();
+            inputs.add(served);
             others.forEach(other -> inputs.add(other.commit));
             CommitSource known = snapshot;
             if (known != null

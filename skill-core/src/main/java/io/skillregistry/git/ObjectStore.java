@@ -166,8 +166,8 @@ final class ObjectStore extends Repository {
             }
 
             @Override
-            public @Nullable ReflogReader getReflogReader(Ref ref) {
-                return null;
+            public ReflogReader getReflogReader(Ref ref) {
+                throw new UnsupportedOperationException();
             }
 
             @Override

@@ -221,7 +221,7 @@ final class Pods implements Workspaces {
             List<Pod> evictions = FairShare.evictions(
                     pods,
                     sandbox.pods(),
-                    pod -> pod.getMetadata().getLabels().get(TENANT),
+                    pod -> pod.getMetadata().getLabels().getOrDefault(TENANT, ""),
                     pod -> 1,
                     pod -> !busy.contains(pod.getMetadata().getName()));
             if (evictions.isEmpty()) {

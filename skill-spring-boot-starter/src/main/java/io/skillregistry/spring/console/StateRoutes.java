@@ -27,8 +27,7 @@ record StateRoutes(SkillOperations skills) {
     private record Write(String name, @Nullable SkillState state, StateScope store) {
 
         static Write of(ServerRequest request) throws ServletException, IOException {
-            Map<String, @Nullable String> body =
-                    request.body(new ParameterizedTypeReference<Map<String, @Nullable String>>() {});
+            Map<String, String> body = request.body(new ParameterizedTypeReference<Map<String, String>>() {});
             String name = body.get("name");
             String state = body.get("state");
             if (name == null || name.isBlank()) {

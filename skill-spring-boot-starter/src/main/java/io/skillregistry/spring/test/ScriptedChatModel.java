@@ -83,10 +83,9 @@ public final class ScriptedChatModel implements ChatModel {
         AssistantMessage reply = requireNonNullElseGet(script.poll(), () -> new AssistantMessage("Done."));
         List<ToolCallback> tools =
                 prompt.getOptions() instanceof ToolCallingChatOptions options ? options.getToolCallbacks() : null;
-        List<String> offered = Stream.ofNullable(tools)
-                .flatMap(List::stream)
-                .map(tool -> tool.getToolDefinition().name())
-                .toList();
+        List<String> offered = tools == null
+                ? List.of()
+                : tools.stream().map(tool -> tool.getToolDefinition().name()).toList();
         for (ToolCall call : reply.getToolCalls()) {
             if (!offered.contains(call.name())) {
                 throw new AssertionError("The script calls " + call.name() + ", but the request offers " + offered
