@@ -126,16 +126,14 @@ public final class SkillEvaluator {
                                 == version.tenant().isPresent())
                         .filter(served -> !served.digest().equals(version.digest()))
                         .map(served -> Trial.activate(view, name));
-        // What one tenant's view made of a shared version names that tenant's skills, and proves nothing for the
-        // others.
-        Optional<SkillRepository> store = owner.filter(own -> version.tenant().equals(Optional.ofNullable(viewer)));
+        // What one tenant's view made of a shared version names that tenant's skills, and proves nothing for others.
+        var store = owner.filter(own -> version.tenant().equals(Optional.ofNullable(viewer)))
+                .map(own -> own.evaluationRecorder(name, version.number()));
         return new Evaluation(
                 settings,
                 Subject.of(Trial.with(view, version.source()), viewer, name),
                 Subject.of(released.orElseGet(() -> Trial.without(view, name)), viewer, name),
-                report -> store.ifPresent(own -> own.recordEvaluation(
-                        name,
-                        version.number(),
+                report -> store.ifPresent(recorder -> recorder.accept(
                         new SkillVersion.Evaluation(
                                 report.passed(),
                                 report.model(),

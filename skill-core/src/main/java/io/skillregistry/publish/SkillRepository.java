@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -164,6 +165,12 @@ public final class SkillRepository {
     /** Keeps the outcome of an evaluation and its report, such as JSON, in place of the version's earlier ones. */
     public SkillVersion recordEvaluation(String name, int number, SkillVersion.Evaluation evaluation, String report) {
         return new Review(replica, tenant).recordEvaluation(name, number, evaluation, report);
+    }
+
+    /** Returns a function that does the same later and on any thread, in the name of the present actor. */
+    public BiConsumer<SkillVersion.Evaluation, String> evaluationRecorder(String name, int number) {
+        Review review = new Review(replica, tenant);
+        return (evaluation, report) -> review.recordEvaluation(name, number, evaluation, report);
     }
 
     /** Returns the report of a version's latest evaluation, if it has had one. */

@@ -76,6 +76,19 @@ class VersionEvaluationTest extends EvalFixture {
         assertThat(registry.statesAt(StateScope.PROJECT)).isEmpty();
     }
 
+    @Test
+    void aReportFromTheBackgroundNamesWhoAskedForIt() throws IOException {
+        Thread caller = Thread.currentThread();
+        settings.actor(() -> caller.equals(Thread.currentThread()) ? "ada" : "");
+        start(builder -> builder);
+
+        evaluator.prepare(publish(repository, GOOD, CASES)).start().join().verify();
+
+        assertThat(repository.version("pdf", 1).lastStep())
+                .extracting(SkillVersion.Step::action, SkillVersion.Step::actor)
+                .containsExactly(SkillVersion.Action.EVALUATED, "ada");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aVersionCannotPassByDroppingTheReleasedVersionsCase(boolean knowsRepository) throws IOException {
