@@ -346,7 +346,8 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
     private Optional<NoTools> noTools(ChatClientRequest request) {
         if (!(request.prompt().getOptions() instanceof ToolCallingChatOptions options)) {
-            return Optional.of(NoTools.NO_TOOL_LOOP);
+            // Every provider's options hold tools, so this is a stand-in, such as a lambda that echoes its prompt.
+            return Optional.empty();
         }
         if (!hasToolLoop) {
             // An application that runs tool calls itself would not know ours.

@@ -52,7 +52,7 @@ final class ProviderRules {
         OPENAI_REASONING(
                 "OpenAI's Chat Completions refuses tools while this model reasons. Set reasoning-effort to none, or use the Responses API."),
         TOOL_CHOICE("The request's tool choice is none."),
-        NO_TOOL_LOOP("The client has no ToolCallingAdvisor, or the model's options cannot hold tools.");
+        NO_TOOL_LOOP("The client has no ToolCallingAdvisor.");
 
         final String why;
 
