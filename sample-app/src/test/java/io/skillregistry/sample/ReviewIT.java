@@ -6,9 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skillregistry.Registry;
+import io.skillregistry.agent.ModelClient;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.publish.Stage;
+import io.skillregistry.spring.ai.SpringAiModelClient;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.eclipse.jgit.api.Git;
@@ -23,8 +26,18 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.Cookie;
 import org.openqa.selenium.Keys;
+import org.springframework.ai.chat.model.ChatModel;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.annotation.Order;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.config.annotation.web.configurers.CsrfConfigurer;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.csrf.CookieCsrfTokenRepository;
 
 /** The console's versions in Chromium, behind a login, a context path and a proxy. */
 class ReviewIT {
@@ -37,6 +50,56 @@ class ReviewIT {
     private static Proxy proxy;
     private static Git git;
     private static SkillRepository repository;
+    private static volatile String tokens = "session";
+    private static final Semaphore modelIsFree = new Semaphore(1);
+
+    /** A login for each way to keep CSRF tokens, and a model that a test can hold up. */
+    static class Beans {
+
+        @Bean
+        @Order(1)
+        SecurityFilterChain spa(HttpSecurity http) {
+            // As after a login by HTTP Basic or by a proxy, a wrong token is not answered with a plain 403.
+            http.csrf(CsrfConfigurer::spa)
+                    .exceptionHandling(refusals ->
+                            refusals.accessDeniedHandler((request, response, e) -> response.setStatus(401)));
+            return chain("spa", http);
+        }
+
+        @Bean
+        @Order(2)
+        SecurityFilterChain cookie(HttpSecurity http) {
+            return chain(
+                    "cookie",
+                    http.csrf(csrf -> csrf.csrfTokenRepository(CookieCsrfTokenRepository.withHttpOnlyFalse())));
+        }
+
+        @Bean
+        @Order(3)
+        SecurityFilterChain session(HttpSecurity http) {
+            return chain("session", http);
+        }
+
+        private static SecurityFilterChain chain(String name, HttpSecurity http) {
+            return http.securityMatcher(request -> tokens.equals(name))
+                    .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+                    .formLogin(Customizer.withDefaults())
+                    .build();
+        }
+
+        @Bean
+        ModelClient model(ChatModel standIn) {
+            return (round, earlier) -> {
+                try {
+                    modelIsFree.acquire();
+                } catch (InterruptedException cancelled) {
+                    throw new IllegalStateException(cancelled);
+                }
+                modelIsFree.release();
+                return new SpringAiModelClient(standIn).send(round, earlier);
+            };
+        }
+    }
 
     @BeforeAll
     static void start() throws Exception {
@@ -47,6 +110,7 @@ class ReviewIT {
                 dir,
                 "--skills.sources.git.vendor.uri=" + dir.resolve("repo").toUri(),
                 "--skills.sources.git.vendor.review=true",
+                "--spring.main.sources=" + Beans.class.getName(),
                 "--skills.eval.use-model=true",
                 "--skills.roots.project=" + Files.createDirectories(dir.resolve("deployed")),
                 "--skills.console.path=/skills",
@@ -311,5 +375,47 @@ class ReviewIT {
             browser.driver.manage().deleteAllCookies();
             browser.driver.manage().addCookie(session);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"spa", "cookie"})
+    void aWriteGoesThroughWhereTheTokenIsKeptInACookie(String way) throws Exception {
+        tokens = way;
+        try {
+            open("?tenant=" + way, "uploads");
+            drop(zip("sent", "Hello."));
+            browser.shows("#results", "Stored sent as version 1");
+        } finally {
+            tokens = "session";
+        }
+    }
+
+    @Test
+    void anEvaluationIsCancelledAndTheNextShowsEachVerdict() throws Exception {
+        String cases = """
+            {"evals": [{"prompt": "Greet a guest", "assertions": [
+              {"text": "Answers <img src=x>", "type": "contains_phrase", "phrase": "answered"},
+              {"text": "Says hello", "type": "contains_phrase", "phrase": "hello"}]}]}""";
+        publish(repository, zip("judged", "One.", "judged/evals/evals.json", cases));
+        open("", "review");
+        browser.press(version("judged/1") + "> details > summary");
+        modelIsFree.acquire();
+        try {
+            browser.press(version("judged/1") + ".evaluate");
+            browser.shows(version("judged/1"), "Running: 0 of");
+            browser.press(version("judged/1") + ".cancel");
+            browser.shows(version("judged/1"), "The evaluation was cancelled.");
+        } finally {
+            modelIsFree.release();
+        }
+        assertThat(repository.version("judged", 1).evaluation()).isEmpty();
+
+        browser.press(version("judged/1") + ".evaluate");
+        browser.shows(version("judged/1"), "evaluation not passed");
+        browser.press(version("judged/1") + "table summary");
+        browser.shows(
+                version("judged/1") + "table",
+                "Holds: Answers <img src=x>",
+                "Fails: Says hello (The answer has no match.)");
     }
 }

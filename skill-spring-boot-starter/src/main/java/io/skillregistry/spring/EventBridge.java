@@ -1,7 +1,5 @@
 package io.skillregistry.spring;
 
-import static java.util.Objects.requireNonNull;
-
 import io.skillregistry.CatalogChange;
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryListener;
@@ -13,28 +11,20 @@ import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.DestructionAwareBeanPostProcessor;
 import org.springframework.context.ApplicationEventPublisher;
-import org.springframework.context.ApplicationEventPublisherAware;
 
 /**
  * Publishes each registry bean's changes as application events. As a post-processor it subscribes before any other bean
  * can write, and it holds events back until {@code @EventListener} methods are registered.
  */
-final class EventBridge
-        implements DestructionAwareBeanPostProcessor, ApplicationEventPublisherAware, SmartInitializingSingleton {
+final class EventBridge extends HeldEvents implements DestructionAwareBeanPostProcessor {
 
     private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
     private final Set<Registry> heard = Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
-    private @Nullable ApplicationEventPublisher publisher;
-    private final HeldEvents events =
-            new HeldEvents(event -> requireNonNull(publisher).publishEvent(event));
 
-    @Override
-    public void setApplicationEventPublisher(ApplicationEventPublisher publisher) {
-        this.publisher = publisher;
+    EventBridge(ApplicationEventPublisher publisher) {
+        super(publisher);
     }
 
     @Override
@@ -56,12 +46,12 @@ final class EventBridge
                     key -> registry.addListener(new RegistryListener() {
                         @Override
                         public void onStateChange(StateChange change) {
-                            events.offer(new SkillStateChangedEvent(registry, change));
+                            offer(new SkillStateChangedEvent(registry, change));
                         }
 
                         @Override
                         public void onReload(CatalogChange change) {
-                            events.offer(new SkillsReloadedEvent(registry, change));
+                            offer(new SkillsReloadedEvent(registry, change));
                         }
                     }));
         }
@@ -80,10 +70,5 @@ final class EventBridge
         if (subscription != null) {
             subscription.close();
         }
-    }
-
-    @Override
-    public void afterSingletonsInstantiated() {
-        events.afterSingletonsInstantiated();
     }
 }

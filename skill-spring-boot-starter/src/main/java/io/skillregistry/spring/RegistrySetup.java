@@ -5,7 +5,6 @@ import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateStore;
-import io.skillregistry.spring.internal.Actors;
 import io.skillregistry.spring.internal.Choices;
 import io.skillregistry.spring.internal.Locations;
 import java.util.EnumSet;
@@ -36,8 +35,7 @@ final class RegistrySetup {
                 .defaultState(properties.defaultState())
                 .stateStore(store != null ? store : store())
                 .defaultRoots(properties.defaultRoots())
-                .protectFromTenants(properties.tenants().protectedNames().toArray(String[]::new))
-                .actor(Actors::current);
+                .protectFromTenants(properties.tenants().protectedNames().toArray(String[]::new));
         set("prompt.budget", properties.prompt().budget(), builder::promptBudget);
         set("tenants.cache-size", properties.tenants().cacheSize(), builder::tenantCacheSize);
         set("limits.file-size", limits.fileSize().toBytes(), builder::maxFileSize);

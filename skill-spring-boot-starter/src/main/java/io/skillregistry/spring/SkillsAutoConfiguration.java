@@ -7,6 +7,7 @@ import io.skillregistry.StateStore;
 import io.skillregistry.TenantEraser;
 import io.skillregistry.agent.LoadedSkills;
 import io.skillregistry.shell.SkillShell;
+import io.skillregistry.spring.internal.Actors;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.Events;
 import java.util.ArrayList;
@@ -17,6 +18,8 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ResourceLoader;
@@ -39,9 +42,10 @@ public final class SkillsAutoConfiguration {
             ObjectProvider<SkillSource> sources,
             ObjectProvider<StateStore> store,
             ObjectProvider<RegistryBuilderCustomizer> customizers,
-            ResourceLoader resources) {
-        RegistryBuilder builder =
-                new RegistrySetup(properties, resources.getClassLoader()).builder(store.getIfAvailable());
+            ApplicationContext context) {
+        RegistryBuilder builder = new RegistrySetup(properties, context.getClassLoader())
+                .builder(store.getIfAvailable())
+                .actor(Actors.current(context));
         sources.orderedStream().forEach(builder::addSource);
         customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
         return builder.build();
@@ -71,8 +75,8 @@ public final class SkillsAutoConfiguration {
     }
 
     @Bean
-    static EventBridge skillEventBridge() {
-        return new EventBridge();
+    static EventBridge skillEventBridge(ApplicationEventPublisher publisher) {
+        return new EventBridge(publisher);
     }
 
     @Bean

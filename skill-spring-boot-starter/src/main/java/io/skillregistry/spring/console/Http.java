@@ -35,12 +35,15 @@ final class Http {
         return request.param(name).orElse("");
     }
 
-    static int limit(ServerRequest request) {
-        int limit = request.param("limit").map(Integer::parseInt).orElse(PAGE);
-        if (limit < 0) {
-            throw new IllegalArgumentException("The limit must not be negative.");
+    static int number(String name, String text) {
+        if (!text.matches("\\d{1,9}")) {
+            throw new IllegalArgumentException("Give '" + name + "' as a whole number, 0 or more.");
         }
-        return limit;
+        return Integer.parseInt(text);
+    }
+
+    static int limit(ServerRequest request) {
+        return request.param("limit").map(text -> number("limit", text)).orElse(PAGE);
     }
 
     static ServerResponse json(Object body) {

@@ -27,7 +27,8 @@ record StateRoutes(SkillOperations skills) {
     private record Write(String name, @Nullable SkillState state, StateScope store) {
 
         static Write of(ServerRequest request) throws ServletException, IOException {
-            Map<String, String> body = request.body(new ParameterizedTypeReference<Map<String, String>>() {});
+            Map<String, String> body = requireNonNullElse(
+                    request.body(new ParameterizedTypeReference<Map<String, String>>() {}), Map.of());
             String name = body.get("name");
             String state = body.get("state");
             if (name == null || name.isBlank()) {

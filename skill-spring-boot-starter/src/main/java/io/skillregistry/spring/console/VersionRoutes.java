@@ -46,13 +46,11 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
         static Which of(ServerRequest request) {
             Map<String, String> path = request.pathVariables();
             String number = path.getOrDefault("number", Http.text(request, "number"));
-            if (!number.matches("\\d{1,9}")) {
-                throw new IllegalArgumentException("Give the version's 'number'.");
-            }
+
             return new Which(
                     Http.tenant(request),
                     path.getOrDefault("name", Http.text(request, "name")),
-                    Integer.parseInt(number));
+                    Http.number("number", number));
         }
     }
 
@@ -176,7 +174,7 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
                 action,
                 Http.optional(request, "reason"),
                 Http.optional(request, "tenants"),
-                percent == null ? null : Integer.valueOf(percent)));
+                percent == null ? null : Http.number("percent", percent)));
         return Http.json(complete(json, of(which.tenant()).version(which.name(), which.number())));
     }
 

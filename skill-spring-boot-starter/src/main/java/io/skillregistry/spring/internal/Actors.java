@@ -1,13 +1,16 @@
 package io.skillregistry.spring.internal;
 
 import java.security.Principal;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.security.authentication.AnonymousAuthenticationToken;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.ReactiveSecurityContextHolderThreadLocalAccessor;
 import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.context.SecurityContextHolderStrategy;
 import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Mono;
 
@@ -23,10 +26,10 @@ public final class Actors {
 
     private Actors() {}
 
-    /** Returns the authenticated principal's name, or {@code ""}. */
-    public static String current() {
-        String named = NAMED.get();
-        return named != null ? named : SECURITY ? Security.principal() : "";
+    /** Returns what gives the authenticated principal's name, or {@code ""}. */
+    public static Supplier<String> current(BeanFactory beans) {
+        Supplier<String> signedIn = SECURITY ? Security.principal(beans) : () -> "";
+        return () -> Objects.requireNonNullElseGet(NAMED.get(), signedIn);
     }
 
     /** Runs work for a principal that the thread does not know, as under WebFlux or container security. */
@@ -45,12 +48,18 @@ public final class Actors {
     }
 
     private static final class Security {
-        static String principal() {
-            Authentication who = SecurityContextHolder.getContext().getAuthentication();
-            who = who == null && REACTIVE ? Reactive.authentication() : who;
-            return who == null || !who.isAuthenticated() || who instanceof AnonymousAuthenticationToken
-                    ? ""
-                    : who.getName();
+        /** An application's own strategy bean takes the place of the static holder, as it does in the filter chain. */
+        static Supplier<String> principal(BeanFactory beans) {
+            SecurityContextHolderStrategy own =
+                    beans.getBeanProvider(SecurityContextHolderStrategy.class).getIfUnique();
+            return () -> {
+                Authentication who =
+                        (own != null ? own.getContext() : SecurityContextHolder.getContext()).getAuthentication();
+                who = who == null && REACTIVE ? Reactive.authentication() : who;
+                return who == null || !who.isAuthenticated() || who instanceof AnonymousAuthenticationToken
+                        ? ""
+                        : who.getName();
+            };
         }
     }
 

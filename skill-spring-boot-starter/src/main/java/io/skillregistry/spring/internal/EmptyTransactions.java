@@ -3,7 +3,11 @@ package io.skillregistry.spring.internal;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionSuspensionNotSupportedException;
+import org.springframework.transaction.jta.JtaTransactionManager;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.DefaultTransactionStatus;
@@ -17,10 +21,27 @@ import org.springframework.transaction.support.TransactionTemplate;
 @SuppressWarnings("serial") // It is never serialized.
 final class EmptyTransactions extends AbstractPlatformTransactionManager {
 
+    private static final TransactionDefinition SUSPEND =
+            new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
     private static final TransactionTemplate NEW = new TransactionTemplate(
             new EmptyTransactions(), new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW));
 
-    static void run(Runnable work) {
+    /** @param context the application context, if there is one */
+    static void run(Object context, Runnable work) {
+        // JTA keeps its transaction apart from the thread's resources, so only its own manager can suspend it.
+        if (TransactionSynchronizationManager.isActualTransactionActive() && context instanceof BeanFactory beans) {
+            for (PlatformTransactionManager manager : beans.getBeanProvider(PlatformTransactionManager.class)) {
+                if (manager instanceof JtaTransactionManager) {
+                    try {
+                        new TransactionTemplate(manager, SUSPEND)
+                                .executeWithoutResult(none -> NEW.executeWithoutResult(status -> work.run()));
+                        return;
+                    } catch (TransactionSuspensionNotSupportedException e) {
+                        // With only a UserTransaction, it is better to run inside it than to lose the event.
+                    }
+                }
+            }
+        }
         NEW.executeWithoutResult(status -> work.run());
     }
 

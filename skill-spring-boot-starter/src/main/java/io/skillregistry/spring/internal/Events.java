@@ -27,7 +27,7 @@ public final class Events {
     /** Publishes an event. What a listener throws is logged. */
     public static void publish(ApplicationEventPublisher publisher, ApplicationEvent event) {
         Runnable publish = () -> logFailure(event, () -> publisher.publishEvent(event));
-        logFailure(event, TRANSACTIONS ? () -> EmptyTransactions.run(publish) : publish);
+        logFailure(event, TRANSACTIONS ? () -> EmptyTransactions.run(publisher, publish) : publish);
     }
 
     private static void logFailure(ApplicationEvent event, Runnable work) {

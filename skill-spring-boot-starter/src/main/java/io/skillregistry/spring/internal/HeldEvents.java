@@ -8,9 +8,9 @@ import org.springframework.context.ApplicationEventPublisher;
 
 /**
  * Publishes events, but holds them back until every singleton exists. Spring registers {@code @EventListener} methods
- * only then, so they would miss what a bean does while it starts.
+ * only then, so they would miss what a bean does while it starts. There is one such bean, so that all kinds of events keep their order.
  */
-public final class HeldEvents implements SmartInitializingSingleton {
+public class HeldEvents implements SmartInitializingSingleton {
 
     private final ApplicationEventPublisher publisher;
     private final Queue<ApplicationEvent> early = new ArrayDeque<>();

@@ -23,7 +23,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
-import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
@@ -50,11 +49,6 @@ public final class SkillsRepositoryAutoConfiguration {
     record RepositoryHolder(SkillRepository repository) {}
 
     SkillsRepositoryAutoConfiguration() {}
-
-    @Bean
-    HeldEvents skillVersionEvents(ApplicationEventPublisher publisher) {
-        return new HeldEvents(publisher);
-    }
 
     @Bean
     RepositoryHolder skillRepositoryHolder(

@@ -41,19 +41,22 @@ export const url = (path, parameters) => path + '?' + new URLSearchParams(
   Object.entries({tenant: TENANT, ...parameters})
     .flatMap(([name, values]) => [values ?? []].flat().map(value => [name, value])));
 
-/** An error is `unknown` if the request may have been carried out all the same. */
+/** An error is `unknown` if the request may have been carried out all the same, and `refused` if the login's filters stopped it. */
 export async function request(address, {headers, ...options} = {}) {
   const response = await fetch(address, {
     signal: AbortSignal.timeout(60_000), redirect: 'manual', headers: {'X-Requested-With': 'XMLHttpRequest', ...headers}, ...options,
   }).catch(() => {
     throw Object.assign(new Error('The server does not answer.'), {unknown: true});
   });
-  if (response.type === 'opaqueredirect' || response.status === 401) throw new Error('You are signed out. Reload the page to sign in.');
+  if (response.type === 'opaqueredirect' || response.status === 401) {
+    throw Object.assign(new Error('You are signed out. Reload the page to sign in.'), {refused: true});
+  }
   if (!response.ok) {
     const {detail, problems} = await response.json().catch(() => ({}));
     const {status} = response;
     // Only the console's own answers have problems. Any other failure of a server or a proxy says nothing of what was done.
-    throw Object.assign(new Error(detail ?? `The server answered ${status}.`), {status, problems, unknown: status >= 500 && !problems});
+    throw Object.assign(new Error(detail ?? `The server answered ${status}.`),
+      {status, problems, unknown: status >= 500 && !problems, refused: status === 403 && !problems});
   }
   return response;
 }
@@ -79,11 +82,12 @@ export async function post(address, body = {}) {
   writing++;
   try {
     const {csrf = {}} = await get('api/session').catch(error => Promise.reject(Object.assign(error, {unknown: false})));
-    const response = await send(csrf).catch(error => {
-      // Spring Security's csrf.spa() takes only the cookie's own value in the header.
-      const cookie = /(?:^|; )XSRF-TOKEN=([^;]+)/.exec(document.cookie);
-      return error.status === 403 && cookie ? send({'X-XSRF-TOKEN': cookie[1]}) : Promise.reject(error);
-    });
+    // Where the token is kept in a cookie, csrf.spa() wants the cookie's own value and Spring Security's default the masked one.
+    // Nothing says which. A wrong token is refused before the console sees the request, so the other can be tried.
+    const cookie = 'X-XSRF-TOKEN' in csrf && /(?:^|; )XSRF-TOKEN=([^;]+)/.exec(document.cookie);
+    const response = await (cookie
+      ? send({'X-XSRF-TOKEN': cookie[1]}).catch(error => error.refused ? send(csrf) : Promise.reject(error))
+      : send(csrf));
     return await response.json().catch(() => Promise.reject(Object.assign(new Error('The answer broke off.'), {unknown: true})));
   } finally {
     writing--;

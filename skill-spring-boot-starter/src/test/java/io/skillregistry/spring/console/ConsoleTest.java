@@ -30,6 +30,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -274,6 +276,8 @@ class ConsoleTest {
     void withoutSecurityAForeignOriginOrHostIsRefusedAndBadInputChangesNothing() throws Exception {
         try (ConfigurableApplicationContext app = start(false)) {
             Client client = new Client(app, "/skills", "");
+            assertThat(client.status("/api/state", "null")).isEqualTo(400);
+            assertThat(client.send("/api/search?limit=many", null).body()).contains("'limit'");
             assertThat(client.status("/api/state", "{'name':'pdf','state':'on'}"))
                     .isEqualTo(400);
             assertThat(client.status("/api/state", "{'name':'pdf','state':'active','tenant':'acme'}"))
@@ -329,6 +333,19 @@ class ConsoleTest {
                     .isTrue();
             assertThat(client.send("/api/file?name=tool-1&path=SKILL.md", null).body())
                     .contains("mend me");
+        }
+    }
+
+    /** Spring's filter takes the first address of the header, which the proxy's client may have written. */
+    @ParameterizedTest
+    @ValueSource(strings = {"none", "framework", "native"})
+    void withoutSecurityARequestThatAProxyHasForwardedIsRefused(String strategy) throws Exception {
+        try (ConfigurableApplicationContext app =
+                start(false, "server.forward-headers-strategy=" + strategy, "skills.repository.type=none")) {
+            Client client = new Client(app, "/skills", "");
+            assertThat(client.status("/api/skills", null)).isEqualTo(200);
+            client.headers.put("X-Forwarded-For", "127.0.0.1, 203.0.113.9");
+            assertThat(client.status("/api/skills", null)).isEqualTo(403);
         }
     }
 }
