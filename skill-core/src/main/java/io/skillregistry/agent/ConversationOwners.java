@@ -48,4 +48,10 @@ final class ConversationOwners {
         }
         return Optional.of(undo);
     }
+
+    static IllegalStateException refusal() {
+        return new IllegalStateException("The conversation id belongs to another tenant, whose history the chat memory"
+                + " would show. Give each tenant its own ids. If your memory keeps tenants apart itself, set"
+                + " skills.ai.memory-per-tenant=true.");
+    }
 }

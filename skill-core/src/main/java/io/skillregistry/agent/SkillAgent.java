@@ -19,6 +19,8 @@ import io.skillregistry.shell.SkillShell;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,8 @@ public final class SkillAgent {
     final boolean toolCalls;
     final int carryOverBudget;
     final @Nullable SkillShell shell;
-    private final @Nullable ConversationOwners owners;
+    /** Null if the chat memory keeps tenants apart itself. */
+    final @Nullable ConversationOwners owners;
 
     /** The registry holds it weakly, so this keeps it for as long as the agent lasts. */
     private final AgentParts parts;
@@ -75,45 +78,31 @@ public final class SkillAgent {
      * Starts a turn with a tenant's skills, or the shared ones. The caller closes it.
      *
      * @param within views that each narrow the skills. With a tenant, the skills and states are still the tenant's, so
-     *     that no view can bring in another tenant's.
+     *     that no view can bring in another tenant's. Without one, a tenant's view names the tenant.
      * @throws IllegalArgumentException if the tenant's id is not valid
      * @throws io.skillregistry.SkillException if the tenant's skills cannot be loaded
      */
     public Turn turn(@Nullable String tenant, List<SkillView> within) {
-        return new Turn(this, new TurnSkills(this, tenant != null ? tenant : tenantOf(within), within));
+        return turn(tenant, within, new TurnParameters(Map.of()));
     }
 
-    /** Returns the tenant of the first of these views that is a tenant's. It is the tenant of a turn that names none. */
-    public static @Nullable String tenantOf(List<SkillView> views) {
-        return views.stream()
-                .flatMap(view -> Stream.ofNullable(PinnedView.tenantOf(view)))
+    /**
+     * Starts a turn for an adapter, with the request's {@code ENABLED} and {@code TOOLS}. A request that opts out needs
+     * a turn too: it adds no skill, but takes out of the history what the tools of earlier turns returned.
+     */
+    public Turn turn(@Nullable String tenant, List<SkillView> within, TurnParameters parameters) {
+        String owner = Stream.concat(Stream.of(tenant), within.stream().map(PinnedView::tenantOf))
+                .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
-    }
-
-    /**
-     * Starts a turn that adds no skill, for a request that opts out in the middle of a conversation. It still takes out
-     * of the history what the tools of earlier turns returned.
-     */
-    public Turn turnWithoutSkills() {
-        return turn(null, List.of(registry.filter(skill -> false)));
-    }
-
-    /**
-     * Reserves a conversation's id for a tenant. Call it before you read or write a chat memory that keeps histories by
-     * id alone. Without a tenant it reserves nothing, and only checks.
-     *
-     * @return what gives the id up again, if this call was the one that reserved it
-     * @throws IllegalStateException if another tenant has used the id
-     */
-    public Runnable claimConversation(@Nullable String tenant, String id) {
-        return owners == null
-                ? () -> {}
-                : owners.claim(tenant, id)
-                        .orElseThrow(
-                                () -> new IllegalStateException("The conversation id belongs to another tenant, whose"
-                                        + " history the chat memory would show. Give each tenant its own ids. If your memory"
-                                        + " keeps tenants apart itself, set skills.ai.memory-per-tenant=true."));
+        boolean enabled = parameters.isEnabled();
+        Optional<Boolean> withTools = parameters.toolCalls();
+        TurnSkills skills = enabled
+                ? new TurnSkills(this, owner, within)
+                : new TurnSkills(this, null, List.of(registry.filter(skill -> false)));
+        Turn turn = new Turn(this, skills, owner, enabled);
+        withTools.ifPresent(turn::toolCalls);
+        return turn;
     }
 
     /** Returns the tools for loading, reading and, if Lucene is present, searching. A turn offers those that it needs. */

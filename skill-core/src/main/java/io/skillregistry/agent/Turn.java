@@ -50,6 +50,13 @@ public final class Turn implements AutoCloseable {
     private final ToolCalls calls;
     private final SkillList list;
     private final Reminders reminders;
+    private final @Nullable String tenant;
+
+    /** False if the request opts out of skills. */
+    private final boolean enabled;
+
+    private volatile Runnable releaseClaim = () -> {};
+
     private volatile @Nullable String typed;
     private volatile boolean withTools;
     private volatile boolean withHistory = true;
@@ -57,8 +64,10 @@ public final class Turn implements AutoCloseable {
     private List<Skill> previouslyActive = List.of();
     private List<Skill> previouslyInForce = List.of();
 
-    Turn(SkillAgent agent, TurnSkills skills) {
+    Turn(SkillAgent agent, TurnSkills skills, @Nullable String tenant, boolean enabled) {
         this.agent = agent;
+        this.tenant = tenant;
+        this.enabled = enabled;
         this.skills = skills;
         this.calls = new ToolCalls(skills, agent.tiedTools);
         this.withTools = agent.toolCalls;
@@ -71,9 +80,12 @@ public final class Turn implements AutoCloseable {
      * earlier turn, the conversation has started anew and those skills are forgotten.
      */
     public synchronized Turn conversation(String id) {
-        skills.conversation.id = requireNonNull(id, "id");
-        if (previous == null) {
-            skills.chooseVersions(id);
+        requireNonNull(id, "id");
+        if (enabled) {
+            skills.conversation.id = id;
+            if (previous == null) {
+                skills.chooseVersions(id);
+            }
         }
         return this;
     }
@@ -274,6 +286,40 @@ public final class Turn implements AutoCloseable {
         boolean onlyAppended =
                 previous.tools().equals(tools) && before.equals(sent.subList(0, Math.min(sent.size(), before.size())));
         return onlyAppended ? previous.keepReasoningFrom() : sent.size();
+    }
+
+    /** Returns whose turn this is, or null for the shared skills. */
+    public @Nullable String tenant() {
+        return tenant;
+    }
+
+    /**
+     * Reserves a conversation's id for the turn's tenant. Call it before you read or write a chat memory that keeps
+     * histories by id alone. Without a tenant it reserves nothing, and only checks.
+     *
+     * @return false if there is nothing to check: the memory keeps tenants apart itself, or the request opts out and
+     *     has no tenant
+     * @throws IllegalStateException if another tenant has used the id
+     */
+    public boolean claimConversation(String id) {
+        if (agent.owners == null || (!enabled && tenant == null)) {
+            return false;
+        }
+        releaseClaim = agent.owners.claim(tenant, id).orElseThrow(ConversationOwners::refusal);
+        return true;
+    }
+
+    /**
+     * Checks the tenant that a stored message is marked with. The mark shows whose history it is even if the claim of
+     * that tenant was made on another replica or before a restart.
+     *
+     * @throws IllegalStateException if it is another tenant, after undoing this turn's claim
+     */
+    public void requireOwner(String markedTenant) {
+        if (!markedTenant.equals(tenant)) {
+            releaseClaim.run();
+            throw ConversationOwners.refusal();
+        }
     }
 
     /** Returns whether this turn's model can call tools. */

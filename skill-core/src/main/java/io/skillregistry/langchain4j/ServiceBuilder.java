@@ -1,11 +1,11 @@
 package io.skillregistry.langchain4j;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.internal.CurrentInvocation;
 import dev.langchain4j.invocation.InvocationContext;
+import dev.langchain4j.memory.ChatMemory;
+import dev.langchain4j.memory.chat.ChatMemoryProvider;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.StreamingChatModel;
 import dev.langchain4j.model.chat.request.ChatRequest;
@@ -72,7 +72,7 @@ final class ServiceBuilder<T> extends AiServices<T> {
     @Override
     public AiServices<T> systemMessageTransformer(BiFunction<String, InvocationContext, String> transformer) {
         return super.systemMessageTransformer((text, invocation) -> {
-            callsById.put(invocation.invocationId(), new ServiceCall(skills, invocation, conversation(invocation)));
+            callOf(invocation);
             return transformer.apply(text, invocation);
         });
     }
@@ -83,6 +83,20 @@ final class ServiceBuilder<T> extends AiServices<T> {
             Function<ToolExecutionRequest, ToolExecutionResultMessage> strategy) {
         return super.hallucinatedToolNameStrategy(
                 request -> current().answer(request).orElseGet(() -> strategy.apply(request)));
+    }
+
+    @Override
+    public AiServices<T> chatMemory(@Nullable ChatMemory memory) {
+        return super.chatMemory(memory == null ? null : guarded(memory));
+    }
+
+    @Override
+    public AiServices<T> chatMemoryProvider(@Nullable ChatMemoryProvider provider) {
+        return super.chatMemoryProvider(provider == null ? null : id -> guarded(provider.get(id)));
+    }
+
+    private ChatMemory guarded(ChatMemory memory) {
+        return new MemoryGuard(memory, () -> callsById.get(CurrentInvocation.invocationId()));
     }
 
     @Override
@@ -120,8 +134,18 @@ final class ServiceBuilder<T> extends AiServices<T> {
 
     private ToolProviderResult start(ToolProviderRequest request) {
         InvocationContext invocation = request.invocationContext();
-        ServiceCall call = requireNonNull(callsById.get(invocation.invocationId()));
-        return call.start(invocation, context.toolService.toolExecutors().keySet());
+        return callOf(invocation)
+                .start(invocation, context.toolService.toolExecutors().keySet());
+    }
+
+    /** A second subscription to a publisher, as in a retry, has a new id that only the tool providers get to see. */
+    private ServiceCall callOf(InvocationContext invocation) {
+        ServiceCall call = callsById.get(invocation.invocationId());
+        if (call == null) {
+            call = new ServiceCall(skills, invocation, conversation(invocation));
+            callsById.put(invocation.invocationId(), call);
+        }
+        return call;
     }
 
     private @Nullable String conversation(InvocationContext invocation) {

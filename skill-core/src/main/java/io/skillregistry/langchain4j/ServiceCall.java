@@ -18,7 +18,6 @@ import dev.langchain4j.service.tool.ToolExecutionResult;
 import dev.langchain4j.service.tool.ToolExecutor;
 import dev.langchain4j.service.tool.ToolProviderResult;
 import io.skillregistry.Skill;
-import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.Tool;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.agent.TurnParameters;
@@ -50,7 +49,10 @@ final class ServiceCall {
     /** About what Ollama's default window holds beside the tools and a reply. */
     private static final int OLLAMA_CHARACTERS = 9_000;
 
-    private final Turn turn;
+    final Turn turn;
+
+    /** Whether {@link MemoryGuard} has yet to look whose the stored history is. */
+    final AtomicBoolean needsOwnerCheck = new AtomicBoolean();
 
     /** False if the call opts out. It still has a turn, which takes skills' text out of the history. */
     private final boolean enabled;
@@ -59,7 +61,7 @@ final class ServiceCall {
     private final InvocationParameters parameters;
     private final TurnParameters given;
     private final AtomicBoolean started = new AtomicBoolean();
-    private final @Nullable String tenant;
+
     private final boolean claude;
     private final boolean ollama;
     private final Map<String, ToolSpecification> tiedByName = new LinkedHashMap<>();
@@ -82,14 +84,15 @@ final class ServiceCall {
                 .orElseGet(() -> enabled
                         ? resolveTenant(skills, invocation)
                         : conversation == null ? null : tenantIfKnown(skills, invocation));
-        this.tenant = named != null ? named : SkillAgent.tenantOf(given.views());
-        if (conversation != null && (enabled || tenant != null)) {
-            skills.agent.claimConversation(tenant, conversation);
-        }
-        this.turn = enabled ? skills.agent.turn(tenant, given.views()) : skills.agent.turnWithoutSkills();
-        skills.observer.listener(tenant, conversation).ifPresent(turn::listener);
-        if (enabled && conversation != null) {
-            turn.conversation(conversation);
+        this.turn = skills.agent.turn(named, given.views(), given);
+        skills.observer.listener(turn.tenant(), conversation).ifPresent(turn::listener);
+        if (conversation != null) {
+            try {
+                needsOwnerCheck.set(turn.conversation(conversation).claimConversation(conversation));
+            } catch (RuntimeException e) {
+                turn.close();
+                throw e;
+            }
         }
         parameters.asMap().remove(TurnParameters.USAGE);
     }
@@ -121,7 +124,7 @@ final class ServiceCall {
         Optional.ofNullable(invocation.originalUserMessage())
                 .map(ChatRequests::text)
                 .ifPresent(turn::typed);
-        given.toolCalls().ifPresent(turn::toolCalls);
+
         ToolProviderResult.Builder tools = ToolProviderResult.builder();
         for (TiedTool tied : enabled && turn.canCallTools() ? skills.tied : List.<TiedTool>of()) {
             String name = tied.tool().name();
@@ -175,7 +178,7 @@ final class ServiceCall {
     /** Ends a call that did not fail. The loaded skills are kept for later turns if the model has answered. */
     void complete(@Nullable Object returned) {
         close();
-        if (enabled && answered) {
+        if (answered) {
             turn.commit();
         }
         if (enabled && returned instanceof Result<?> result) {
@@ -242,7 +245,7 @@ final class ServiceCall {
                 ToolExecutor tool, ToolExecutionRequest request, InvocationContext invocation, Skill skill) {
             Map<String, Object> values = new HashMap<>(parameters.asMap());
             values.put(SkillsAiServices.SKILL, skill);
-            values.compute(SkillsAiServices.TENANT, (key, old) -> tenant);
+            values.compute(SkillsAiServices.TENANT, (key, old) -> turn.tenant());
             InvocationParameters copy = new InvocationParameters(values);
             try {
                 return tool.executeWithContext(

@@ -8,15 +8,18 @@ import io.skillregistry.agent.Turn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ListIterator;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.messages.SystemMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 import org.springframework.ai.chat.messages.UserMessage;
+import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.content.Media;
 import org.springframework.util.MimeType;
 import org.springframework.util.StringUtils;
@@ -106,6 +109,18 @@ final class ChatMessages {
             }
         }
         return messages;
+    }
+
+    /** Returns the index of the user's latest message, or -1. */
+    static int latestUserMessage(List<Message> messages) {
+        return messages.stream().map(Message::getMessageType).toList().lastIndexOf(MessageType.USER);
+    }
+
+    /** Returns a copy with more metadata. Only a prompt can copy a message of any type with all its parts. */
+    static Message withMetadata(Message message, Map<String, Object> metadata) {
+        Message copy = new Prompt(message).copy().getInstructions().get(0);
+        copy.getMetadata().putAll(metadata);
+        return copy;
     }
 
     static boolean isEmpty(AssistantMessage message) {

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
-import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.Generation;
 
@@ -48,8 +47,8 @@ final class ClaudeThinking {
     }
 
     /** Leaves out the empty replies of earlier turns. Claude may end a turn so after a tool's result, and then refuses it. */
-    static List<Message> withoutSilences(List<Message> messages) {
-        int latest = messages.stream().map(Message::getMessageType).toList().lastIndexOf(MessageType.USER);
+    static List<Message> withoutEmptyReplies(List<Message> messages) {
+        int latest = ChatMessages.latestUserMessage(messages);
         List<Message> kept = new ArrayList<>(messages);
         kept.subList(0, Math.max(0, latest))
                 .removeIf(message -> message instanceof AssistantMessage reply && ChatMessages.isEmpty(reply));
@@ -76,9 +75,8 @@ final class ClaudeThinking {
             AssistantMessage sent = MessageParts.withoutClaudesReasoning(reply);
             return !sent.equals(reply) && ChatMessages.isEmpty(sent) ? Optional.empty() : Optional.of(sent);
         }
-        // Spring AI 2.0 sends a reply's text before its thinking, although Claude wrote it after. Only one of the two
-        // can
-        // stay, and a reply that calls a tool needs its thinking more than its remark.
+        // Spring AI 2.0 sends a reply's text before its thinking, although Claude wrote it after. Only one of the
+        // two can stay, and a reply that calls a tool needs its thinking more than its remark.
         boolean keepThinking = thinkingIsValid && reply.hasToolCalls();
         Map<String, Object> metadata = new HashMap<>(reply.getMetadata());
         if (!keepThinking) {

@@ -1,9 +1,11 @@
 package io.skillregistry.spring.ai;
 
-import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.agent.Turn;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
@@ -15,62 +17,101 @@ import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.prompt.Prompt;
+import org.springframework.util.ReflectionUtils;
 import reactor.core.publisher.Flux;
 
 /**
- * Keeps one tenant out of another's conversation, for one request. It stands just ahead of the chat memory, so a request
- * that it refuses has neither read nor written anything.
+ * Keeps one tenant out of another's conversation, for one request. It stands just ahead of the chat memory, so a
+ * request that it refuses has written nothing.
  *
- * <p>Each reply is also marked with its tenant. A memory that keeps metadata thereby shows whose it is, even if the
- * record of owners has been lost or is another advisor's.
+ * <p>Two things show whose a conversation is. One is the agent's record of claims. The other is the tenant that each
+ * stored message is marked with, which holds where that record is missing: on another replica, or after a restart.
  */
 final class MemoryGuard implements CallAdvisor, StreamAdvisor {
 
-    private final SkillAgent agent;
-    private final @Nullable String tenant;
-    private final int order;
-    private volatile String claimed = "";
-    private volatile Runnable release = () -> {};
+    private final Turn turn;
+    private final Advisor memoryAdvisor;
+    private volatile @Nullable String claimed;
+    private volatile boolean checksMarks;
 
-    MemoryGuard(SkillAgent agent, @Nullable String tenant, Advisor memory) {
-        this.agent = agent;
-        this.tenant = tenant;
-        this.order = Math.max(SkillsAdvisor.ORDER, memory.getOrder()) - 1;
+    MemoryGuard(Turn turn, Advisor memoryAdvisor) {
+        this.turn = turn;
+        this.memoryAdvisor = memoryAdvisor;
     }
 
-    private ChatClientRequest claim(ChatClientRequest request) {
-        String id = Objects.toString(request.context().get(ChatMemory.CONVERSATION_ID), "");
-        if (!id.isBlank() && !id.equals(claimed)) {
-            release = agent.claimConversation(tenant, id);
+    /** Refuses another tenant's conversation, and otherwise returns the request with the user's message marked. */
+    private ChatClientRequest admit(ChatClientRequest request) {
+        String id = PromptAdvisor.conversationId(request);
+        if (id != null && !id.equals(claimed)) {
+            checksMarks = turn.claimConversation(id);
+            if (checksMarks) {
+                stored(id).stream()
+                        .flatMap(message -> owner(message).stream())
+                        .findFirst()
+                        .ifPresent(turn::requireOwner);
+            }
             claimed = id;
         }
-        return request;
+        List<Message> messages = new ArrayList<>(request.prompt().getInstructions());
+        int latest = ChatMessages.latestUserMessage(messages);
+        if (turn.tenant() == null || latest < 0) {
+            return request;
+        }
+        messages.set(latest, ChatMessages.withMetadata(messages.get(latest), mark()));
+        return PromptAdvisor.withPrompt(
+                request, new Prompt(messages, request.prompt().getOptions()));
     }
 
+    /**
+     * Reads the history ahead of the memory's advisor, which reads and writes in one step and has no getter for its
+     * memory. An advisor that holds no {@link ChatMemory} gives nothing here, and is left to {@link #ownMessages}.
+     */
+    private List<Message> stored(String id) {
+        Field field = ReflectionUtils.findField(memoryAdvisor.getClass(), null, ChatMemory.class);
+        return field != null
+                        && field.trySetAccessible()
+                        && ReflectionUtils.getField(field, memoryAdvisor) instanceof ChatMemory memory
+                ? memory.get(id)
+                : List.of();
+    }
+
+    /**
+     * Checks the history that the memory has added. Another tenant's reply refuses the request. Another tenant's message
+     * with no reply is one that was stored before it could be refused, and is left out.
+     */
+    List<Message> ownMessages(List<Message> history) {
+        List<Message> own = new ArrayList<>();
+        for (Message message : history) {
+            String owner = checksMarks ? owner(message).orElse(null) : null;
+            if (owner == null || owner.equals(turn.tenant())) {
+                own.add(message);
+            } else if (message instanceof AssistantMessage) {
+                turn.requireOwner(owner);
+            }
+        }
+        return own;
+    }
+
+    /** Returns the metadata for a message that is about to be stored. */
     Map<String, Object> mark() {
+        String tenant = turn.tenant();
         return tenant == null ? Map.of() : Map.of(SkillsAdvisor.TENANT, tenant);
     }
 
-    void check(List<Message> history) {
-        for (Message message : history) {
-            if (message instanceof AssistantMessage
-                    && message.getMetadata().get(SkillsAdvisor.TENANT) instanceof String owner
-                    && !owner.equals(tenant)) {
-                release.run();
-                throw new IllegalStateException("The conversation id belongs to another tenant, whose history the chat"
-                        + " memory holds. Give each tenant its own ids.");
-            }
-        }
+    private static Optional<String> owner(Message message) {
+        return Optional.ofNullable(message.getMetadata().get(SkillsAdvisor.TENANT))
+                .map(Object::toString);
     }
 
     @Override
     public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
-        return chain.nextCall(claim(request));
+        return chain.nextCall(admit(request));
     }
 
     @Override
     public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
-        return PromptAdvisor.mayBlock(Flux.defer(() -> chain.nextStream(claim(request))));
+        return PromptAdvisor.mayBlock(Flux.defer(() -> chain.nextStream(admit(request))));
     }
 
     @Override
@@ -80,6 +121,6 @@ final class MemoryGuard implements CallAdvisor, StreamAdvisor {
 
     @Override
     public int getOrder() {
-        return order;
+        return Math.max(SkillsAdvisor.ORDER, memoryAdvisor.getOrder()) - 1;
     }
 }

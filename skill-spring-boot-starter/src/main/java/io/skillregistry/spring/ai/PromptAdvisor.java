@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
-import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.agent.TurnParameters;
 import io.skillregistry.spring.ai.ProviderRules.NoTools;
@@ -17,9 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +31,6 @@ import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.ToolAdvisor;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.messages.AssistantMessage;
-import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.model.ChatResponse;
@@ -42,7 +38,6 @@ import org.springframework.ai.chat.model.Generation;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
-import org.springframework.ai.model.tool.ToolExecutionResult;
 import org.springframework.ai.tool.ToolCallback;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
@@ -57,49 +52,26 @@ import reactor.util.context.ContextView;
  */
 final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
-    /** The reasons that providers give for a reply that a content filter or a refusal has stopped. */
-    private static final Pattern FILTERED =
-            Pattern.compile("(?i).*(filter|safety|recitation|prohibited|spii|blocklist|refusal|guardrail).*");
-
-    /** The reasons with which Spring AI's tool loop ends a turn itself. */
-    private static final Set<String> ENDED_BY_LOOP = Set.of(ToolExecutionResult.FINISH_REASON, "toolCallLimitExceeded");
-
     private final AdvisorSettings settings;
     private final ChatClientRequest original;
-    private final Map<String, @Nullable Object> parameters;
+    private final TurnParameters parameters;
     private final ObservationRegistry observations;
-    private final @Nullable String tenant;
+
     private final boolean enabled;
     private final Turn turn;
     private final TurnTools tools;
     private final @Nullable MemoryGuard guard;
     private final boolean hasToolLoop;
     private final boolean hasToolSearch;
-    private final boolean hasMemory;
+
     private volatile boolean firstRound = true;
     private volatile @Nullable String conversation;
 
     /** Whether the latest request offered tools, and all of them were ours. */
     private volatile boolean onlyOurTools;
 
-    /**
-     * The results that only repeat Claude's thinking. Chat memory would store each as a message, and so fill its window
-     * and lose the cached start of the conversation early. They are therefore held back until memory has run.
-     */
-    private volatile List<Generation> heldBack = List.of();
+    private volatile LatestReply latest = new LatestReply();
 
-    /** Whether the latest reply was an answer. A refusal, for one, comes as an empty reply and not an error. */
-    private volatile boolean answered;
-
-    /** Whether the latest reply called a tool, so that the turn is answered only if the caller gets to see that. */
-    private volatile boolean midway;
-
-    private volatile boolean filtered;
-
-    /** The latest reply's tool calls, which a stream may spread over several responses. */
-    private final List<ToolCall> calls = new CopyOnWriteArrayList<>();
-
-    /** A request that opts out has one too, since its history must still be made fit to send. */
     PromptAdvisor(
             AdvisorSettings settings,
             SkillAudience audience,
@@ -108,25 +80,19 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
             ObservationRegistry observations) {
         this.settings = settings;
         this.original = original;
-        this.parameters = new HashMap<>(original.context());
+        this.parameters = new TurnParameters(new HashMap<>(original.context()));
         this.observations = observations;
-        this.enabled = new TurnParameters(parameters).isEnabled();
-        this.tenant = audience.tenantId() != null ? audience.tenantId() : SkillAgent.tenantOf(audience.views());
+        this.enabled = parameters.isEnabled();
         this.hasToolLoop = chain.stream().anyMatch(ToolAdvisor.class::isInstance);
         this.hasToolSearch =
                 chain.stream().anyMatch(advisor -> advisor.getClass().getName().contains("ToolSearch"));
+        this.turn = settings.agent().turn(audience.tenantId(), audience.views(), parameters);
+        this.tools = new TurnTools(turn, settings.tied(), enabled);
         Advisor memory = chain.stream()
                 .filter(MemoryAdvisor.class::isInstance)
                 .findFirst()
                 .orElse(null);
-        this.hasMemory = memory != null;
-        this.guard = memory != null && (enabled || tenant != null)
-                ? new MemoryGuard(settings.agent(), tenant, memory)
-                : null;
-        this.turn = enabled
-                ? settings.agent().turn(tenant, audience.views())
-                : settings.agent().turnWithoutSkills();
-        this.tools = new TurnTools(turn, settings.tied(), tenant, enabled);
+        this.guard = memory == null ? null : new MemoryGuard(turn, memory);
     }
 
     /** Returns the advisors to add to the request's chain. */
@@ -138,7 +104,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     ChatClientRequest start() {
         joinConversation(original);
         turn.typed(requireNonNullElse(original.prompt().getUserMessage().getText(), ""));
-        if (!hasMemory) {
+        if (guard == null) {
             turn.withoutHistory();
         }
         ToolCallingChatOptions options =
@@ -149,11 +115,9 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
                         : TurnTools.of(options).stream()
                                 .map(TurnTools::describe)
                                 .toList());
-        TurnParameters given = new TurnParameters(parameters);
         if (enabled) {
-            given.loadInto(turn, TurnEvents::opener);
+            parameters.loadInto(turn, TurnEvents::opener);
         }
-        given.toolCalls().ifPresent(turn::toolCalls);
         // Tool search would index our tools, and so name those that are not granted. They join in each round instead.
         if (options == null || !hasToolLoop || hasToolSearch || !turn.canCallTools()) {
             return original;
@@ -166,30 +130,31 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
     /** Any advisor may set the conversation's id, so it is read again in each round. */
     private void joinConversation(ChatClientRequest request) {
-        String id = Objects.toString(request.context().get(ChatMemory.CONVERSATION_ID), "");
-        if (enabled && !id.isBlank()) {
+        String id = conversationId(request);
+        if (id != null) {
             conversation = id;
             turn.conversation(id);
         }
-        turn.listener(
-                new TurnEvents(settings.registry(), settings.events(), observations, tenant, id.isBlank() ? null : id));
+        turn.listener(new TurnEvents(settings.registry(), settings.events(), observations, turn.tenant(), id));
+    }
+
+    static @Nullable String conversationId(ChatClientRequest request) {
+        String id = Objects.toString(request.context().get(ChatMemory.CONVERSATION_ID), "");
+        return id.isBlank() ? null : id;
     }
 
     /** Completes a response on its way to the caller. */
     ChatClientResponse finish(ChatClientResponse response) {
         ChatResponse reply = response.chatResponse();
         if (reply != null) {
-            filtered = filtered || finishReasons(reply).anyMatch(FILTERED.asMatchPredicate());
-            if (reply.hasToolCalls() || finishReasons(reply).anyMatch(ENDED_BY_LOOP::contains)) {
-                midway = false;
-            }
+            latest.toCaller(reply);
         }
-        ChatClientResponse whole = reply == null || heldBack.isEmpty()
+        ChatClientResponse whole = reply == null || latest.echoes.isEmpty()
                 ? response
                 : withResults(
                         response,
                         reply,
-                        Stream.concat(reply.getResults().stream(), heldBack.stream())
+                        Stream.concat(reply.getResults().stream(), latest.echoes.stream())
                                 .toList());
         return enabled
                 ? whole.mutate().context(TurnParameters.USAGE, turn.usage()).build()
@@ -198,7 +163,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
     /** Keeps the loaded skills for later turns, now that the request has ended without an error. */
     void commit() {
-        if (answered && !midway && !filtered) {
+        if (latest.isAnswer()) {
             turn.commit();
         }
     }
@@ -214,7 +179,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         }
         ChatResponse reply = response.chatResponse();
         List<Generation> echoes = enabled && reply != null ? ClaudeThinking.echoes(reply) : List.of();
-        heldBack = reply != null && !reply.hasToolCalls() ? echoes : List.of();
+        latest.echoes = reply != null && !reply.hasToolCalls() ? echoes : List.of();
         return reply == null || echoes.isEmpty()
                 ? response
                 : withResults(response, reply, reply.getResults().subList(0, 1));
@@ -252,21 +217,18 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         }
     }
 
+    /** Looks at a response from the model, and marks it for the memory and for a pause. */
     private ChatClientResponse received(ChatClientResponse response) {
         ChatResponse reply = response.chatResponse();
         if (reply == null) {
             return response;
         }
+        latest.fromModel(reply);
         tools.expectCalls(reply, settings.resolvableTools());
-        answered = answered
-                || !reply.getResults().stream().map(Generation::getOutput).allMatch(ChatMessages::isEmpty);
-        midway = midway || reply.hasToolCalls();
-        filtered = filtered || finishReasons(reply).anyMatch(FILTERED.asMatchPredicate());
         Map<String, Object> marks = new HashMap<>(guard == null ? Map.of() : guard.mark());
-        reply.getResults().forEach(result -> calls.addAll(result.getOutput().getToolCalls()));
         if (MessageParts.PRESENT && enabled && turn.canCallTools() && reply.hasToolCalls()) {
             marks.putAll(
-                    OpenTurn.of(turn, settings, tenant, conversation, calls).asMetadata());
+                    PausedTurn.of(turn, settings, conversation, latest.calls).asMetadata());
         }
         return marks.isEmpty()
                 ? response
@@ -279,15 +241,8 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     }
 
     private static Generation marked(Generation result, Map<String, Object> marks) {
-        AssistantMessage copy = (AssistantMessage)
-                new Prompt(result.getOutput()).copy().getInstructions().get(0);
-        copy.getMetadata().putAll(marks);
-        return new Generation(copy, result.getMetadata());
-    }
-
-    private static Stream<String> finishReasons(ChatResponse reply) {
-        return reply.getResults().stream()
-                .map(result -> requireNonNullElse(result.getMetadata().getFinishReason(), ""));
+        return new Generation(
+                (AssistantMessage) ChatMessages.withMetadata(result.getOutput(), marks), result.getMetadata());
     }
 
     /** Returns the request to send in this round, with the turn's text and the tools that it offers now. */
@@ -299,15 +254,14 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
             firstRound = false;
             begin(request);
         }
-        answered = false;
-        midway = false;
-        filtered = false;
-        calls.clear();
+        latest = new LatestReply();
         ChatOptions options = request.prompt().getOptions();
         ProviderRules provider = new ProviderRules(options);
-        List<Message> history = request.prompt().getInstructions();
+        List<Message> history = guard == null
+                ? request.prompt().getInstructions()
+                : guard.ownMessages(request.prompt().getInstructions());
         ChatMessages messages =
-                new ChatMessages(provider.isAnthropic() ? ClaudeThinking.withoutSilences(history) : history);
+                new ChatMessages(provider.isAnthropic() ? ClaudeThinking.withoutEmptyReplies(history) : history);
         Turn.Round round = turn.prepare(messages.plain());
         if (options instanceof ToolCallingChatOptions calling && hasToolLoop) {
             List<ToolCallback> held = TurnTools.of(calling);
@@ -330,13 +284,11 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     /** Settles what depends on the history and the options, as every other advisor has left them. */
     private void begin(ChatClientRequest request) {
         List<Message> history = request.prompt().getInstructions();
-        if (guard != null) {
-            guard.check(history);
-        }
+
         // The results of a confirmed reply arrive in a request of their own.
         if (enabled && history.size() > 1 && history.get(history.size() - 1) instanceof ToolResponseMessage) {
-            OpenTurn.in(history.get(history.size() - 2))
-                    .filter(open -> Objects.equals(open.tenant(), tenant))
+            PausedTurn.in(history.get(history.size() - 2))
+                    .filter(open -> Objects.equals(open.tenant(), turn.tenant()))
                     .ifPresent(open -> turn.resume(open.inForce()));
         }
         if (turn.canCallTools()) {
@@ -356,7 +308,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         // With tools of its own, or by asking for ours, the application says that its model takes them.
         Optional<NoTools> reason = new ProviderRules(options).noTools(request.context());
         boolean takesTools = !TurnTools.withoutOurs(TurnTools.of(options)).isEmpty()
-                || new TurnParameters(parameters).toolCalls().isPresent();
+                || parameters.toolCalls().isPresent();
         return reason.filter(found -> found == NoTools.TOOL_CHOICE || !takesTools);
     }
 
@@ -375,14 +327,14 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     }
 
     @SuppressWarnings("NullAway") // The record's accessor allows null values, but its constructor is not annotated to.
-    private static ChatClientRequest withPrompt(ChatClientRequest request, Prompt prompt) {
+    static ChatClientRequest withPrompt(ChatClientRequest request, Prompt prompt) {
         return new ChatClientRequest(prompt, request.context());
     }
 
     /** Ignoring a late change would silently serve the wrong skills. */
     private void requireUnchanged(ChatClientRequest request, String parameter) {
         Object now = request.context().get(parameter);
-        if (enabled && now != null && !now.equals(parameters.get(parameter))) {
+        if (enabled && now != null && !now.equals(parameters.values().get(parameter))) {
             throw new IllegalStateException("An advisor set " + parameter + " after the skills were chosen. Set it on"
                     + " the request, in a SkillAudienceResolver, or in an advisor ordered before SkillsAdvisor.ORDER.");
         }

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
@@ -29,6 +30,7 @@ import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.model.tool.ToolCallingManager;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.core.Ordered;
+import org.springframework.util.function.SingletonSupplier;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -78,10 +80,21 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             + " be empty: pass the advisor parameter SkillsAdvisor.TENANT. For a request that has no tenant, have the"
             + " SkillAudienceResolver return SkillAudience.shared().";
 
-    final AdvisorSettings settings;
+    final Supplier<AdvisorSettings> settings;
+    private final int order;
 
-    private SkillsAdvisor(AdvisorSettings settings) {
+    private SkillsAdvisor(Supplier<AdvisorSettings> settings, int order) {
         this.settings = settings;
+        this.order = order;
+    }
+
+    /**
+     * Returns what stands for the bean in every injected builder. It looks the bean up at the first request, because a tool
+     * that the bean holds may itself inject a builder. It comes later than an advisor added by hand, and so yields to it.
+     */
+    static SkillsAdvisor lazy(Supplier<SkillsAdvisor> bean) {
+        Supplier<AdvisorSettings> lookUp = () -> bean.get().settings.get();
+        return new SkillsAdvisor(SingletonSupplier.of(lookUp), ORDER + 1);
     }
 
     /**
@@ -99,7 +112,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
      * defaultAdvisors(SkillsAdvisor.within(view))}. On an injected builder, {@code VIEW} does the same.
      */
     public static Consumer<ChatClient.AdvisorSpec> within(SkillView view) {
-        return spec -> spec.param(KeptViews.newKey(), view);
+        return spec -> spec.param(DefaultViewProxy.newKey(), view);
     }
 
     /**
@@ -107,12 +120,12 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
      * a turn call the built-in tools 200 times. The starter does this to the manager that Spring Boot makes.
      */
     public ToolCallingManager toolCallingManager(ToolCallingManager delegate) {
-        return ToolManager.around(delegate, () -> settings, true);
+        return ToolManagerProxy.around(delegate, settings, true);
     }
 
     /** Returns the agent that serves this advisor's requests. */
     public SkillAgent agent() {
-        return settings.agent();
+        return settings.get().agent();
     }
 
     /** Starts an advisor that needs no Spring context. */
@@ -122,22 +135,15 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
     @Override
     public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
-        return call(this, request, chain);
-    }
-
-    /** Serves a call. The advisor that stands in the chain is {@code self}: this one, or a {@link DefaultAdvisor}. */
-    ChatClientResponse call(CallAdvisor self, ChatClientRequest request, CallAdvisorChain chain) {
-        if (isServed(chain.getCallAdvisors()) || isSpringAisOwnCall()) {
+        List<CallAdvisor> advisors = chain.getCallAdvisors();
+        if (isServed(advisors) || isSpringAisOwnCall()) {
             return chain.nextCall(request);
         }
-        try (PromptAdvisor stage = new PromptAdvisor(
-                settings,
-                audience(request, chain.getCallAdvisors()),
-                request,
-                chain.getCallAdvisors(),
-                chain.getObservationRegistry())) {
+        SkillAudience audience = audience(request, advisors);
+        try (PromptAdvisor stage =
+                new PromptAdvisor(settings.get(), audience, request, advisors, chain.getObservationRegistry())) {
             ChatClientResponse response =
-                    stage.finish(insert(stage, chain.copy(self)).nextCall(stage.start()));
+                    stage.finish(insert(stage, chain.copy(this)).nextCall(stage.start()));
             stage.commit();
             return response;
         }
@@ -145,26 +151,27 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
     @Override
     public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
-        return stream(this, request, chain);
-    }
-
-    Flux<ChatClientResponse> stream(StreamAdvisor self, ChatClientRequest request, StreamAdvisorChain chain) {
+        List<StreamAdvisor> advisors = chain.getStreamAdvisors();
+        if (isServed(advisors)) {
+            return chain.nextStream(request);
+        }
         return Flux.deferContextual(context -> {
-            if (isServed(chain.getStreamAdvisors())) {
-                return chain.nextStream(request);
-            }
             // The resolver needs the subscriber's thread, so it runs before the work may move to another.
-            SkillAudience audience = audience(request, chain.getStreamAdvisors());
+            SkillAudience audience = audience(request, advisors);
             return PromptAdvisor.mayBlock(Flux.using(
                     () -> new PromptAdvisor(
-                            settings, audience, request, chain.getStreamAdvisors(), chain.getObservationRegistry()),
-                    stage -> insert(stage, chain.copy(self))
+                            settings.get(), audience, request, advisors, chain.getObservationRegistry()),
+                    stage -> insert(stage, chain.copy(this))
                             .nextStream(PromptAdvisor.inTrace(context, stage::start))
                             .map(stage::finish)
-                            .concatWith(Flux.defer(
-                                    () -> PromptAdvisor.mayBlock(Mono.<ChatClientResponse>fromRunnable(stage::commit)
-                                            .flux())))));
+                            .concatWith(commit(stage))));
         });
+    }
+
+    /** Commits on the thread that ends the stream, unless that is an event loop. */
+    private static Flux<ChatClientResponse> commit(PromptAdvisor stage) {
+        return Flux.defer(() -> PromptAdvisor.mayBlock(
+                Mono.<ChatClientResponse>fromRunnable(stage::commit).flux()));
     }
 
     /** Returns whether an earlier {@code SkillsAdvisor} in the chain has taken the request. */
@@ -219,7 +226,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
     }
 
     private SkillAudience resolved(ChatClientRequest request) {
-        SkillAudienceResolver resolver = settings.resolver();
+        SkillAudienceResolver resolver = settings.get().resolver();
         SkillAudience resolved = resolver == null ? SkillAudience.shared() : resolver.resolve(request);
         if (resolved == null) {
             throw new IllegalStateException("The SkillAudienceResolver returned null. " + NO_AUDIENCE_FIX);
@@ -234,7 +241,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
     @Override
     public int getOrder() {
-        return ORDER;
+        return order;
     }
 
     /** Collects an advisor's settings, on one thread. A bad value throws {@link IllegalArgumentException}. */
@@ -290,7 +297,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
         /** Makes the advisor. It fails if two different tools have one name. */
         public SkillsAdvisor build() {
-            return new SkillsAdvisor(new AdvisorSettings(
+            AdvisorSettings settings = new AdvisorSettings(
                     registry,
                     agent.build(),
                     resolver,
@@ -298,7 +305,8 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
                     events,
                     resolvableTools,
                     observations,
-                    ConcurrentHashMap.newKeySet()));
+                    ConcurrentHashMap.newKeySet());
+            return new SkillsAdvisor(() -> settings, ORDER);
         }
     }
 }

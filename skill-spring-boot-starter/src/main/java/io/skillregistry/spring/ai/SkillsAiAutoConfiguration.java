@@ -76,7 +76,7 @@ public final class SkillsAiAutoConfiguration {
     @Bean
     @ConditionalOnFlag(name = "skills.ai.enabled", matchIfMissing = true)
     ChatClientBuilderCustomizer skillsChatClientCustomizer(ObjectProvider<SkillsAdvisor> advisor) {
-        return builder -> builder.defaultAdvisors(new DefaultAdvisor(advisor));
+        return builder -> builder.defaultAdvisors(SkillsAdvisor.lazy(advisor::getObject));
     }
 
     @Bean
@@ -90,10 +90,10 @@ public final class SkillsAiAutoConfiguration {
                     boolean chosen = Binder.get(environment)
                             .bind("spring.ai.tools.limits", Bindable.mapOf(String.class, Object.class))
                             .isBound();
-                    return ToolManager.around(manager, () -> advisor.getObject().settings, !chosen);
+                    return ToolManagerProxy.around(manager, SkillsAdvisor.lazy(advisor::getObject).settings, !chosen);
                 }
                 return bean instanceof DefaultChatClientBuilder
-                        ? KeptViews.around(bean, ChatClient.Builder.class)
+                        ? DefaultViewProxy.around(bean, ChatClient.Builder.class)
                         : bean;
             }
         };
@@ -109,14 +109,15 @@ public final class SkillsAiAutoConfiguration {
                         hints.proxies().registerJdkProxy(type);
                         hints.reflection().registerType(type, MemberCategory.INVOKE_PUBLIC_METHODS);
                     });
-            new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), OpenTurn.class);
+            new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), PausedTurn.class);
             String types = """
                     chat.messages.UserMessage chat.messages.UserMessage$Builder chat.messages.AssistantMessage \
                     chat.messages.AssistantMessage$Builder chat.messages.ToolResponseMessage \
                     chat.messages.ToolResponseMessage$Builder chat.messages.part.TextPart chat.messages.part.ReasoningPart \
                     chat.messages.part.ToolResultPart chat.messages.part.OpaquePayload tool.metadata.ToolMetadata \
                     tool.metadata.DefaultToolMetadata openai.OpenAiChatOptions openai.responses.OpenAiResponsesChatOptions \
-                    google.genai.GoogleGenAiChatOptions ollama.api.OllamaChatOptions ollama.api.OllamaChatOptions$Builder""";
+                    google.genai.GoogleGenAiChatOptions ollama.api.OllamaChatOptions ollama.api.OllamaChatOptions$Builder \
+                    chat.client.advisor.MessageChatMemoryAdvisor""";
             for (String type : StringUtils.tokenizeToStringArray(types, " ")) {
                 hints.reflection()
                         .registerTypeIfPresent(

@@ -46,7 +46,7 @@ final class TurnTools {
     private final AtomicInteger calls = new AtomicInteger();
     private final Turn turn;
     private final List<SkillTools> tied;
-    private final @Nullable String tenant;
+
     private final boolean enabled;
     private final Set<String> registered = ConcurrentHashMap.newKeySet();
     private volatile int ourCount;
@@ -54,10 +54,10 @@ final class TurnTools {
     /** The names of the tools that the latest reply calls and that do not exist, in the order of the calls. */
     private final Queue<String> missing = new ConcurrentLinkedQueue<>();
 
-    TurnTools(Turn turn, List<SkillTools> tied, @Nullable String tenant, boolean enabled) {
+    TurnTools(Turn turn, List<SkillTools> tied, boolean enabled) {
         this.turn = turn;
         this.tied = tied;
-        this.tenant = tenant;
+
         this.enabled = enabled;
     }
 
@@ -239,7 +239,7 @@ final class TurnTools {
             }
             Map<String, Object> context = new HashMap<>(given == null ? Map.of() : given.getContext());
             context.put(SkillTools.SKILL, grant.skill());
-            context.compute(SkillsAdvisor.TENANT, (key, old) -> tenant);
+            context.compute(SkillsAdvisor.TENANT, (key, old) -> turn.tenant());
             return requireNonNullElse(grant.tool().call(input, new ToolContext(context)), "");
         }
 

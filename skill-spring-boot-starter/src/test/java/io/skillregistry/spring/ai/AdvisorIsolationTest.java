@@ -9,16 +9,22 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
+import org.springframework.ai.chat.client.advisor.api.AdvisorChain;
+import org.springframework.ai.chat.client.advisor.api.BaseAdvisor;
+import org.springframework.ai.chat.client.advisor.api.BaseChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.memory.MessageWindowChatMemory;
 import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.ai.chat.model.ChatResponse;
@@ -41,8 +47,65 @@ class AdvisorIsolationTest extends AgentFixture {
             SkillsAdvisor restarted = SkillsAdvisor.builder(registry).build();
             assertThatThrownBy(() -> send(as("globex", "Hello").advisors(restarted)))
                     .hasStackTraceContaining("another tenant");
+            assertThatThrownBy(() -> send(in("1").user("Hello").advisors(restarted)))
+                    .hasStackTraceContaining("another tenant");
             assertThat(model.sent).hasSize(1);
+            assertThat(memory.get("1"))
+                    .extracting(Message::getText)
+                    .containsExactly("ACME-SECRET", ScriptedModel.ANSWER);
             assertThat(send(as("acme", "Go on").advisors(restarted)).body()).contains("ACME-SECRET");
+        });
+    }
+
+    @Test
+    void aMessageThatGotNoReplyShowsItsOwnerToo() {
+        run(() -> {
+            model.calls("launch_rocket", Map.of());
+            assertThatThrownBy(() -> send(as("acme", "ACME-SECRET"))).hasStackTraceContaining("launch_rocket");
+
+            assertThatThrownBy(() -> send(as("globex", "Hello")
+                            .advisors(SkillsAdvisor.builder(registry).build())))
+                    .hasStackTraceContaining("another tenant");
+        });
+    }
+
+    /** Like Spring AI's session memory, it holds no {@code ChatMemory} that could be read first. */
+    private record OtherMemory(BaseAdvisor inner) implements BaseChatMemoryAdvisor {
+        @Override
+        public ChatClientRequest before(ChatClientRequest request, AdvisorChain chain) {
+            return inner.before(request, chain);
+        }
+
+        @Override
+        public ChatClientResponse after(ChatClientResponse response, AdvisorChain chain) {
+            return inner.after(response, chain);
+        }
+
+        @Override
+        public int getOrder() {
+            return inner.getOrder();
+        }
+    }
+
+    @Test
+    void aRefusedMessageThatAnotherKindOfMemoryHasStoredNeverReachesTheOwnersModel() {
+        run(() -> {
+            BiConsumer<String, String> onANewReplica = (tenant, text) -> client.prompt(text)
+                    .advisors(
+                            SkillsAdvisor.builder(registry).build(),
+                            new OtherMemory(
+                                    MessageChatMemoryAdvisor.builder(memory).build()))
+                    .advisors(a -> a.param(SkillsAdvisor.TENANT, tenant).param(ChatMemory.CONVERSATION_ID, "1"))
+                    .call()
+                    .content();
+            onANewReplica.accept("acme", "ACME-SECRET");
+
+            assertThatThrownBy(() -> onANewReplica.accept("globex", "INTRUDER"))
+                    .hasStackTraceContaining("another tenant");
+            onANewReplica.accept("acme", "Go on");
+
+            assertThat(model.sent).hasSize(2);
+            assertThat(model.last().body()).contains("ACME-SECRET").doesNotContain("INTRUDER", SkillsAdvisor.TENANT);
         });
     }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.langchain4j.agent.tool.Tool;
 import dev.langchain4j.data.message.AiMessage;
+import dev.langchain4j.data.message.ChatMessageDeserializer;
+import dev.langchain4j.data.message.ChatMessageSerializer;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.guardrail.OutputGuardrail;
 import dev.langchain4j.guardrail.OutputGuardrailRequest;
@@ -37,7 +39,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -46,6 +50,7 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import reactor.adapter.JdkFlowAdapter;
+import reactor.core.publisher.Flux;
 
 /** What is particular to LangChain4j. Its conversations are in {@link EveryProviderTest}. */
 class LangChain4jTest extends ChatFixture {
@@ -323,6 +328,44 @@ class LangChain4jTest extends ChatFixture {
         assertThat(model.last().body()).doesNotContain("PRIVATE");
         one.chat("Go on");
         assertThat(model.last().body()).contains("COMMIT-STEPS [PRIVATE]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theStoredHistoryShowsItsOwnerToAReplicaThatHasNoRecord(boolean async) {
+        MessageWindowChatMemory memory = MessageWindowChatMemory.withMaxMessages(9);
+        AtomicReference<String> tenant = new AtomicReference<>("acme");
+        Supplier<Consumer<String>> replica = () -> {
+            Simple service = simple(SkillsAiServices.builder(registry)
+                            .tenant(call -> tenant.get())
+                            .build())
+                    .systemMessageProvider(id -> "You work for " + tenant.get())
+                    .chatMemoryProvider(id -> memory)
+                    .build();
+            return async ? text -> service.later(text).join() : service::chat;
+        };
+        replica.get().accept("ACME-SECRET");
+        String stored = ChatMessageSerializer.messagesToJson(memory.messages());
+        memory.set(ChatMessageDeserializer.messagesFromJson(stored));
+        Consumer<String> other = replica.get();
+
+        tenant.set("globex");
+        assertThatThrownBy(() -> other.accept("INTRUDER")).hasStackTraceContaining("another tenant");
+
+        assertThat(memory.messages()).hasSize(3).asString().doesNotContain("INTRUDER", "globex");
+        tenant.set("acme");
+        other.accept("Go on");
+        assertThat(model.last().body()).contains("ACME-SECRET").doesNotContain(SkillsAiServices.TENANT);
+    }
+
+    @Test
+    void aPublisherWithNoMemoryMayBeSubscribedToAgain() {
+        Flux<String> answer = JdkFlowAdapter.flowPublisherToFlux(
+                simple(SkillsAiServices.builder(registry).build()).build().publish("/pdf"));
+
+        answer.repeat(1).blockLast(Duration.ofSeconds(30));
+
+        assertThat(model.sent).extracting(sent -> sent.count("PDF-STEPS")).containsExactly(1, 1);
     }
 
     @Test

@@ -14,6 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -39,12 +41,15 @@ class StagedChatTest extends ChatFixture {
         }
         repository.release("pdf", 1);
         repository.stage("pdf", 2, Stage.percent(100));
+        List<String> observed = new CopyOnWriteArrayList<>();
+        ObservationRegistry observations = ObservationRegistry.create();
+        observations.observationConfig().observationHandler(context -> true).observationFilter(context -> {
+            Optional.ofNullable(context.getHighCardinalityKeyValue("skills.version"))
+                    .ifPresent(version -> observed.add(context.getName() + " " + version.getValue()));
+            return context;
+        });
         Chat chat = new Chat(
-                new Chat.Way(provider, false, true),
-                model.url(),
-                registry,
-                Placement.FIRST_MESSAGE,
-                ObservationRegistry.NOOP);
+                new Chat.Way(provider, false, true), model.url(), registry, Placement.FIRST_MESSAGE, observations);
         model.calls("Skill", Map.of("skill", "pdf"))
                 .calls("ReadSkillFile", Map.of("skill", "pdf", "path", "notes.md"))
                 .calls("submit", Map.of("form", "a"));
@@ -56,6 +61,7 @@ class StagedChatTest extends ChatFixture {
                 .doesNotContain("RELEASED");
         assertThat(usage.skills()).extracting(SkillUsage.Use::version).containsExactly("2");
         assertThat(chat.events).extracting(event -> event.getSkill().version()).containsExactly("2");
+        assertThat(observed).containsExactly("skills.load 2", "skills.read 2");
         assertThat(chat.submitted).hasSize(1);
 
         repository.reject("pdf", 2, "Worse");

@@ -30,19 +30,19 @@ import org.springframework.ai.tool.ToolCallback;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Stands in front of a {@link ToolCallingManager}. It is a proxy, because Spring AI 2.1 added a method to that interface.
+ * Wraps a {@link ToolCallingManager}. It is a proxy, because Spring AI 2.1 added a method to that interface.
  *
  * <p>When the application resumes a reply that waited for confirmation, the prompt lacks our tools, so they are added for
  * a new {@link Turn}. And a skill may need more commands than Spring AI's default limit of 40 calls, so the calls that
  * {@link TurnTools#MAX_CALLS} bounds are kept out of that count.
  */
-final class ToolManager implements InvocationHandler {
+final class ToolManagerProxy implements InvocationHandler {
 
     private final ToolCallingManager delegate;
     private final Supplier<AdvisorSettings> settings;
     private final boolean ownLimit;
 
-    private ToolManager(ToolCallingManager delegate, Supplier<AdvisorSettings> settings, boolean ownLimit) {
+    private ToolManagerProxy(ToolCallingManager delegate, Supplier<AdvisorSettings> settings, boolean ownLimit) {
         this.delegate = delegate;
         this.settings = settings;
         this.ownLimit = ownLimit;
@@ -53,7 +53,7 @@ final class ToolManager implements InvocationHandler {
         return (ToolCallingManager) Proxy.newProxyInstance(
                 ToolCallingManager.class.getClassLoader(),
                 new Class<?>[] {ToolCallingManager.class},
-                new ToolManager(delegate, settings, ownLimit));
+                new ToolManagerProxy(delegate, settings, ownLimit));
     }
 
     @Override
@@ -79,7 +79,7 @@ final class ToolManager implements InvocationHandler {
                         .map(Generation::getOutput)
                         .filter(AssistantMessage::hasToolCalls)
                         .findFirst()
-                        .flatMap(reply -> OpenTurn.in(reply)
+                        .flatMap(reply -> PausedTurn.in(reply)
                                 .filter(open -> !open.tools().isEmpty())
                                 .map(open -> resume(open, reply, prompt, given, execute)))
                         .orElseGet(() -> execute.apply(prompt));
@@ -118,7 +118,7 @@ final class ToolManager implements InvocationHandler {
     }
 
     private ToolExecutionResult resume(
-            OpenTurn open,
+            PausedTurn open,
             AssistantMessage reply,
             Prompt prompt,
             List<ToolCallback> given,
@@ -146,7 +146,7 @@ final class ToolManager implements InvocationHandler {
                             open.tenant(),
                             open.conversation()))
                     .resume(open.inForce());
-            TurnTools tools = new TurnTools(turn, advisor.tied(), open.tenant(), true);
+            TurnTools tools = new TurnTools(turn, advisor.tied(), true);
             ToolCallingChatOptions options = prompt.getOptions() instanceof ToolCallingChatOptions calling
                     ? calling
                     : ToolCallingChatOptions.builder().build();
@@ -158,7 +158,7 @@ final class ToolManager implements InvocationHandler {
             turn.commit();
             // The request that follows may have no conversation id, and then learns from the reply what it loaded.
             reply.getMetadata()
-                    .putAll(OpenTurn.of(turn, advisor, open.tenant(), open.conversation(), reply.getToolCalls())
+                    .putAll(PausedTurn.of(turn, advisor, open.conversation(), reply.getToolCalls())
                             .asMetadata());
             return result;
         }

@@ -24,7 +24,7 @@ import tools.jackson.databind.json.JsonMapper;
  * @param tools the tools of the reply that are ours
  * @param tied those of them that are tied to skills
  */
-record OpenTurn(
+record PausedTurn(
         @Nullable String tenant,
         @Nullable String conversation,
         Map<String, Trigger> inForce,
@@ -34,12 +34,8 @@ record OpenTurn(
 
     private static final String KEY = "skills.turn";
 
-    static OpenTurn of(
-            Turn turn,
-            AdvisorSettings settings,
-            @Nullable String tenant,
-            @Nullable String conversation,
-            List<ToolCall> calls) {
+    static PausedTurn of(Turn turn, AdvisorSettings settings, @Nullable String conversation, List<ToolCall> calls) {
+        // A view is code and cannot be stored, so only its verdict on the skills that the calls name is kept.
         String said = calls.toString().toLowerCase(Locale.ROOT);
         Map<String, Trigger> inForce = turn.inForce();
         Set<String> visible = new TreeSet<>(inForce.keySet());
@@ -48,8 +44,8 @@ record OpenTurn(
                 .forEach(skill -> visible.add(skill.fullName()));
         Set<String> ours =
                 calls.stream().map(ToolCall::name).filter(turn::handles).collect(toSet());
-        return new OpenTurn(
-                tenant,
+        return new PausedTurn(
+                turn.tenant(),
                 conversation,
                 inForce,
                 visible,
@@ -57,9 +53,9 @@ record OpenTurn(
                 ours.stream().filter(settings::isTied).collect(toSet()));
     }
 
-    static Optional<OpenTurn> in(Message reply) {
+    static Optional<PausedTurn> in(Message reply) {
         return reply instanceof AssistantMessage && reply.getMetadata().get(KEY) instanceof String json
-                ? Optional.of(JsonMapper.shared().readValue(json, OpenTurn.class))
+                ? Optional.of(JsonMapper.shared().readValue(json, PausedTurn.class))
                 : Optional.empty();
     }
 

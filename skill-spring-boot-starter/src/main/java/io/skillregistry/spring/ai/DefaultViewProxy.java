@@ -18,18 +18,18 @@ import org.springframework.util.ReflectionUtils;
  * parameter, so a request's view would replace it before any advisor could see it. This proxy gives each view of a
  * builder a second key of its own, which Spring AI then hands on to every request and every copy of the builder.
  */
-final class KeptViews implements InvocationHandler {
+final class DefaultViewProxy implements InvocationHandler {
 
     private static final AtomicLong KEYS = new AtomicLong();
 
     private final Object target;
 
-    private KeptViews(Object target) {
+    private DefaultViewProxy(Object target) {
         this.target = target;
     }
 
     static Object around(Object target, Class<?> type) {
-        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new KeptViews(target));
+        return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new DefaultViewProxy(target));
     }
 
     /** Returns a new key for a view, which sorts after the earlier ones. */
