@@ -22,8 +22,7 @@ enum Contender {
     AGENTSCOPE("AgentScope (lazy)", "getName", "getDescription"),
     ALIBABA("Spring AI Alibaba", "getName", "getDescription"),
     ADK("Google ADK", "name", "description"),
-    FLOOR("Floor: list, open, read 4 KiB, two threads", "name", "description"),
-    FLOOR_YAML("Floor plus SnakeYAML, two threads", "name", "description");
+    FLOOR("Only reading 4 KiB of each file and parsing it with SnakeYAML", "name", "description");
 
     /** What an application would keep after loading: the library's own object, and its skills. */
     record Loaded(Object owner, Collection<?> skills) {}
@@ -39,12 +38,10 @@ enum Contender {
     }
 
     boolean isPeer() {
-        return this != OURS && !isFloor();
+        return this != OURS && this != FLOOR;
     }
 
-    boolean isFloor() {
-        return this == FLOOR || this == FLOOR_YAML;
-    }
+
 
     /** Returns a peer's profile in peers/pom.xml. */
     String profile() {
@@ -86,8 +83,8 @@ enum Contender {
                         .newInstance(root);
                 yield new Loaded(source, ((Map<?, ?>) call(call(source, "listFrontmatters"), "blockingGet")).values());
             }
-            case FLOOR -> listed(Floors.read(root));
-            case FLOOR_YAML -> listed(Floors.parse(root));
+            
+            case FLOOR -> listed(Floors.parse(root));
         };
     }
 

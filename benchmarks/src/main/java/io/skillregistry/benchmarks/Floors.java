@@ -27,9 +27,7 @@ final class Floors {
 
     private Floors() {}
 
-    static List<Entry> read(Path root) throws Exception {
-        return onTwoThreads(root, new Reader(), new Reader());
-    }
+
 
     static List<Entry> parse(Path root) throws Exception {
         return onTwoThreads(root, new Parser(), new Parser());
@@ -40,11 +38,7 @@ final class Floors {
         return onTwoThreads(root, new Walker(), new Walker());
     }
 
-    /** Lists each skill's own folder, with a stat of SKILL.md alone. */
-    static List<Long> glance(Path root) throws Exception {
-        Job<Long> job = folder -> list(folder).size() + Files.size(folder.resolve("SKILL.md"));
-        return onTwoThreads(root, job, job);
-    }
+    
 
     static List<Path> list(Path folder) throws IOException {
         List<Path> entries = new ArrayList<>();
@@ -81,16 +75,7 @@ final class Floors {
         return results;
     }
 
-    private static final class Reader implements Job<Entry> {
-        private final byte[] buffer = new byte[4096];
 
-        @Override
-        public Entry on(Path folder) throws IOException {
-            try (InputStream in = Files.newInputStream(folder.resolve("SKILL.md"))) {
-                return new Entry(in.read(buffer) > 0 ? folder.getFileName().toString() : "", "");
-            }
-        }
-    }
 
     private static final class Parser implements Job<Entry> {
         private final byte[] buffer = new byte[4096];

@@ -27,8 +27,7 @@ final class Jvms {
 
     /** How long JMH warms up, and how many iterations of what length it then measures for each case. */
     enum Pace {
-        /** For a few hot methods. */
-        SHORT(2400, 5, 120),
+        
         /** For much code: on two busy cores the compiler takes six seconds over a load. */
         LONG(7000, 3, 500),
         /** For calls that wait on the disk, of which it takes thousands before their code is compiled. */
@@ -114,28 +113,12 @@ final class Jvms {
         return output.lines().toList();
     }
 
-    /** Returns the time of one load of each tree. */
-    List<Figure> warmLoad(Contender contender, Path smaller, Path larger) throws IOException {
-        return warmLoadOn(classpath(contender), contender, smaller, larger);
-    }
+    
 
-    List<Figure> warmLoadOn(String jars, Contender contender, Path smaller, Path larger) throws IOException {
-        String classpath = jars + harnessJars("jmh-core-", "jopt-simple-", "commons-math3-");
-        return jmhOn(
-                classpath,
-                "LoadBenchmark.load",
-                Pace.LONG,
-                2,
-                Map.of("contender", contender, "smaller", smaller, "larger", larger));
-    }
+
 
     /** Returns the time of one call in each of the first {@link Cases} of a benchmark, named as {@code Class.method}. */
     List<Figure> jmh(String benchmark, Pace pace, int cases, Map<String, ?> parameters) throws IOException {
-        return jmhOn(harness, benchmark, pace, cases, parameters);
-    }
-
-    private List<Figure> jmhOn(String classpath, String benchmark, Pace pace, int cases, Map<String, ?> parameters)
-            throws IOException {
         ChainedOptionsBuilder jmh = new OptionsBuilder()
                 .include(Pattern.quote("." + benchmark) + "$")
                 .mode(Mode.AverageTime)
@@ -150,8 +133,7 @@ final class Jvms {
                 .shouldFailOnError(true)
                 .output(log.toString());
         parameters.forEach((name, value) -> jmh.param(name, value.toString()));
-        // JMH has no option for a fork's classpath: it passes on this property.
-        System.setProperty("java.class.path", classpath);
+        
         try {
             List<Double> times = new Runner(jmh.build())
                     .runSingle().getAggregatedResult().getIterationResults().stream()
@@ -168,9 +150,7 @@ final class Jvms {
             return figures;
         } catch (RunnerException e) {
             throw new IllegalStateException(benchmark + " " + parameters + " failed:\n" + Files.readString(log), e);
-        } finally {
-            System.setProperty("java.class.path", harness);
-        }
+        } 
     }
 
     /** Returns one line of several probes' answers as a figure. */

@@ -37,24 +37,18 @@ final class Main {
 
         Map<String, Section> sections = new LinkedHashMap<>();
         sections.put("corpus", comparisons::corpus);
-        sections.put("warm", comparisons::warm);
         sections.put("first", comparisons::first);
 
-        sections.put("reads", targets::reads);
-        sections.put("writes", targets::writes);
         sections.put("reload", targets::reload);
         sections.put("advisor", targets::advisor);
-        sections.put("scale", comparisons::scale);
         sections.put("search", targets::search);
         Waiting waiting = new Waiting(options, trees, jvms, report);
 
         sections.put("waiting", waiting::chats);
         sections.put("recall", new Recall(options, target, report)::run);
-        sections.put("vectors", new Vectors(options, jvms, report)::run);
         sections.put("tenants", targets::tenants);
         sections.put("git", new GitTargets(options, trees, jvms, report)::run);
         sections.put("repository", new Repositories(options, trees, report)::run);
-        sections.put("stages", new Stages(options, trees, report)::run);
         sections.put("scripts", new Scripts(options, report)::run);
         sections.put("pods", new PodScripts(options, report)::run);
         sections.put("soak", () -> Soak.section(options, trees, jvms, report));

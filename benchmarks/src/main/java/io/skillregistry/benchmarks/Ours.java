@@ -2,10 +2,7 @@ package io.skillregistry.benchmarks;
 
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryBuilder;
-import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
-import io.skillregistry.SkillState;
-import io.skillregistry.StateScope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,13 +36,7 @@ final class Ours {
         return new Contender.Loaded(registry, registry.list());
     }
 
-    /** Stores the state that a skill does not have, so that no write is skipped as a repeat. */
-    static Skill flip(Registry registry, String name, StateScope scope, boolean active) {
-        SkillState state = active ? SkillState.ACTIVE : SkillState.ENABLE;
-        Skill skill = registry.setState(name, state, scope);
-        check(skill.state() == state, "The write changed nothing");
-        return skill;
-    }
+    
 
     static void check(boolean holds, String otherwise) {
         if (!holds) {

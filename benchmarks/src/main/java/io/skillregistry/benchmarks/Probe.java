@@ -18,13 +18,13 @@ final class Probe {
             case "load" -> load(folder, Contender.valueOf(args[2]));
             case "descriptions" -> descriptions(folder, Contender.valueOf(args[2]), Integer.parseInt(args[3]));
             case "soak" -> Soak.probe(folder, Integer.parseInt(args[2]));
-            case "tenant-heap" -> TenantBenchmark.probeAddedHeap(folder);
+            case "tenant-heap" -> Tenants.probeAddedHeap(folder);
             case "index" -> SearchBenchmark.probe(folder);
             case "first-chat" -> Waiting.firstChat(folder);
             case "swap" -> Waiting.swap(folder, Path.of(args[2]));
-            case "vectors" -> Vectors.probe(Integer.parseInt(args[2]));
+            
             case "tenants" ->
-                TenantBenchmark.probe(folder, args[2], Integer.parseInt(args[3]), SkillState.valueOf(args[4]));
+                Tenants.probe(folder, args[2], Integer.parseInt(args[3]), SkillState.valueOf(args[4]));
             default -> throw new IllegalArgumentException("No such probe: " + args[0]);
         }
         // A peer may leave threads running.

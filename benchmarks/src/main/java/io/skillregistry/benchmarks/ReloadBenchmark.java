@@ -16,9 +16,9 @@ import org.openjdk.jmh.annotations.TearDown;
 public class ReloadBenchmark extends Cases {
 
     static final int WALK = 0;
-    static final int GLANCE = 1;
-    static final int RELOAD = 2;
-    static final int RELOAD_AFTER_PROMPT = 3;
+    
+    static final int RELOAD = 1;
+    static final int RELOAD_AFTER_PROMPT = 2;
 
     @Param("")
     String tree;
@@ -47,17 +47,8 @@ public class ReloadBenchmark extends Cases {
 
     @Benchmark
     public Object reload() throws Exception {
-        return switch (current) {
-            case WALK -> Floors.walk(Path.of(tree));
-            case GLANCE -> Floors.glance(Path.of(tree));
-            default -> {
-                Registry registry = current == RELOAD ? plain : prompted;
-                registry.reload();
-                Ours.check(
-                        registry.get(name).orElseThrow().description().equals("Edit " + edits), "The edit was missed");
-                yield registry;
-            }
-        };
+        if (current == WALK) { return Floors.walk(Path.of(tree)); }
+Registry registry = current == RELOAD ? plain : prompted; registry.reload(); Ours.check(registry.get(name).orElseThrow().description().equals("Edit " + edits), "The edit was missed"); return registry;
     }
 
     @TearDown

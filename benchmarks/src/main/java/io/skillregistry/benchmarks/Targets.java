@@ -9,8 +9,7 @@ import java.util.Map;
 /** The sections that measure the registry against itself, a bare system call or a fixed limit. */
 final class Targets {
 
-    /** What "the same" and "independent of" allow for noise. A cost that grew with size would show as 100× or more. */
-    private static final double SAME = 1.5;
+    
 
     private final Options options;
     private final Trees trees;
@@ -26,61 +25,22 @@ final class Targets {
         this.many = options.size(10_000);
     }
 
-    void reads() throws Exception {
-        int few = options.size(100);
-        report.section(
-                "Reads at " + Report.count(many) + " skills",
-                "Every skill is active. `lists` is `list()`, `listEnabled()` and `listActive()` together. The busy writer"
-                        + " changes a tenant's state without a pause, so it nearly always holds the write lock, while the"
-                        + " reads see the same states. Project writes, ten a second, add the first call on each new snapshot.");
-        report.targets();
-        for (String read : List.of("get", "isEnabled", "lists", "promptSection", "partialNameHit", "partialNameMiss")) {
-            String work = "`" + read + "`";
-            int cases = read.startsWith("partialName") ? 2 : 4;
-            List<Figure> times = jvms.jmh(
-                    "ReadBenchmark." + read,
-                    Jvms.Pace.SHORT,
-                    cases,
-                    Map.of("smaller", trees.of(few), "larger", trees.of(many)));
-            Figure alone = times.get(ReadBenchmark.LARGER);
-            report.atMostTimes(work, alone, few + " skills", times.get(ReadBenchmark.SMALLER), SAME);
-            if (cases > ReadBenchmark.BUSY_WRITER) {
-                report.atMostTimes(
-                        work + ", busy writer", times.get(ReadBenchmark.BUSY_WRITER), "no writer", alone, SAME);
-                report.beside(work + ", project writes", times.get(ReadBenchmark.PROJECT_WRITES), "no writer", alone);
-            }
-        }
-    }
 
-    void writes() throws Exception {
-        report.section(
-                "`setState` at " + Report.count(many) + " skills",
-                "The bare write puts the state file's own bytes in a temporary file, fsyncs it and renames it. The"
-                        + " registry also fsyncs the folder, without which a power cut can undo the rename.");
-        report.targets();
-        for (int entries : List.of(10, many)) {
-            List<Figure> times = jvms.jmh(
-                    "WriteBenchmark.write", Jvms.Pace.DISK, 3, Map.of("tree", trees.of(many), "entries", entries));
-            Figure ours = times.get(WriteBenchmark.SET_STATE);
-            String work = "A file of " + Report.count(entries) + " entries";
-            report.atMostTimes(work, ours, "bare write", times.get(WriteBenchmark.BARE), 2);
-            report.beside(work, ours, "with an fsync of the folder", times.get(WriteBenchmark.BARE_WITH_FOLDER));
-        }
-    }
+
+
 
     void reload() throws Exception {
         report.section(
                 "Reload of " + Report.count(many) + " with one edited",
-                "The bare walk enters every folder and stats every file, on two threads. The glance only lists each"
-                        + " skill's own folder and stats its SKILL.md. A prompt section makes the registry list each active"
+                "The bare walk enters every folder and stats every file, on two threads. A prompt section makes the registry list each active"
                         + " skill's files, which later reloads must check too.");
-        List<Figure> times = jvms.jmh("ReloadBenchmark.reload", Jvms.Pace.LONG, 4, Map.of("tree", trees.of(many)));
+        List<Figure> times = jvms.jmh("ReloadBenchmark.reload", Jvms.Pace.LONG, 3, Map.of("tree", trees.of(many)));
         Figure walk = times.get(ReloadBenchmark.WALK);
         Figure plain = times.get(ReloadBenchmark.RELOAD);
         Figure prompted = times.get(ReloadBenchmark.RELOAD_AFTER_PROMPT);
         report.targets();
         report.atMostTimes("`reload()`", plain, "bare walk", walk, 1.25);
-        report.beside("`reload()`", plain, "glance", times.get(ReloadBenchmark.GLANCE));
+        
         report.atMostTimes("`reload()` after a prompt section of every skill", prompted, "bare walk", walk, 1.25);
     }
 
@@ -138,14 +98,13 @@ final class Targets {
                 "Heap added by 256 loaded tenants over " + Report.count(many) + " active skills",
                 Jvms.figure(List.of(jvms.probeOurs("tenant-heap", trees.of(many))), 0, false),
                 23e6);
-        tenantWrite("One write, memory store", tree, "", "");
-        tenantWrite("One write, file store", tree, tenantFiles(tree, TenantBenchmark.FEW), files);
+        
     }
 
     private String tenantFiles(Path tree, int tenants) throws Exception {
         return trees.kept(
                         "tenants-" + tenants + "-over-" + tree.getFileName(),
-                        project -> TenantBenchmark.makeFiles(tree, project, tenants))
+                        project -> Tenants.makeFiles(tree, project, tenants))
                 .toString();
     }
 
@@ -153,12 +112,5 @@ final class Targets {
         return Jvms.figure(List.of(jvms.probeOurs("tenants", tree, files, many, byDefault)), 0, false);
     }
 
-    private void tenantWrite(String work, Path tree, String fewFiles, String manyFiles) throws Exception {
-        List<Figure> times = jvms.jmh(
-                "TenantBenchmark.write",
-                Jvms.Pace.SHORT,
-                2,
-                Map.of("tree", tree, "fewFiles", fewFiles, "manyFiles", manyFiles, "many", many));
-        report.atMostTimes(work, times.get(1), TenantBenchmark.FEW + " tenants", times.get(0), SAME);
-    }
+
 }

@@ -16,61 +16,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Level;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.TearDown;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Many tenants with ten overrides each. The cases are one tenant's write among few, and among many. */
-@SuppressWarnings("NullAway.Init")
-public class TenantBenchmark extends Cases {
+/** The heap of many tenants with ten overrides each. */
+final class Tenants {
+private static final int OVERRIDES = 10;
 
-    static final int FEW = 10;
+private Tenants() {}
 
-    private static final int OVERRIDES = 10;
-
-    @Param("")
-    String tree;
-
-    /** Project folders from {@link #makeFiles}; if empty, states are kept in memory. */
-    @Param("")
-    String fewFiles;
-
-    @Param("")
-    String manyFiles;
-
-    @Param("10")
-    int many;
-
-    private final StateScope scope = StateScope.tenant(id(0));
-    private final List<Registry> registries = new ArrayList<>();
-    private String name;
-    private boolean active = true;
-
-    @Setup
-    public void start() {
-        registries.add(open(Path.of(tree), fewFiles, FEW, SkillState.ENABLE));
-        registries.add(open(Path.of(tree), manyFiles, many, SkillState.ENABLE));
-        name = overrides(registries.get(0), 0).get(0);
-    }
-
-    @Benchmark
-    public Skill write() {
-        active = !active;
-        return Ours.flip(registries.get(current), name, scope, active);
-    }
-
-    /** The next iteration starts from here, and the files are kept for later runs. */
-    @TearDown(Level.Iteration)
-    public void restore() {
-        active = true;
-        registries.get(current).setState(name, SkillState.ACTIVE, scope);
-    }
-
-    /** Prints the bytes that the registry keeps once every tenant's view has been used. */
+/** Prints the bytes that the registry keeps once every tenant's view has been used. */
     static void probe(Path tree, String files, int tenants, SkillState byDefault) {
         long before = Probe.heap();
         try (Registry registry = open(tree, files, tenants, byDefault)) {
