@@ -2,10 +2,10 @@ package io.skillregistry.internal.content;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
@@ -15,7 +15,6 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A path on a file system. */
@@ -68,38 +67,18 @@ public record DiskNode(Path file) implements Node {
         return new DiskNode(file.resolve(((DiskNode) entry).file.getFileName()));
     }
 
-    /**
-     * Uses {@code File.list} where it can, because that takes half the system calls of a directory stream. It gives
-     * strings, which lose a name that the locale cannot spell, so it serves only for ASCII names.
-     */
-    @Override
+        @Override
     public List<Node> entries() throws IOException {
-        String[] names = file.getFileSystem().equals(FileSystems.getDefault()) && isAscii(file.toString())
-                ? file.toFile().list()
-                : null;
-        List<Node> entries = new ArrayList<>();
-        for (int i = 0; names != null && i < names.length && isAscii(names[i]); i++) {
-            entries.add(child(names[i]));
-        }
-        if (names != null && entries.size() == names.length) {
+        try (DirectoryStream<Path> stream = Files.newDirectoryStream(file)) {
+            List<Node> entries = new ArrayList<>();
+            for (Path entry : stream) { entries.add(new DiskNode(entry)); }
             return entries;
-        }
-        try (Stream<Path> stream = Files.list(file)) {
-            return stream.<Node>map(DiskNode::new).toList();
-        } catch (UncheckedIOException e) {
-            throw new IOException(e.getMessage(), e);
+        } catch (DirectoryIteratorException e) {
+            throw e.getCause();
         }
     }
 
-    /** A question mark counts as not ASCII, because it may stand for a character that was lost. */
-    private static boolean isAscii(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) > '~' || text.charAt(i) == '?') {
-                return false;
-            }
-        }
-        return true;
-    }
+    
 
     @Override
     public Attributes attributes() throws IOException {

@@ -38,7 +38,7 @@ public record DecodedText(String text, int malformedLine) {
 
     /**
      * Returns the text of the first lines of a file that is all valid UTF-8 and plainly visible; for any other file, nothing. To check the
-     * rest it decodes only what is not ASCII, because decoding every body would slow a load by half.
+     * rest it decodes only what is not ASCII, because decoding every body slows a first load by about an eighth.
      */
     public static Optional<String> firstLines(byte[] bytes, int length) {
         ByteBuffer words = ByteBuffer.wrap(bytes);
