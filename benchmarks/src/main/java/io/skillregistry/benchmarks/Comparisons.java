@@ -17,11 +17,9 @@ import java.util.function.Predicate;
 /** The sections on loading. They share the corpus scores and the figures from fresh JVMs. */
 final class Comparisons {
 
-    
-
     private static final int FRESH_JVMS = 5;
 
-private record Key(Contender contender, int size) {}
+    private record Key(Contender contender, int size) {}
 
     private record Fresh(Figure time, Figure heap) {}
 
@@ -71,12 +69,6 @@ private record Key(Contender contender, int size) {}
         }
     }
 
-
-
-
-
-
-
     void first() throws Exception {
         int few = options.size(100);
         int many = options.size(10_000);
@@ -123,8 +115,6 @@ private record Key(Contender contender, int size) {}
                 14e6);
     }
 
-
-
     /** Prints the registry beside the fastest of its rivals. */
     private void race(String work, Function<Contender, Figure> time, Predicate<Contender> rival, double least) {
         Figure ours = time.apply(Contender.OURS);
@@ -140,7 +130,8 @@ private record Key(Contender contender, int size) {}
         Map<Contender, List<List<String>>> answers = new EnumMap<>(Contender.class);
         for (int round = 0; round < (options.small() ? 1 : FRESH_JVMS * options.effort()); round++) {
             for (Contender contender : contenders) {
-                answers.computeIfAbsent(contender, key -> new ArrayList<>()).add(jvms.probe(contender, "load", trees.of(size), contender));
+                answers.computeIfAbsent(contender, key -> new ArrayList<>())
+                        .add(jvms.probe(contender, "load", trees.of(size), contender));
             }
         }
         answers.forEach((contender, lines) -> fresh.put(

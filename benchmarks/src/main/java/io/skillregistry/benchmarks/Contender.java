@@ -41,8 +41,6 @@ enum Contender {
         return this != OURS && this != FLOOR;
     }
 
-
-
     /** Returns a peer's profile in peers/pom.xml. */
     String profile() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -83,7 +81,7 @@ enum Contender {
                         .newInstance(root);
                 yield new Loaded(source, ((Map<?, ?>) call(call(source, "listFrontmatters"), "blockingGet")).values());
             }
-            
+
             case FLOOR -> listed(Floors.parse(root));
         };
     }

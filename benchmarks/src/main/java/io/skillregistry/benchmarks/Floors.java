@@ -27,8 +27,6 @@ final class Floors {
 
     private Floors() {}
 
-
-
     static List<Entry> parse(Path root) throws Exception {
         return onTwoThreads(root, new Parser(), new Parser());
     }
@@ -37,8 +35,6 @@ final class Floors {
     static List<Long> walk(Path root) throws Exception {
         return onTwoThreads(root, new Walker(), new Walker());
     }
-
-    
 
     static List<Path> list(Path folder) throws IOException {
         List<Path> entries = new ArrayList<>();
@@ -74,8 +70,6 @@ final class Floors {
         results.addAll(other.get());
         return results;
     }
-
-
 
     private static final class Parser implements Job<Entry> {
         private final byte[] buffer = new byte[4096];

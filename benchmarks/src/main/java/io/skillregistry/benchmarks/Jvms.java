@@ -27,7 +27,7 @@ final class Jvms {
 
     /** How long JMH warms up, and how many iterations of what length it then measures for each case. */
     enum Pace {
-        
+
         /** For much code: on two busy cores the compiler takes six seconds over a load. */
         LONG(7000, 3, 500),
         /** For calls that wait on the disk, of which it takes thousands before their code is compiled. */
@@ -113,10 +113,6 @@ final class Jvms {
         return output.lines().toList();
     }
 
-    
-
-
-
     /** Returns the time of one call in each of the first {@link Cases} of a benchmark, named as {@code Class.method}. */
     List<Figure> jmh(String benchmark, Pace pace, int cases, Map<String, ?> parameters) throws IOException {
         ChainedOptionsBuilder jmh = new OptionsBuilder()
@@ -133,7 +129,7 @@ final class Jvms {
                 .shouldFailOnError(true)
                 .output(log.toString());
         parameters.forEach((name, value) -> jmh.param(name, value.toString()));
-        
+
         try {
             List<Double> times = new Runner(jmh.build())
                     .runSingle().getAggregatedResult().getIterationResults().stream()
@@ -150,7 +146,7 @@ final class Jvms {
             return figures;
         } catch (RunnerException e) {
             throw new IllegalStateException(benchmark + " " + parameters + " failed:\n" + Files.readString(log), e);
-        } 
+        }
     }
 
     /** Returns one line of several probes' answers as a figure. */

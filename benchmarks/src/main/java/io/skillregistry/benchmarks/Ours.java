@@ -36,8 +36,6 @@ final class Ours {
         return new Contender.Loaded(registry, registry.list());
     }
 
-    
-
     static void check(boolean holds, String otherwise) {
         if (!holds) {
             throw new IllegalStateException(otherwise);

@@ -22,9 +22,8 @@ final class Probe {
             case "index" -> SearchBenchmark.probe(folder);
             case "first-chat" -> Waiting.firstChat(folder);
             case "swap" -> Waiting.swap(folder, Path.of(args[2]));
-            
-            case "tenants" ->
-                Tenants.probe(folder, args[2], Integer.parseInt(args[3]), SkillState.valueOf(args[4]));
+
+            case "tenants" -> Tenants.probe(folder, args[2], Integer.parseInt(args[3]), SkillState.valueOf(args[4]));
             default -> throw new IllegalArgumentException("No such probe: " + args[0]);
         }
         // A peer may leave threads running.

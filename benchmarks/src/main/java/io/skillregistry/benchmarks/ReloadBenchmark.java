@@ -16,7 +16,7 @@ import org.openjdk.jmh.annotations.TearDown;
 public class ReloadBenchmark extends Cases {
 
     static final int WALK = 0;
-    
+
     static final int RELOAD = 1;
     static final int RELOAD_AFTER_PROMPT = 2;
 
@@ -47,8 +47,13 @@ public class ReloadBenchmark extends Cases {
 
     @Benchmark
     public Object reload() throws Exception {
-        if (current == WALK) { return Floors.walk(Path.of(tree)); }
-Registry registry = current == RELOAD ? plain : prompted; registry.reload(); Ours.check(registry.get(name).orElseThrow().description().equals("Edit " + edits), "The edit was missed"); return registry;
+        if (current == WALK) {
+            return Floors.walk(Path.of(tree));
+        }
+        Registry registry = current == RELOAD ? plain : prompted;
+        registry.reload();
+        Ours.check(registry.get(name).orElseThrow().description().equals("Edit " + edits), "The edit was missed");
+        return registry;
     }
 
     @TearDown

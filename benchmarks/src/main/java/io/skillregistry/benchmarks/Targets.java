@@ -9,8 +9,6 @@ import java.util.Map;
 /** The sections that measure the registry against itself, a bare system call or a fixed limit. */
 final class Targets {
 
-    
-
     private final Options options;
     private final Trees trees;
     private final Jvms jvms;
@@ -25,10 +23,6 @@ final class Targets {
         this.many = options.size(10_000);
     }
 
-
-
-
-
     void reload() throws Exception {
         report.section(
                 "Reload of " + Report.count(many) + " with one edited",
@@ -40,7 +34,7 @@ final class Targets {
         Figure prompted = times.get(ReloadBenchmark.RELOAD_AFTER_PROMPT);
         report.targets();
         report.atMostTimes("`reload()`", plain, "bare walk", walk, 1.25);
-        
+
         report.atMostTimes("`reload()` after a prompt section of every skill", prompted, "bare walk", walk, 1.25);
     }
 
@@ -98,7 +92,6 @@ final class Targets {
                 "Heap added by 256 loaded tenants over " + Report.count(many) + " active skills",
                 Jvms.figure(List.of(jvms.probeOurs("tenant-heap", trees.of(many))), 0, false),
                 23e6);
-        
     }
 
     private String tenantFiles(Path tree, int tenants) throws Exception {
@@ -111,6 +104,4 @@ final class Targets {
     private Figure tenantHeap(Path tree, String files, SkillState byDefault) throws Exception {
         return Jvms.figure(List.of(jvms.probeOurs("tenants", tree, files, many, byDefault)), 0, false);
     }
-
-
 }

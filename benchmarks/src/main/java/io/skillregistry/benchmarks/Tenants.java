@@ -21,11 +21,11 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The heap of many tenants with ten overrides each. */
 final class Tenants {
-private static final int OVERRIDES = 10;
+    private static final int OVERRIDES = 10;
 
-private Tenants() {}
+    private Tenants() {}
 
-/** Prints the bytes that the registry keeps once every tenant's view has been used. */
+    /** Prints the bytes that the registry keeps once every tenant's view has been used. */
     static void probe(Path tree, String files, int tenants, SkillState byDefault) {
         long before = Probe.heap();
         try (Registry registry = open(tree, files, tenants, byDefault)) {

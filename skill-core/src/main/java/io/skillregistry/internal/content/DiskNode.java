@@ -67,18 +67,18 @@ public record DiskNode(Path file) implements Node {
         return new DiskNode(file.resolve(((DiskNode) entry).file.getFileName()));
     }
 
-        @Override
+    @Override
     public List<Node> entries() throws IOException {
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(file)) {
             List<Node> entries = new ArrayList<>();
-            for (Path entry : stream) { entries.add(new DiskNode(entry)); }
+            for (Path entry : stream) {
+                entries.add(new DiskNode(entry));
+            }
             return entries;
         } catch (DirectoryIteratorException e) {
             throw e.getCause();
         }
     }
-
-    
 
     @Override
     public Attributes attributes() throws IOException {

@@ -381,7 +381,7 @@ public final class Catalog {
                 ? 2 * rank(file.origin())
                 : 2
                                 * (int) parts.stream()
-                                        .filter(part -> !part.origin().isLast
+                                        .filter(part -> !part.origin().root.isLast()
                                                 && part.origin().scope.compareTo(stated) >= 0)
                                         .count()
                         - 1;

@@ -1,7 +1,5 @@
 package io.skillregistry.internal.load;
 
-import static java.util.Objects.requireNonNull;
-
 import io.skillregistry.Problem;
 import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.Node;
@@ -10,6 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -27,25 +26,32 @@ public final class Loader {
     /** Whether a root differs from the catalog. It is a field so that a load that ends in an error loses no change. */
     private boolean changed;
 
-    /** What those files say, and what is wrong with them, is no business of a tenant's or an upload's. */
-    private boolean readsSettingsFiles;
+    /** Whether it loads the registry's shared roots. Only their catalog has the settings files' switches and the application's own names. */
+    private final boolean isShared;
+
+    private PluginSwitches switches = PluginSwitches.NONE;
 
     public Loader(@Nullable String tenant, LoadSettings settings) {
+        this(tenant, settings, tenant == null);
+    }
+
+    Loader(@Nullable String tenant, LoadSettings settings, boolean isShared) {
         this.tenant = tenant;
-        this.readsSettingsFiles = tenant == null;
         this.settings = settings;
+        this.isShared = isShared;
         this.staged = new StagedLoader(settings);
     }
 
     /** Loads one source by the rules of any root, outside a registry. */
     public static Catalog once(SkillSource source, LoadSettings settings) {
-        Loader loader = new Loader(null, settings);
-        loader.readsSettingsFiles = false;
-        return loader.load(List.of(Root.source(source)), root -> true);
+        return new Loader(null, settings, false).load(List.of(Root.source(source)), root -> true);
     }
 
     /** Loads the roots that pass the test or are new. Returns the same catalog as last time if nothing changed. */
     public Catalog load(List<Root> roots, Predicate<Root> readAgain) {
+        if (isShared || roots.stream().anyMatch(root -> root.scope().isPlugin())) {
+            switches = switches.reread(settings.pluginSettings());
+        }
         List<Root> ranked = new ArrayList<>(roots);
         // The sort is stable, so roots of one scope stay in their order.
         ranked.sort((a, b) -> b.scope().compareTo(a.scope()));
@@ -56,7 +62,7 @@ public final class Loader {
             RootLoader known = loaders.get(root);
             RootLoader loader = known != null ? known : new RootLoader(root, tenant, settings);
             if (known == null || readAgain.test(root)) {
-                changed |= loader.load(scanned);
+                changed |= loader.load(scanned, switches);
                 read.add(loader);
             }
             now.put(root, loader);
@@ -64,44 +70,31 @@ public final class Loader {
         for (RootLoader loader : read) {
             changed |= loader.explainIfEmpty(scanned);
         }
-        PluginSwitches switches =
-                readsSettingsFiles ? catalog.switches().reread(settings.pluginSettings()) : PluginSwitches.NONE;
-        changed |= !switches.switches().equals(catalog.switches().switches())
-                || !switches.problems().equals(catalog.switches().problems())
-                || !now.keySet().containsAll(loaders.keySet());
+        changed |= !now.keySet().containsAll(loaders.keySet());
         loaders = now;
-        changed |= staged.load(now, readAgain);
-
-        if (changed) {
+        PluginSwitches shown = isShared ? switches : PluginSwitches.NONE;
+        Staged versions = staged.load(now, readAgain);
+        if (changed || !shown.equals(catalog.switches()) || !Objects.equals(versions, catalog.staged())) {
             List<Part> parts = new ArrayList<>();
-            Set<Problem> problems = new HashSet<>(switches.problems());
             List<Part> last = new ArrayList<>();
+            Set<Problem> problems = new HashSet<>(shown.problems());
             now.forEach((root, loader) -> {
-                (isLast(root) ? last : parts).addAll(loader.parts());
+                (root.isLast() ? last : parts).addAll(loader.parts());
                 problems.addAll(loader.problems());
             });
             // An install record may give a plugin another scope than its root's.
             parts.sort((a, b) -> b.origin().scope.compareTo(a.origin().scope));
             parts.addAll(last);
-            // The loaders of tenants and of single sources share the settings, and have no root of the application's.
-            if (roots.stream().anyMatch(root -> root.trust() == SkillSource.Trust.APPLICATION)) {
+            if (isShared) {
                 settings.ownNames()
                         .set(parts.stream()
                                 .filter(part -> part.origin().trust == SkillSource.Trust.APPLICATION)
                                 .toList());
             }
-            catalog = new Catalog(parts, switches, problems, catalog, staged.result(now));
+            catalog = new Catalog(parts, shown, problems, catalog, versions);
             changed = false;
         }
         return catalog;
-    }
-
-    static boolean isLast(Root root) {
-        return root.source() != null && root.source().precedence() == SkillSource.Precedence.LAST;
-    }
-
-    List<Part> partsOf(Root root) {
-        return requireNonNull(loaders.get(root)).parts();
     }
 
     /** Returns why the last load could not read one of the roots, if so. */

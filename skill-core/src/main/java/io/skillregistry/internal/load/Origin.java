@@ -17,17 +17,17 @@ final class Origin {
 
     final LoadSettings settings;
 
-    /** What its root says of itself. */
-    final SkillSource.Trust trust;
+    final Root root;
 
-    final boolean isLast;
+    /** What its root said of itself when this was made. */
+    final SkillSource.Trust trust;
 
     /** The tenant whose own skills they are, or {@code ""}. */
     final String tenant;
 
     Origin(Root root, @Nullable String tenant, SkillScope scope, String plugin, LoadSettings settings) {
         this.trust = root.trust();
-        this.isLast = root.source() != null && root.source().precedence() == SkillSource.Precedence.LAST;
+        this.root = root;
         this.tenant = tenant == null ? "" : tenant;
         this.scope = scope;
         this.plugin = plugin;

@@ -26,7 +26,7 @@ public final class Root {
     private final String namespace;
     private final boolean expected;
     private volatile SkillSource.@Nullable Context context;
-    private boolean allowed;
+    private Root released = this;
 
     private Root(
             SkillScope scope, @Nullable Path path, @Nullable SkillSource source, String namespace, boolean expected) {
@@ -158,17 +158,26 @@ public final class Root {
 
     /** Returns whose its skills are. The home folder's and plugins are not the application's. */
     SkillSource.Trust trust() {
-        SkillSource.Trust stated =
-                allowed ? SkillSource.Trust.ALLOWED : source != null ? source.trust() : SkillSource.Trust.APPLICATION;
+        SkillSource.Trust stated = released.source != null ? released.source.trust() : SkillSource.Trust.APPLICATION;
         boolean inProject =
                 scope == SkillScope.BUNDLED || scope == SkillScope.CLAUDE_PROJECT || scope == SkillScope.PROJECT;
         return stated == SkillSource.Trust.APPLICATION && !inProject ? SkillSource.Trust.NONE : stated;
     }
 
-    /** Returns the root of the versions that its source has staged, which are trusted as the released ones are. */
+    /** Returns whether it comes after every other root, whatever that root's scope. */
+    boolean isLast() {
+        return released.source != null && released.source.precedence() == SkillSource.Precedence.LAST;
+    }
+
+    /** Returns the root of the versions that its source has staged, which have the trust and precedence of the released ones. */
     Root staged(SkillSource versions) {
-        Root root = source(versions);
-        root.allowed = trust() != SkillSource.Trust.NONE;
+        Root root = new Root(scope, null, versions, "", false);
+        root.released = this;
         return root;
+    }
+
+    /** Returns the root whose staged versions this is, or else this root. */
+    Root released() {
+        return released;
     }
 }

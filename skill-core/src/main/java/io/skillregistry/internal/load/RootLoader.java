@@ -42,9 +42,6 @@ final class RootLoader {
     private Optional<Problem> whyEmpty = Optional.empty();
     private PluginSwitches switches = PluginSwitches.NONE;
 
-    /** Whether the last load found any plugin. Until one does, no settings file is read. */
-    private boolean hasPlugins;
-
     /** Whether the last load could read all that it tried to, so that an equal listing would give the same again. */
     private boolean complete;
 
@@ -92,7 +89,7 @@ final class RootLoader {
      *
      * @param scanned the real folders that this load has been through. They are skipped, and this root's are added.
      */
-    boolean load(Set<Node> scanned) {
+    boolean load(Set<Node> scanned, PluginSwitches now) {
         List<Part> oldParts = parts;
         Set<Problem> oldProblems = problems;
         List<Problem> oldSourceProblems = sourceProblems;
@@ -101,15 +98,13 @@ final class RootLoader {
         try {
             SourceListing oldListing = listing;
             Tree tree = open().orElse(null);
-            PluginSwitches oldSwitches = switches;
+
             // For a source, open() has kept the old listing if its change token or its files are the same.
-            if (complete
-                    && oldListing != null
-                    && oldListing.equals(listing)
-                    && readSwitches().equals(oldSwitches)) {
+            if (complete && oldListing != null && oldListing.equals(listing) && now.equals(switches)) {
                 problems = oldProblems;
                 return !sourceProblems.equals(oldSourceProblems);
             }
+            switches = now;
             wasComplete = complete;
             complete = true;
             unexplained = null;
@@ -176,8 +171,7 @@ final class RootLoader {
         PluginFinder.Result found = PluginFinder.find(tree.folder(), root.scope(), settings.projectDir());
         problems.addAll(found.problems());
         complete &= found.failures().isEmpty();
-        hasPlugins = !found.plugins().isEmpty() || !found.failures().isEmpty();
-        problems.addAll(readSwitches().problems());
+
         Map<URI, List<Part>> before = parts.stream()
                 .filter(part -> part.plugin() != null)
                 .collect(Collectors.groupingBy(part -> part.tree().location()));
@@ -203,7 +197,7 @@ final class RootLoader {
                 }
             }
         }
-        Set<Node> ofEarlierRoots = new HashSet<>(hasPlugins ? scanned : Set.of());
+        Set<Node> ofEarlierRoots = new HashSet<>(found.plugins().isEmpty() ? Set.of() : scanned);
         Map<String, Set<Node>> ofPlugins = new HashMap<>();
         for (Plugin plugin : found.plugins().stream().filter(this::isOn).toList()) {
             // Several entries of a marketplace may list one folder, and then each has its skills.
@@ -235,11 +229,6 @@ final class RootLoader {
                             : order.size()));
         }
         return loaded;
-    }
-
-    private PluginSwitches readSwitches() {
-        switches = hasPlugins ? switches.reread(settings.pluginSettings()) : switches;
-        return switches;
     }
 
     private boolean isOn(Plugin plugin) {

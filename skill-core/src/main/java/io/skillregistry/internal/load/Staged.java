@@ -1,42 +1,41 @@
 package io.skillregistry.internal.load;
 
-import static java.util.Objects.requireNonNull;
-
-import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.SourceNode;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The versions that a catalog's sources have {@linkplain SkillSource#staged() staged}.
  *
- * @param ranks the precedence of the catalog's roots and of their staged versions
+ * @param roots the catalog's roots, those of one scope in the order of their precedence
  */
-public record Staged(Catalog skills, Map<Object, Rank> ranks) {
+public record Staged(Catalog skills, List<Root> roots) {
 
-    /** Where a root stands: whether it is after all scopes, its scope, and how many roots come later. */
-    record Rank(boolean isLast, SkillScope scope, int later) {
-        static final Comparator<Rank> LOWEST_FIRST = Comparator.comparing((Rank rank) -> !rank.isLast)
-                .thenComparing(Rank::scope)
-                .thenComparingInt(Rank::later);
-    }
-
-    /** Returns the versions that one request gets. A staged version loses to any skill that it would lose to once released. */
+    /** Returns the versions that one request gets. */
     public List<Definition> servedTo(Catalog released, @Nullable String tenant, @Nullable String conversation) {
         return skills.all().stream()
-                .filter(skill -> {
-                    Definition current = released.get(skill.fullName());
-                    return (current == null || Rank.LOWEST_FIRST.compare(rank(current), rank(skill)) <= 0)
-                            && skill.folder().node() instanceof SourceNode node
-                            && node.listing().source().isStagedFor(skill.fullName(), tenant, conversation);
-                })
+                .filter(skill -> skill.folder().node() instanceof SourceNode node
+                        && node.listing().source().isStagedFor(skill.fullName(), tenant, conversation)
+                        && wouldWin(skill, released))
                 .toList();
     }
 
-    private Rank rank(Definition skill) {
-        return requireNonNull(ranks.get(skill.parsed().origin));
+    /** Returns whether it would be served once released: it replaces its own source's version, and must beat every other. */
+    private boolean wouldWin(Definition skill, Catalog released) {
+        Comparator<ParsedSkill> lowestFirst = Comparator.comparing(
+                        (ParsedSkill each) -> each.statedScope != null || !each.origin.root.isLast())
+                .thenComparing(ParsedSkill::scope)
+                .thenComparing(each -> each.statedScope == null)
+                .thenComparingInt(each -> -roots.indexOf(each.origin.root.released()));
+        return Stream.concat(
+                        Stream.ofNullable(released.get(skill.fullName())),
+                        released.overridden(skill.fullName()).stream())
+                .map(Definition::parsed)
+                .filter(other ->
+                        !other.origin.root.equals(skill.parsed().origin.root.released()))
+                .allMatch(other -> lowestFirst.compare(other, skill.parsed()) < 0);
     }
 }
