@@ -15,10 +15,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads skills from one commit of a git repository, and follows the ref that names it. Give it to {@link
@@ -46,7 +44,8 @@ public interface GitSource extends SkillSource {
 
     /**
      * Starts a source for an {@code https:}, {@code http:}, {@code ssh:} or {@code file:} URI, for {@code
-     * user@host:path}, or for an absolute path. A login in the URI is used, and is never shown.
+     * user@host:path}, or for an absolute path. A login in the URI is used, and is never shown. The JVM's trust store and
+     * proxy settings apply.
      *
      * @throws IllegalArgumentException if the URI is none of these
      */
@@ -59,33 +58,21 @@ public interface GitSource extends SkillSource {
 
         private static final long MAX_SIZE = 1L << 30;
 
-        private GitAddress address;
-        private String ref = "HEAD";
-        private String path = "";
-        private SkillScope scope = SkillScope.PROJECT;
-        private Duration pollInterval = Duration.ofSeconds(60);
-        private Duration timeout = Duration.ofSeconds(30);
-        private long maxSize = 256L << 20;
-        private @Nullable Path cacheDir;
-        private @Nullable Path privateKey;
-        private @Nullable Path knownHosts;
-        private Clock clock = Clock.systemUTC();
-        private @Nullable Callable<String> token;
-        private List<NamePattern> include = List.of();
-        private List<NamePattern> exclude = List.of();
-        private String review = "";
-        private boolean trusted;
+        private final GitSettings settings;
 
         private Builder(GitAddress address) {
-            this.address = address;
+            this.settings = new GitSettings(address);
         }
 
-        /** Sets the branch, tag or commit to read. By default it is the remote's {@code HEAD}. */
+        /**
+         * Sets the branch, tag or commit to read. By default it is the remote's {@code HEAD}. A commit's id that is cut short is
+         * looked for in the whole history, which must then fit {@link #maxSize}.
+         */
         public Builder ref(String ref) {
             check(
                     ref.matches("[^\\s\\p{Cntrl}~^:?*\\[\\\\+][^\\s\\p{Cntrl}~^:?*\\[\\\\]*") && !ref.endsWith("/"),
                     Text.quote(ref) + " is not the name of a branch, a tag or a commit.");
-            this.ref = ref;
+            settings.ref = ref;
             return this;
         }
 
@@ -95,7 +82,7 @@ public interface GitSource extends SkillSource {
                     .filter(step -> !step.isEmpty() && !step.equals("."))
                     .toList();
             check(!steps.contains(".."), "Give a folder of the repository, with no '..'.");
-            this.path = String.join("/", steps);
+            settings.root = String.join("/", steps);
             return this;
         }
 
@@ -104,70 +91,85 @@ public interface GitSource extends SkillSource {
          * the skills of the tenant that it is named for.
          */
         public Builder scope(SkillScope scope) {
-            this.scope = requireNonNull(scope, "scope");
+            settings.scope = requireNonNull(scope, "scope");
             return this;
         }
 
-        /** Sets the time between two fetches; by default 60 seconds. Zero fetches only at start-up and at a reload. */
+        /**
+         * Sets the time between two fetches; by default 60 seconds. Zero fetches only at start-up and at a reload. Each failure in
+         * a row doubles the wait, up to eight intervals.
+         */
         public Builder pollInterval(Duration interval) {
             check(!interval.isNegative(), "The poll interval must be zero or more.");
-            this.pollInterval = interval;
+            settings.pollInterval = interval;
             return this;
         }
 
         /** Sets the longest that one fetch may take, from start to end; by default 30 seconds. */
         public Builder timeout(Duration timeout) {
             check(timeout.toMillis() > 0, "The timeout must be more than zero.");
-            this.timeout = timeout;
+            settings.timeout = timeout;
             return this;
         }
 
-        /** Sets the most bytes of one download, and of the root's files together; by default 256 MiB. */
+        /**
+         * Sets the most bytes of one download, and of the root's files together; by default 256 MiB, and at most 1 GiB. A download
+         * may unpack to eight times that, in unnamed files in {@code java.io.tmpdir}.
+         */
         public Builder maxSize(long bytes) {
             check(bytes > 0 && bytes <= MAX_SIZE, "The size must be between 1 byte and 1 GiB.");
-            this.maxSize = bytes;
+            settings.maxSize = bytes;
             return this;
         }
 
-        /** Sets a folder that keeps the last good commit over a restart. Processes and sources may share it. */
+        /**
+         * Sets a folder that keeps the last good commit, so that a restart need not wait for the remote. Processes and sources
+         * may share it, though only the system user who wrote a file can read it. Deleting it is safe.
+         */
         public Builder cacheDir(Path folder) {
-            this.cacheDir = folder.toAbsolutePath();
+            settings.cacheDir = folder.toAbsolutePath();
             return this;
         }
 
         /** Sets the user to log in as, in place of one in the URI. A token for HTTPS needs none on most hosts. */
         public Builder username(String username) {
-            this.address = address.withUser(requireNonNull(username, "username"));
+            settings.address = settings.address.withUser(requireNonNull(username, "username"));
             return this;
         }
 
-        /** Sets the token or password for HTTPS, or the passphrase of the private key for SSH. */
+        /**
+         * Sets the token or password for HTTPS, which goes to no other host, or the passphrase of the private key for SSH,
+         * where only a key can log in.
+         */
         public Builder password(String password) {
-            this.address = address.withPassword(requireNonNull(password, "password"));
+            settings.address = settings.address.withPassword(requireNonNull(password, "password"));
             return this;
         }
 
         /** Sets a file that holds the password. It is read at each fetch, so a token can be renewed. */
         public Builder passwordFile(Path file) {
-            this.token = () -> Files.readString(file);
+            settings.token = () -> Files.readString(file);
             return this;
         }
 
         /** Sets what gives the password. It is asked at each fetch, within the timeout, so a token can be renewed. */
         public Builder passwordSupplier(Supplier<String> supplier) {
-            this.token = supplier::get;
+            settings.token = supplier::get;
             return this;
         }
 
         /** Keeps only the skills whose full names match a pattern, in which {@code *} is any text. By default all are kept. */
         public Builder include(String... patterns) {
-            this.include = Stream.of(patterns).map(NamePattern::new).toList();
+            settings.names =
+                    new NameFilter(Stream.of(patterns).map(NamePattern::new).toList(), settings.names.exclude());
             return this;
         }
 
         /** Leaves out the skills whose full names match a pattern, even if they are included. */
         public Builder exclude(String... patterns) {
-            this.exclude = Stream.of(patterns).map(NamePattern::new).toList();
+            settings.names = new NameFilter(
+                    settings.names.include(),
+                    Stream.of(patterns).map(NamePattern::new).toList());
             return this;
         }
 
@@ -177,31 +179,31 @@ public interface GitSource extends SkillSource {
          */
         public Builder review(String id) {
             check(!id.isBlank(), "Give the source an id to be reviewed under.");
-            this.review = id;
+            settings.review = id;
             return this;
         }
 
         /** Lets its skills earn tools, {@code Bash} and a pattern's state by the names and namespaces of the application's own. */
         public Builder trusted(boolean trusted) {
-            this.trusted = trusted;
+            settings.trusted = trusted;
             return this;
         }
 
         /** Sets the file of the private key for SSH. By default the usual keys in {@code ~/.ssh} are tried. */
         public Builder privateKey(Path file) {
-            this.privateKey = file.toAbsolutePath();
+            settings.privateKey = file.toAbsolutePath();
             return this;
         }
 
         /** Sets the file that must hold the SSH server's key; by default {@code ~/.ssh/known_hosts}. */
         public Builder knownHosts(Path file) {
-            this.knownHosts = file.toAbsolutePath();
+            settings.knownHosts = file.toAbsolutePath();
             return this;
         }
 
         /** Sets the clock for the times in {@link GitSource#status()}. */
         public Builder clock(Clock clock) {
-            this.clock = requireNonNull(clock, "clock");
+            settings.clock = requireNonNull(clock, "clock");
             return this;
         }
 
@@ -212,33 +214,19 @@ public interface GitSource extends SkillSource {
          */
         public GitSource build() {
             need("org.eclipse.jgit.lib.Repository", "org.eclipse.jgit");
-            if (address.isSsh()) {
+            if (settings.address.isSsh()) {
                 need("org.eclipse.jgit.transport.sshd.SshdSessionFactory", "org.eclipse.jgit.ssh.apache");
             }
-            return new GitFollower(new GitSettings(
-                    address,
-                    ref,
-                    path,
-                    scope,
-                    pollInterval,
-                    timeout,
-                    maxSize,
-                    cacheDir,
-                    privateKey,
-                    knownHosts,
-                    clock,
-                    token,
-                    new NameFilter(include, exclude),
-                    review,
-                    trusted));
+            return new GitFollower(settings);
         }
 
         private void need(String className, String artifact) {
             try {
                 Class.forName(className, false, GitSource.class.getClassLoader());
             } catch (ClassNotFoundException | LinkageError e) {
-                throw new IllegalStateException("Reading skills from " + address + " needs JGit. Add the dependency "
-                        + "org.eclipse.jgit:" + artifact + ":" + GitSettings.JGIT_VERSION + ".");
+                throw new IllegalStateException(
+                        "Reading skills from " + settings.address + " needs JGit. Add the dependency "
+                                + "org.eclipse.jgit:" + artifact + ":" + GitSettings.JGIT_VERSION + ".");
             }
         }
 

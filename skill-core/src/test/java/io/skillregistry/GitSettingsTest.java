@@ -264,6 +264,8 @@ class GitSettingsTest extends GitFixture {
                         .mapToObj(i -> "040000 tree " + folder + "\t" + i + "\n")
                         .collect(Collectors.joining()),
                 "mktree");
+        write(repo.resolve("style.md"), "Style");
+        link(repo.resolve("skills/a/style.md"), "../../style.md");
         commit("skills/a", "Next.");
         String next = git(
                 "commit-tree",

@@ -48,12 +48,12 @@ final class CacheFile {
     private final Path file;
 
     CacheFile(Path folder, GitSettings settings) {
-        GitAddress address = settings.address();
+        GitAddress address = settings.address;
         // Over SSH a path may start at the user's home, so two users may mean two repositories by it.
         String remote = (address.isSsh() ? address.user() + "@" : "") + address.remote();
         this.folder = folder;
         this.file = folder.resolve(
-                UUID.nameUUIDFromBytes(String.join("\n", remote, settings.ref(), settings.root())
+                UUID.nameUUIDFromBytes(String.join("\n", remote, settings.ref, settings.root)
                                 .getBytes(UTF_8)) + ".skills");
     }
 
@@ -64,9 +64,9 @@ final class CacheFile {
     Content read() throws IOException {
         Instant fetched = Files.getLastModifiedTime(file).toInstant();
         CRC32C checksum = new CRC32C();
+        Blobs blobs = new Blobs();
         try (DataInputStream in = new DataInputStream(
                 new CheckedInputStream(new BufferedInputStream(Files.newInputStream(file)), checksum))) {
-            Blobs blobs = new Blobs();
             List<Commit> commits = new ArrayList<>();
             for (String id : readIds(in)) {
                 commits.add(readCommit(in, id, blobs));
@@ -75,6 +75,9 @@ final class CacheFile {
                 throw new IOException("its checksum is wrong");
             }
             return new Content(commits, fetched);
+        } catch (IOException | RuntimeException e) {
+            blobs.close();
+            throw e;
         }
     }
 
@@ -104,7 +107,7 @@ final class CacheFile {
                 entries.put(path, new Manifest.File(text, size, kind == 'X'));
             }
         }
-        return new Commit(id, null, Manifest.EMPTY.with(entries), false, leftOut, blobs);
+        return new Commit(id, Manifest.EMPTY.with(entries), leftOut, blobs, null);
     }
 
     /** Returns whether the file is there, and this is its newest commit. It reads only the start of the file. */

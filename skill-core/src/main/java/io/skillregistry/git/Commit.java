@@ -1,59 +1,76 @@
 package io.skillregistry.git;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.Manifest;
 import io.skillregistry.internal.content.Blobs;
+import io.skillregistry.internal.content.SourceNode;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.ObjectReader;
 import org.eclipse.jgit.revwalk.ObjectWalk;
 import org.eclipse.jgit.revwalk.RevCommit;
 import org.eclipse.jgit.revwalk.RevObject;
-import org.eclipse.jgit.revwalk.RevWalk;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A commit that has been read whole. Immutable.
+ * A commit whose files have been listed. Immutable.
  *
- * @param tree its top folder, or null if it came from the cache, which holds no objects but the files
- * @param manifest the root in its place in the repository, with all the rest only if the root has links
+ * @param manifest the files of its {@link Selection}, by their paths from the top of the repository
  * @param leftOut why a path is not served
+ * @param blobs holds the files' bytes, and unless it came from the cache all its other objects too
+ * @param basis null if it came from the cache
  */
 record Commit(
         String id,
-        @Nullable ObjectId tree,
         Manifest manifest,
-        boolean isWhole,
         Map<String, String> leftOut,
-        Blobs blobs) {
+        Blobs blobs,
+        @Nullable Basis basis) {
 
-    /** Reads a commit. Of one whose objects lie beside the last one's, it reads only what differs. */
-    static Commit read(GitSettings settings, ObjectStore store, ObjectId id, @Nullable Commit last) throws IOException {
-        try (RevWalk commits = new RevWalk(store)) {
-            ObjectId tree = commits.parseCommit(id).getTree().copy();
-            Commit base = last != null && last.blobs.equals(store.blobs)
-                    ? last
-                    : new Commit("", null, Manifest.EMPTY, settings.root().isEmpty(), Map.of(), store.blobs);
-            Commit read = base.changedTo(id.name(), tree, commits.getObjectReader(), settings.root());
-            if (!read.isWhole && read.manifest.hasLinks()) {
-                read = new Commit("", null, Manifest.EMPTY, true, Map.of(), store.blobs)
-                        .changedTo(id.name(), tree, commits.getObjectReader(), settings.root());
+    /** What the manifest was read from, which lets the next commit be read as a difference. */
+    record Basis(ObjectId tree, Selection selection) {}
+
+    /** Reads a commit. If the store is the last commit's too, it reads only what differs from that. */
+    static Commit read(GitSettings settings, ObjectStore store, RevCommit commit, @Nullable Commit last)
+            throws IOException {
+        Commit read = last != null && last.blobs.equals(store.blobs)
+                ? last
+                : empty(store, Selection.of(settings.root, Manifest.EMPTY));
+        while (true) {
+            Basis before = requireNonNull(read.basis);
+            Map<String, String> leftOut = new TreeMap<>(read.leftOut);
+            Manifest files =
+                    new TreeReader(store, before.selection, leftOut).read(commit.getTree(), before.tree, read.manifest);
+            // The links that were found may lead to more, or to less. The third reading at the latest finds the same.
+            Selection needed = Selection.of(settings.root, files);
+            if (needed.equals(before.selection)) {
+                read = new Commit(
+                        commit.name(),
+                        files,
+                        leftOut,
+                        store.blobs,
+                        new Basis(commit.getTree().copy(), needed));
+                break;
             }
-            if (new CommitSource(settings, read).root().content().size() > settings.maxSize()) {
-                throw TooLarge.bytes("the root's files together are", settings.maxSize());
-            }
-            return read;
+            read = empty(store, needed);
         }
+        if (read.root(settings).content().size() > settings.maxSize) {
+            throw TooLarge.bytes("the root's files together are", settings.maxSize);
+        }
+        return read;
     }
 
-    private Commit changedTo(String nextId, ObjectId nextTree, ObjectReader reader, String root) throws IOException {
-        Map<String, String> nowLeftOut = new TreeMap<>(leftOut);
-        Manifest next = new TreeReader(reader, blobs, isWhole ? "" : root, nowLeftOut)
-                .read("", nextTree, tree == null ? ObjectId.zeroId() : tree, manifest, 0);
-        return new Commit(nextId, nextTree, next, isWhole, nowLeftOut, blobs);
+    private static Commit empty(ObjectStore store, Selection selection) {
+        return new Commit("", Manifest.EMPTY, Map.of(), store.blobs, new Basis(ObjectId.zeroId(), selection));
+    }
+
+    /** Returns the folder that a source searches for skills. */
+    SourceNode root(GitSettings settings) throws IOException {
+        return new CommitSource(settings, this, null, null).root();
     }
 
     /** Returns it with a store of its own, which holds nothing of any other commit. */
@@ -67,17 +84,17 @@ record Commit(
                 own.put(blobs.open(key), () -> key);
             }
         }
-        return new Commit(id, tree, manifest, isWhole, leftOut, own);
+        return new Commit(id, manifest, leftOut, own, basis);
     }
 
     /** Returns it without some paths. */
     Commit without(Collection<String> paths) {
         Map<String, Manifest.@Nullable Entry> removed = new HashMap<>();
         paths.forEach(path -> removed.put(path, null));
-        return with(paths.isEmpty() ? manifest : manifest.with(removed));
+        return with(manifest.with(removed));
     }
 
     Commit with(Manifest other) {
-        return new Commit(id, tree, other, isWhole, leftOut, blobs);
+        return new Commit(id, other, leftOut, blobs, basis);
     }
 }

@@ -10,6 +10,7 @@ import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.content.SourceListing;
 import io.skillregistry.internal.content.SourceNode;
 import io.skillregistry.internal.load.Catalog;
+import io.skillregistry.internal.load.LoadSettings;
 import io.skillregistry.internal.load.ResolvedFiles;
 import io.skillregistry.internal.load.Tree;
 import io.skillregistry.internal.parse.ParseLimits;
@@ -24,42 +25,35 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The files of one commit, or one tenant's part of them, which never change. */
+/** The files of one commit, or one tenant's part of them, which never change. This is what a registry loads. */
 final class CommitSource implements SkillSource {
 
     private final GitSettings settings;
     private final @Nullable Commit commit;
     private final @Nullable String tenant;
-    private final UnaryOperator<CommitSource> filter;
+    private final @Nullable LoadSettings load;
+
+    /** The files with every link resolved, once a flat list has been asked for. */
     private volatile @Nullable Map<String, Node> linked;
 
-    /** The commit is null while there is none to serve. */
-    CommitSource(GitSettings settings, @Nullable Commit commit) {
-        this(settings, commit, null, UnaryOperator.identity());
-    }
-
-    /** Makes one for tenants, whose parts pass through a filter. */
-    CommitSource(GitSettings settings, @Nullable Commit commit, UnaryOperator<CommitSource> filter) {
-        this(settings, commit, null, filter);
-    }
-
-    private CommitSource(
-            GitSettings settings,
-            @Nullable Commit commit,
-            @Nullable String tenant,
-            UnaryOperator<CommitSource> filter) {
-        this.filter = filter;
+    /**
+     * Makes a source.
+     *
+     * @param commit null if none has been fetched, or if the source is under review and so serves nothing itself
+     * @param load the registry's settings, by which {@link NameFilter} finds the names of a tenant's skills
+     */
+    CommitSource(GitSettings settings, @Nullable Commit commit, @Nullable String tenant, @Nullable LoadSettings load) {
         this.settings = settings;
         this.commit = commit;
         this.tenant = tenant;
+        this.load = load;
     }
 
     /** Returns the same source with other files. */
     CommitSource with(Manifest files) {
-        return new CommitSource(settings, requireNonNull(commit).with(files), tenant, UnaryOperator.identity());
+        return new CommitSource(settings, requireNonNull(commit).with(files), tenant, load);
     }
 
     /** Returns the paths of the folders whose SKILL.md a load of this source could not read. */
@@ -89,7 +83,7 @@ final class CommitSource implements SkillSource {
 
     @Override
     public String rootPath() {
-        return tenant == null ? settings.root() : "";
+        return tenant == null ? settings.root : "";
     }
 
     SourceNode root() throws IOException {
@@ -159,9 +153,15 @@ final class CommitSource implements SkillSource {
         return commit == null ? "" : commit.id();
     }
 
+    /** With no commit, this spares the warning that the root gave no skill. */
+    @Override
+    public boolean holdsWholeSkills() {
+        return commit == null && tenant == null;
+    }
+
     @Override
     public SkillScope scope() {
-        return settings.scope();
+        return settings.scope;
     }
 
     @Override
@@ -173,11 +173,12 @@ final class CommitSource implements SkillSource {
     @Override
     public Optional<SkillSource> forTenant(String id) {
         if (commit == null) {
-            return Optional.of(new CommitSource(settings, null, id, filter));
+            return settings.review != null ? Optional.empty() : Optional.of(new CommitSource(settings, null, id, load));
         }
         try {
             return !id.startsWith(".") && !id.contains("/") && root().content().get(id) instanceof Manifest.Folder own
-                    ? Optional.of(filter.apply(new CommitSource(settings, commit.with(own.content()), id, filter)))
+                    ? Optional.of(settings.names.apply(
+                            new CommitSource(settings, commit.with(own.content()), id, load), load))
                     : Optional.empty();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -194,7 +195,7 @@ final class CommitSource implements SkillSource {
                 wrong.put("", "The root is missing, or is no folder. Commit the folder, or correct the source's path.");
             }
             requireNonNull(commit).leftOut().forEach((path, why) -> {
-                if (prefix.isEmpty() || (path + "/").startsWith(prefix + "/")) {
+                if (Selection.holds(prefix, path)) {
                     wrong.put(path.substring(prefix.length()).replaceFirst("^/", ""), why);
                 }
             });
@@ -209,7 +210,7 @@ final class CommitSource implements SkillSource {
             throw new UncheckedIOException(e);
         }
         return wrong.entrySet().stream()
-                .map(each -> Problem.of(Problem.Severity.WARNING, settings.locate(each.getKey()), 0, each.getValue()))
+                .map(each -> settings.warning(each.getKey(), each.getValue()))
                 .toList();
     }
 }

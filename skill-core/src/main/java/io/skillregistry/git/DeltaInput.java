@@ -1,13 +1,14 @@
 package io.skillregistry.git;
 
 import io.skillregistry.internal.content.Blobs;
+import io.skillregistry.internal.content.BulkInput;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
 /** The bytes of an object that a pack gives as a difference from another. Neither of the two is ever held in the heap. */
-final class DeltaInput extends InputStream {
+final class DeltaInput extends BulkInput {
     private final DataInputStream instructions;
     private final Blobs blobs;
     private final String base;
@@ -62,12 +63,6 @@ final class DeltaInput extends InputStream {
         if (pieceLeft == 0 || pieceLeft > size - done) {
             throw damaged();
         }
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
     }
 
     @Override

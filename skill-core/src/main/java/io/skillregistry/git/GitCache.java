@@ -15,9 +15,8 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -84,11 +83,9 @@ final class GitCache {
             }
             problem = null;
         } catch (IOException e) {
-            problem = Problem.of(
-                    Problem.Severity.WARNING,
-                    settings.locate(""),
-                    0,
-                    "The cache in " + settings.cacheDir() + " cannot be written ("
+            problem = settings.warning(
+                    "",
+                    "The cache in " + settings.cacheDir + " cannot be written ("
                             + e.getClass().getSimpleName()
                             + "), so a restart will need the remote. Make the folder writable, or free some space.");
         }
@@ -105,7 +102,7 @@ final class GitCache {
         if (!older.isEmpty()) {
             // A broken file that serves no skill must not bring back one that was deleted before it came.
             Set<URI> skills = registry.list().stream().map(Skill::location).collect(Collectors.toSet());
-            URI top = URI.create(settings.address().location() + "/");
+            URI top = URI.create(settings.address.location() + "/");
             List<String> broken = registry.problems().stream()
                     .filter(each -> each.severity() == Problem.Severity.ERROR && !skills.contains(each.location()))
                     .map(each -> top.relativize(each.location()))
@@ -120,11 +117,11 @@ final class GitCache {
 
     /** Drops the files that are gone from the newest commit, unless a skill of this one reads them. A force-push may have removed a secret. */
     private static Commit stillServed(Commit older, Commit newest, Registry registry) {
-        Map<String, Manifest.@Nullable Entry> changes = new HashMap<>();
+        Set<String> gone = new HashSet<>();
         older.manifest().all(Manifest.File.class).forEach((path, file) -> {
             // What names a plugin must stay, or its skills would come back under other names.
             if (!file.equals(newest.manifest().get(path)) && !path.matches("(?s)(.*/)?(plugin|marketplace)\\.json")) {
-                changes.put(path, null);
+                gone.add(path);
             }
         });
         try {
@@ -132,16 +129,16 @@ final class GitCache {
                     .filter(each -> each.version().equals(older.id()))
                     .toList()) {
                 SkillFolder folder = skill.definition().folder();
-                changes.remove(folder.skillFile().real().path());
+                gone.remove(folder.skillFile().real().path());
                 for (FileListing.Listed file : folder.list().files().values()) {
-                    changes.remove(file.node().real().path());
+                    gone.remove(file.node().real().path());
                 }
-                folder.commonFiles().values().forEach(file -> changes.remove(file.path()));
+                folder.commonFiles().values().forEach(file -> gone.remove(file.path()));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return older.with(older.manifest().with(changes));
+        return older.without(gone);
     }
 
     Optional<Problem> problem() {

@@ -9,15 +9,14 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.load.LoadSettings;
+import io.skillregistry.internal.registry.SnapshotSource;
 import io.skillregistry.internal.registry.SourceContext;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.Poll;
 import io.skillregistry.internal.runtime.Workers;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -37,35 +36,44 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when a git source fetches, and which commit it serves. Fetches take turns under a lock, which readers never need
- * once the source has started.
+ * Decides when a git source fetches, and which commit it serves. A commit takes this way:
  *
- * <p>{@link Remote} downloads a commit into an {@link ObjectStore}, {@link Commit} lists its files, the registry reads them
- * through a {@link CommitSource}, and {@link GitCache} keeps them over a restart.
+ * <ol>
+ *   <li>{@link #update} runs at each poll and reload. Fetches take turns under a lock, which readers never need once the
+ *       source has started.
+ *   <li>{@link Remote} downloads the commit into an {@link ObjectStore}, and {@link Commit#read} makes a manifest of it.
+ *   <li>{@link #announce} has each registry read the source again, which calls {@link #snapshot}.
+ *   <li>{@link #offered} takes out the {@link TenantFolders} and what the {@link NameFilter} leaves out. The rest is a {@link
+ *       CommitSource}, which the registry loads, or which {@link #submit} hands to the review.
+ *   <li>{@link GitCache} saves what is then served, for the next start.
+ * </ol>
  */
-public final class GitFollower implements GitSource {
+public final class GitFollower implements GitSource, SnapshotSource {
 
     private final GitSettings settings;
     private final Remote remote;
     private final @Nullable GitCache cache;
     private final Poll fetches;
     private final Poll saves;
+
+    /** One for each open registry that has this source. */
     private final List<SourceContext> followers = new CopyOnWriteArrayList<>();
-    private final Object lock = new Object();
+
+    private final Object fetchLock = new Object();
 
     /** The commits from the cache that the registry is yet to be shown. */
     private final Queue<Commit> restored = new ConcurrentLinkedQueue<>();
 
     private volatile @Nullable Commit commit;
 
-    /** By the source for tenants that each concerns.  */
+    /** One for each git source for tenants that shares a registry with this one. */
     private final Map<GitFollower, TenantFolders> apart = new ConcurrentHashMap<>();
 
+    /** Guards the last result of {@link #offered}, and the commits of this source and the tenants' that it was made from. */
     private final Object snapshotLock = new Object();
 
     private @Nullable CommitSource snapshot;
@@ -81,13 +89,13 @@ public final class GitFollower implements GitSource {
     private volatile long fetchesBegun;
     private volatile @Nullable Future<?> running;
 
-    public GitFollower(GitSettings settings) {
-        this.settings = settings;
+    public GitFollower(GitSettings given) {
+        this.settings = given.copy();
         this.remote = new Remote(settings);
-        this.cache = settings.cacheDir() == null ? null : new GitCache(settings.cacheDir(), settings);
-        this.fetches = new Poll(location().toString(), settings.pollInterval(), 8, settings.clock());
-        this.saves = Poll.onDemand("cache of " + location(), settings.clock());
-        fetches.allow(settings.timeout());
+        this.cache = settings.cacheDir == null ? null : new GitCache(settings.cacheDir, settings);
+        this.fetches = new Poll(location().toString(), settings.pollInterval, 8, settings.clock);
+        this.saves = Poll.onDemand("cache of " + location(), settings.clock);
+        fetches.allow(settings.timeout);
     }
 
     @Override
@@ -97,25 +105,7 @@ public final class GitFollower implements GitSource {
         if (commit == null || !followers.isEmpty()) {
             start();
         }
-        return settings.review().isEmpty() ? offered() : new Withheld(scope(), location());
-    }
-
-    /** What a registry reads of a source under review, whose released skills the repository serves. */
-    private record Withheld(SkillScope scope, URI location) implements SkillSource {
-        @Override
-        public Map<String, String> list() {
-            return Map.of();
-        }
-
-        @Override
-        public InputStream open(String path) throws IOException {
-            throw new NoSuchFileException(path);
-        }
-
-        @Override
-        public boolean holdsWholeSkills() {
-            return true;
-        }
+        return settings.review == null ? offered() : new CommitSource(settings, null, null, null);
     }
 
     /** Returns the commit without what belongs to tenants, and without the skills that the settings leave out. */
@@ -146,10 +136,8 @@ public final class GitFollower implements GitSource {
                     .findFirst()
                     .map(context -> context.registry().settings().load())
                     .orElse(null);
-            UnaryOperator<CommitSource> filter = source -> settings.names().apply(source, load);
-            known = scope() == SkillScope.TENANT
-                    ? new CommitSource(settings, served, filter)
-                    : filter.apply(new CommitSource(settings, served));
+            known = new CommitSource(settings, served, null, load);
+            known = scope() == SkillScope.TENANT || served == null ? known : settings.names.apply(known, load);
             overlaps = found;
             snapshotOf = inputs;
             snapshot = known;
@@ -171,7 +159,7 @@ public final class GitFollower implements GitSource {
                 .distinct();
     }
 
-    /** Has the commit served. Of a tenants' commit the shared sources hear first, since it decides what they may show. */
+    /** Has the registries reload this source. For tenants, the shared sources go first, since its commit decides what they may show. */
     private void announce(Cause cause) {
         Commit now = commit;
         if (scope() == SkillScope.TENANT) {
@@ -183,6 +171,7 @@ public final class GitFollower implements GitSource {
         announced = now;
     }
 
+    /** Hands the commit to the review of each registry, which makes pending versions of the skills that changed. */
     private void submit() {
         if (commit != null && !reviews.isEmpty()) {
             CommitSource offered = offered();
@@ -193,7 +182,7 @@ public final class GitFollower implements GitSource {
     /** Takes the first commit from the cache, or else waits for the remote. */
     private void start() {
         if (!started) {
-            synchronized (lock) {
+            synchronized (fetchLock) {
                 if (!started) {
                     Optional<CacheFile.Content> content =
                             cache == null || commit != null ? Optional.empty() : cache.restore();
@@ -226,8 +215,8 @@ public final class GitFollower implements GitSource {
             followers.remove(context);
             throw e;
         }
-        if (!settings.review().isEmpty()) {
-            reviews.put(context, context.review("git:" + settings.review(), settings.names()::allows));
+        if (settings.review != null) {
+            reviews.put(context, context.review("git:" + settings.review, settings.names::allows));
         }
         AtomicReference<Subscription> polling = new AtomicReference<>(() -> {});
         context.start(fetches, () -> {
@@ -274,7 +263,7 @@ public final class GitFollower implements GitSource {
             return;
         }
         start();
-        synchronized (lock) {
+        synchronized (fetchLock) {
             // If another fetch began while this call waited for the lock, it has seen what this one would see.
             if (fetchesBegun == before) {
                 restored.clear();
@@ -312,7 +301,7 @@ public final class GitFollower implements GitSource {
         Future<Commit> task = workers().submit("skills-git-fetch", () -> remote.fetch(last));
         running = task;
         try {
-            Commit fetched = Workers.await(task, settings.timeout());
+            Commit fetched = Workers.await(task, settings.timeout);
             if (cache != null && !fetched.equals(last)) {
                 cache.add(fetched);
             }
@@ -321,8 +310,7 @@ public final class GitFollower implements GitSource {
         } catch (ExecutionException e) {
             fetches.failed(remote.describe(Objects.requireNonNullElse(e.getCause(), e)), null);
         } catch (TimeoutException e) {
-            fetches.failed(
-                    "it took longer than the timeout of " + settings.timeout().toMillis() + " ms", null);
+            fetches.failed("it took longer than the timeout of " + settings.timeout.toMillis() + " ms", null);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             fetches.failed("the fetch was interrupted", null);
@@ -336,10 +324,10 @@ public final class GitFollower implements GitSource {
     @Override
     public List<Problem> problems() {
         Commit served = commit;
-        List<Problem> problems =
-                new ArrayList<>(served == null ? List.of() : new CommitSource(settings, served).rootProblems());
+        List<Problem> problems = new ArrayList<>(
+                served == null ? List.of() : new CommitSource(settings, served, null, null).rootProblems());
         problems.addAll(overlaps);
-        boolean reviewed = !settings.review().isEmpty();
+        boolean reviewed = settings.review != null;
         fetches.failure()
                 .ifPresent(why -> problems.add(Problem.of(
                         served == null && !reviewed ? Problem.Severity.ERROR : Problem.Severity.WARNING,
@@ -358,13 +346,13 @@ public final class GitFollower implements GitSource {
     @Override
     public Map<String, String> status() {
         RegistryStatus.Poll poll = fetches.status();
-        Map<String, String> status = new LinkedHashMap<>(Map.of("ref", settings.ref()));
+        Map<String, String> status = new LinkedHashMap<>(Map.of("ref", settings.ref));
         Optional.ofNullable(commit).ifPresent(served -> status.put("commit", served.id()));
         poll.lastSuccess().ifPresent(time -> {
             status.put("lastFetch", time.toString());
             status.put(
                     "age",
-                    Duration.between(time, settings.clock().instant())
+                    Duration.between(time, settings.clock.instant())
                             .truncatedTo(ChronoUnit.SECONDS)
                             .toString());
         });
@@ -374,38 +362,18 @@ public final class GitFollower implements GitSource {
     }
 
     @Override
-    public Map<String, String> list() throws IOException {
-        return snapshot().list();
-    }
-
-    @Override
-    public InputStream open(String path) throws IOException {
-        return snapshot().open(path);
-    }
-
-    @Override
-    public boolean isExecutable(String path) {
-        return snapshot().isExecutable(path);
-    }
-
-    @Override
-    public String versionOf(String skillFile) {
-        return snapshot().versionOf(skillFile);
-    }
-
-    @Override
     public Optional<SkillSource> forTenant(String tenant) {
         return snapshot().forTenant(tenant);
     }
 
     @Override
     public SkillScope scope() {
-        return settings.scope();
+        return settings.scope;
     }
 
     @Override
     public Trust trust() {
-        return settings.trusted() ? Trust.ALLOWED : Trust.NONE;
+        return settings.trusted ? Trust.ALLOWED : Trust.NONE;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.skillregistry.git;
 
+import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -7,35 +8,50 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the builder of a git source was told.
- *
- * @param root the path of the folder that is searched for skills, or {@code ""} for the top
- * @param token gives the password at each fetch; null if that is the address's
- * @param review the id under which its skills are submitted for review; {@code ""} if they are served at once
- */
-public record GitSettings(
-        GitAddress address,
-        String ref,
-        String root,
-        SkillScope scope,
-        Duration pollInterval,
-        Duration timeout,
-        long maxSize,
-        @Nullable Path cacheDir,
-        @Nullable Path privateKey,
-        @Nullable Path knownHosts,
-        Clock clock,
-        @Nullable Callable<String> token,
-        NameFilter names,
-        String review,
-        boolean trusted) {
+/** A git source's settings, with their defaults. Its builder documents, checks and sets them, and the source gets a copy. */
+public final class GitSettings implements Cloneable {
 
-    /** The version that the library is tested with, for the message that asks for the dependency. */
+    /** The version that the library is tested with, for the messages that ask for it. */
     public static final String JGIT_VERSION = "7.8.1.202611041320-r";
+
+    public GitAddress address;
+    public String ref = "HEAD";
+
+    /** The path of the folder that is searched for skills, or {@code ""} for the top. */
+    public String root = "";
+
+    public SkillScope scope = SkillScope.PROJECT;
+    public Duration pollInterval = Duration.ofSeconds(60);
+    public Duration timeout = Duration.ofSeconds(30);
+    public long maxSize = 256L << 20;
+    public @Nullable Path cacheDir;
+    public @Nullable Path privateKey;
+    public @Nullable Path knownHosts;
+    public Clock clock = Clock.systemUTC();
+    public NameFilter names = new NameFilter(List.of(), List.of());
+    public boolean trusted;
+
+    /** Gives the password at each fetch; null if that is the address's. */
+    public @Nullable Callable<String> token;
+
+    /** The id under which its skills are submitted for review; null if they are served at once. */
+    public @Nullable String review;
+
+    public GitSettings(GitAddress address) {
+        this.address = address;
+    }
+
+    GitSettings copy() {
+        try {
+            return (GitSettings) clone();
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
 
     /** Returns the address with the password that holds now. */
     GitAddress login() throws IOException {
@@ -51,7 +67,11 @@ public record GitSettings(
 
     /** Returns where a file or folder under the root is, for locations and messages. */
     URI locate(String file) {
-
         return URI.create(address.location() + "/" + Text.uriPath(root.isEmpty() ? file : root + "/" + file));
+    }
+
+    /** Returns a warning about a file or folder under the root. */
+    Problem warning(String file, String message) {
+        return Problem.of(Problem.Severity.WARNING, locate(file), 0, message);
     }
 }

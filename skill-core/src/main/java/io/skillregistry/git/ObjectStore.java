@@ -31,8 +31,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A git repository that is only objects, which it keeps in {@link Blobs}. It has no folder, so it has no working tree, hooks
- * or configuration. JGit's own repository on files would read the user's git configuration, spend seconds on measuring the
- * file system's clock at each first start, and save the result in the home folder.
+ * or configuration. Most of its methods are stubs that JGit asks for.
+ *
+ * <p>JGit's own repository on files cannot take its place, as measured with JGit 7.8:
+ *
+ * <ul>
+ *   <li>It inherits {@code ~/.gitconfig}, with {@code http.sslVerify=false} if that is there.
+ *   <li>Its first fetch on a file system spends over three seconds on timing that system's clock, and saves the result in
+ *       {@code ~/.config/jgit}. A new container pays that at each start.
+ *   <li>It holds both versions of a changed file in the heap, so one edit to a 30 MB file fails with a 24 MB heap.
+ * </ul>
+ *
+ * <p>The hook against the first two is {@code SystemReader}, which is one for the whole JVM.
  */
 final class ObjectStore extends Repository {
 

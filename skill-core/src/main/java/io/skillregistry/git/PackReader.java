@@ -10,8 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
-import java.security.DigestInputStream;
-import java.security.MessageDigest;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,13 +17,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.eclipse.jgit.lib.AnyObjectId;
 import org.eclipse.jgit.lib.Constants;
-import org.eclipse.jgit.lib.MutableObjectId;
 import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectInserter;
 import org.eclipse.jgit.lib.ProgressMonitor;
 import org.eclipse.jgit.transport.PackLock;
 import org.eclipse.jgit.transport.PackParser;
@@ -51,6 +48,10 @@ final class PackReader extends PackParser {
     private final long maxSize;
     private final long sizeBefore;
     private final Inflater inflater = new Inflater();
+
+    /** Unlike the JDK's SHA-1, JGit's refuses content that was made to collide with other content. */
+    private final ObjectInserter ids = new ObjectInserter.Formatter();
+
     private final Deque<Stored> stored = new ArrayDeque<>();
 
     /** The positions of the differences that wait, by the position or the id of their base. */
@@ -88,7 +89,7 @@ final class PackReader extends PackParser {
 
     private void unpack() throws IOException {
         for (Stored whole : stored) {
-            store(inflate(whole.position()), () -> ObjectStore.key(whole.id(), whole.type()));
+            store(inflate(whole.position()), ObjectStore.key(whole.id(), whole.type()));
         }
         // A thin pack leaves out the bases that the store had before.
         for (Object base : deltas.keySet()) {
@@ -111,19 +112,15 @@ final class PackReader extends PackParser {
     }
 
     private Stored apply(long position, Stored base) throws IOException {
-        DeltaInput content = new DeltaInput(inflate(position), blobs, ObjectStore.key(base.id(), base.type()));
+        String baseKey = ObjectStore.key(base.id(), base.type());
+        DeltaInput content = new DeltaInput(inflate(position), blobs, baseKey);
         checkSize(base.type(), content.size);
-        MessageDigest hash = Constants.newMessageDigest();
-        hash.update(Constants.encodeASCII(Constants.typeString(base.type()) + " " + content.size + "\0"));
-        MutableObjectId id = new MutableObjectId();
-        store(new DigestInputStream(content, hash), () -> {
-            id.fromRaw(hash.digest());
-            return ObjectStore.key(id, base.type());
-        });
+        ObjectId id = ids.idFor(base.type(), content.size, content);
+        store(new DeltaInput(inflate(position), blobs, baseKey), ObjectStore.key(id, base.type()));
         if (base.type() != Constants.OBJ_BLOB) {
             verifySafeObject(id, base.type(), blobs.read(ObjectStore.key(id, base.type())));
         }
-        return new Stored(position, id.toObjectId(), base.type());
+        return new Stored(position, id, base.type());
     }
 
     /** Opens the data of the object at a position, which follows its kind, its size and any base. */
@@ -148,7 +145,7 @@ final class PackReader extends PackParser {
         return first;
     }
 
-    private void store(InputStream content, Supplier<String> key) throws IOException {
+    private void store(InputStream content, String key) throws IOException {
         long room = MAX_GROWTH * maxSize - (blobs.size() - sizeBefore);
         blobs.put(
                 new LimitedInput(
@@ -156,7 +153,7 @@ final class PackReader extends PackParser {
                         room,
                         () -> new TooLarge("the download unpacks to more than " + MAX_GROWTH
                                 + " times max-size; remove large files, or raise max-size")),
-                key);
+                () -> key);
     }
 
     /** Only a file is streamed. A folder's list of entries is read whole. */

@@ -1,5 +1,7 @@
 package io.skillregistry.git;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.internal.content.Blobs;
 import io.skillregistry.internal.text.Text;
 import java.io.File;
@@ -19,7 +21,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.eclipse.jgit.errors.TransportException;
 import org.eclipse.jgit.lib.AbbreviatedObjectId;
-import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.NullProgressMonitor;
 import org.eclipse.jgit.lib.ObjectChecker;
 import org.eclipse.jgit.lib.ObjectId;
@@ -55,6 +56,8 @@ final class Remote {
     private static final Pattern BROWSER_ADDRESS =
             Pattern.compile("(https?://[^/]+/.+?)(?:/-)?/(tree|blob|src/(?:branch|tag|commit)|src)/(.+)");
 
+    private static final List<String> ALL_REFS = List.of("refs/heads/*", "refs/tags/*");
+
     private final GitSettings settings;
 
     /** The address with the password of the latest fetch. */
@@ -63,7 +66,9 @@ final class Remote {
     /** Whether the address has ever answered as a repository. */
     private volatile boolean connected;
 
+    /** The commit of the latest download. */
     private volatile @Nullable ObjectId wanted;
+
     private volatile @Nullable Refusal refusal;
 
     /** The size past which the objects are dropped and downloaded anew, because most of them are no longer used. */
@@ -71,27 +76,30 @@ final class Remote {
 
     Remote(GitSettings settings) {
         this.settings = settings;
-        this.address = settings.address();
+        this.address = settings.address;
     }
 
-    /** Fetches what the last commit lacks of the ref's, and reads that. A commit that is too large is tried once. */
+    /** Downloads what the last commit lacks of the ref's, and reads that. A commit that is too large is tried once. */
     Commit fetch(@Nullable Commit last) throws IOException {
         address = settings.login();
-        boolean keep = last != null && last.tree() != null && last.blobs().size() <= sizeLimit;
-        Set<ObjectId> known = last == null ? Set.of() : Set.of(ObjectId.fromString(last.id()));
-        try (ObjectStore into = last != null && keep
-                ? new ObjectStore(last.blobs(), known, settings.maxSize())
-                : new ObjectStore(new Blobs(), Set.of(), settings.maxSize())) {
-            ObjectId id = fetch(into, known);
-            if (last != null && known.contains(id)) {
+        ObjectId held = last == null ? null : ObjectId.fromString(last.id());
+        boolean reuse = last != null && last.basis() != null && last.blobs().size() <= sizeLimit;
+        Blobs blobs = reuse ? requireNonNull(last).blobs() : new Blobs();
+        Commit read = null;
+        try (ObjectStore into = new ObjectStore(blobs, reuse ? Set.of(held) : Set.of(), settings.maxSize);
+                RevWalk walk = new RevWalk(into)) {
+            ObjectId id = fetch(into, held);
+            if (last != null && id.equals(held)) {
                 return last;
             }
-            Commit read = Commit.read(settings, into, id, last);
-            // Unless it follows the last commit directly, a force-push may have removed a secret that the store still
-            // holds.
-            boolean continues = keep && isChildOf(into, id, known);
-            read = keep && !continues ? read.alone(into) : read;
-            sizeLimit = continues ? sizeLimit : 2 * read.blobs().size() + (1 << 20);
+            RevCommit commit = walk.parseCommit(id);
+            read = Commit.read(settings, into, commit, last);
+            if (reuse && Arrays.asList(commit.getParents()).contains(held)) {
+                return read;
+            }
+            // Unless it follows the last commit directly, a force-push may have removed a secret that the store holds.
+            read = reuse ? read.alone(into) : read;
+            sizeLimit = 2 * read.blobs().size() + (1 << 20);
             return read;
         } catch (IOException e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
@@ -101,17 +109,16 @@ final class Remote {
                     throw reason;
                 }
             }
-            throw explainBrowserAddress(e);
+            throw explainBrowserAddress(e, new ObjectStore(blobs, Set.of(), settings.maxSize));
+        } finally {
+            if (!reuse && read == null) {
+                blobs.close();
+            }
         }
     }
 
-    private static boolean isChildOf(ObjectStore store, ObjectId commit, Set<ObjectId> parents) throws IOException {
-        RevCommit parsed = RevCommit.parse(store.blobs.read(ObjectStore.key(commit, Constants.OBJ_COMMIT)));
-        return Arrays.stream(parsed.getParents()).anyMatch(parents::contains);
-    }
-
     /** Says what to write in place of a page's address. Only the remote's refs tell where the ref ends and the path begins. */
-    private IOException explainBrowserAddress(IOException failure) throws IOException {
+    private IOException explainBrowserAddress(IOException failure, ObjectStore store) {
         Matcher page = BROWSER_ADDRESS.matcher(address.remote());
         if (!page.matches() || connected) {
             return failure;
@@ -121,14 +128,12 @@ final class Remote {
         GitAddress repository =
                 GitAddress.parse(page.group(1)).withUser(address.user()).withPassword(address.password());
         String doubt = "";
-        try (ObjectStore none = new ObjectStore(new Blobs(), Set.of(), settings.maxSize())) {
-            ref =
-                    connect(repository, none, true, List.of("refs/heads/*", "refs/tags/*"), FetchConnection::getRefs)
-                            .stream()
-                            .map(each -> Repository.shortenRefName(each.getName()))
-                            .filter(name -> (rest + "/").startsWith(name + "/"))
-                            .max(Comparator.comparingInt(String::length))
-                            .orElse(ref);
+        try {
+            ref = connect(repository, store, ALL_REFS, FetchConnection::getRefs).stream()
+                    .map(each -> Repository.shortenRefName(each.getName()))
+                    .filter(name -> (rest + "/").startsWith(name + "/"))
+                    .max(Comparator.comparingInt(String::length))
+                    .orElse(ref);
         } catch (IOException e) {
             doubt = "; if the branch's name has a slash, move that part from path to ref";
         }
@@ -139,34 +144,30 @@ final class Remote {
                 + (path.isEmpty() ? "" : ", path: " + path) + doubt);
     }
 
-    private ObjectId fetch(ObjectStore into, Set<ObjectId> known) throws IOException {
-        String ref = settings.ref();
-        if (!ref.matches("\\p{XDigit}{7,40}")) {
-            Optional<ObjectId> unchanged = localTip().filter(known::contains);
-            if (unchanged.isPresent()) {
-                return unchanged.get();
-            }
-            return connect(into, true, List.of(ref), connection -> {
-                Ref found = find(connection::getRef)
-                        .orElseThrow(() -> new IOException("the remote has no branch or tag " + Text.quote(ref)
-                                + "; push it, or correct the ref"));
-                return download(into, known, connection, found);
-            });
-        }
+    /** Returns the commit that the ref names, which is downloaded unless it is the one that is held. */
+    private ObjectId fetch(ObjectStore into, @Nullable ObjectId held) throws IOException {
+        String ref = settings.ref;
         String digits = ref.toLowerCase(Locale.ROOT);
-        for (ObjectId held : known) {
-            if (ObjectId.isId(digits) && held.name().equals(digits)) {
-                return held;
-            }
+        if (held != null && (held.name().equals(digits) || held.equals(localTip()))) {
+            return held;
         }
-        Optional<ObjectId> direct = connect(
-                into,
-                true,
-                List.of(ref),
-                connection -> ObjectId.isId(digits)
-                        ? downloadById(into, connection, ObjectId.fromString(digits))
-                        : findShortId(into, known, connection, digits));
-        return direct.isPresent() ? direct.get() : searchHistory(into, digits);
+        Optional<ObjectId> found = connect(address, into, List.of(ref), connection -> {
+            connected = true;
+            if (ObjectId.isId(digits)) {
+                return downloadById(into, connection, ObjectId.fromString(digits));
+            }
+            // What looks like the start of an id may be a branch or a tag, such as 20260101, and that comes first.
+            Ref named = find(connection::getRef);
+            if (named != null) {
+                return Optional.of(download(into, held, connection, named));
+            }
+            if (!digits.matches("\\p{XDigit}{7,40}")) {
+                throw new IOException(
+                        "the remote has no branch or tag " + Text.quote(ref) + "; push it, or correct the ref");
+            }
+            return Optional.ofNullable(held).filter(id -> id.name().startsWith(digits));
+        });
+        return found.isPresent() ? found.get() : searchHistory(into, digits);
     }
 
     /** Gives nothing if the server refuses the id, as one does that sends only the tips of its refs. */
@@ -174,7 +175,7 @@ final class Remote {
             throws IOException {
         try {
             return Optional.of(
-                    download(into, Set.of(), connection, new ObjectIdRef.Unpeeled(Ref.Storage.NETWORK, id.name(), id)));
+                    download(into, null, connection, new ObjectIdRef.Unpeeled(Ref.Storage.NETWORK, id.name(), id)));
         } catch (TransportException e) {
             if (!String.valueOf(e.getMessage()).contains(id.name())) {
                 throw e;
@@ -183,53 +184,44 @@ final class Remote {
         }
     }
 
-    /** What looks like the start of an id may be the name of a branch or a tag, such as 20260101, and that comes first. */
-    private Optional<ObjectId> findShortId(
-            ObjectStore into, Set<ObjectId> known, FetchConnection connection, String digits) throws IOException {
-        Optional<Ref> named = find(connection::getRef);
-        return named.isPresent()
-                ? Optional.of(download(into, known, connection, named.get()))
-                : known.stream().filter(held -> held.name().startsWith(digits)).findFirst();
-    }
-
     /** Downloads every branch and tag with its history. The zero id stands for that download if it is too large. */
     private ObjectId searchHistory(ObjectStore into, String digits) throws IOException {
-        return connect(into, false, List.of("refs/heads/*", "refs/tags/*"), connection -> {
+        return connect(address, into, ALL_REFS, connection -> {
             failIfRefused(ObjectId.zeroId());
             connection.fetch(NullProgressMonitor.INSTANCE, connection.getRefs(), into.commits);
             try (ObjectReader objects = into.newObjectReader()) {
-                List<ObjectId> found = objects.resolve(AbbreviatedObjectId.fromString(digits)).stream()
-                        .toList();
-                if (found.size() != 1 || !objects.has(found.get(0))) {
+                Collection<ObjectId> found = objects.resolve(AbbreviatedObjectId.fromString(digits));
+                if (found.size() != 1) {
                     throw new IOException("the remote has no single commit, branch or tag " + Text.quote(digits)
                             + "; correct the ref");
                 }
-                return commitOf(into, found.get(0));
+                return found.iterator().next();
             }
         });
     }
 
     /** Reads the ref of a {@code file:} remote directly, because JGit's server would load the index of every pack. */
-    private Optional<ObjectId> localTip() throws IOException {
-        if (!settings.address().isFile()) {
-            return Optional.empty();
+    private @Nullable ObjectId localTip() throws IOException {
+        if (!settings.address.isFile()) {
+            return null;
         }
-        try (Repository local = FileKey.lenient(new File(settings.address().remote()), FS.DETECTED)
+        try (Repository local = FileKey.lenient(new File(settings.address.remote()), FS.DETECTED)
                 .open(true)) {
             Map<String, Ref> refs = local.getRefDatabase().exactRef(fullNames().toArray(String[]::new));
-            return find(refs::get).map(Ref::getObjectId);
+            Ref tip = find(refs::get);
+            return tip == null ? null : tip.getObjectId();
         }
     }
 
     private List<String> fullNames() {
-        String ref = settings.ref();
+        String ref = settings.ref;
         return ref.equals("HEAD") || ref.startsWith("refs/")
                 ? List.of(ref)
                 : List.of("refs/heads/" + ref, "refs/tags/" + ref);
     }
 
-    private Optional<Ref> find(Function<String, @Nullable Ref> refs) throws IOException {
-        String ref = settings.ref();
+    private @Nullable Ref find(Function<String, @Nullable Ref> refs) throws IOException {
+        String ref = settings.ref;
         List<Ref> found = fullNames().stream()
                 .map(refs)
                 .filter(each -> each != null && each.getObjectId() != null)
@@ -239,18 +231,17 @@ final class Remote {
             throw new IOException(
                     Text.quote(ref) + " is both a branch and a tag; write refs/heads/" + ref + " or refs/tags/" + ref);
         }
-        return found.stream().findFirst();
+        return found.isEmpty() ? null : found.get(0);
     }
 
-    private ObjectId download(ObjectStore into, Set<ObjectId> known, FetchConnection connection, Ref ref)
+    private ObjectId download(ObjectStore into, @Nullable ObjectId held, FetchConnection connection, Ref ref)
             throws IOException {
         ObjectId commit = Objects.requireNonNullElse(ref.getPeeledObjectId(), ref.getObjectId());
-        if (known.contains(commit)) {
-            return commit;
+        if (!commit.equals(held)) {
+            failIfRefused(commit);
+            connection.fetch(NullProgressMonitor.INSTANCE, List.of(ref), into.commits);
         }
-        failIfRefused(commit);
-        connection.fetch(NullProgressMonitor.INSTANCE, List.of(ref), into.commits);
-        return commitOf(into, commit);
+        return commit;
     }
 
     /** Notes which commit is about to be downloaded, and throws if it has already been found too large. */
@@ -262,22 +253,8 @@ final class Remote {
         }
     }
 
-    private static ObjectId commitOf(ObjectStore repository, ObjectId id) throws IOException {
-        try (RevWalk walk = new RevWalk(repository)) {
-            return walk.parseCommit(id).copy();
-        }
-    }
-
-    private <T> T connect(ObjectStore into, boolean shallow, Collection<String> refs, Exchange<T> exchange)
-            throws IOException {
-        return connect(address, into, shallow, refs, connection -> {
-            connected = true;
-            return exchange.over(connection);
-        });
-    }
-
-    private <T> T connect(
-            GitAddress address, ObjectStore into, boolean shallow, Collection<String> refs, Exchange<T> exchange)
+    /** Opens a connection that lists these refs. It downloads without history, unless it is for all of them. */
+    private <T> T connect(GitAddress address, ObjectStore into, List<String> refs, Exchange<T> exchange)
             throws IOException {
         URIish uri = uri(address);
         try (Transport transport = Transport.open(into, uri);
@@ -285,14 +262,14 @@ final class Remote {
                         ? new SshLogin(settings, address.password(), ssh)
                         : null) {
             // This bounds a silence. The caller bounds the whole fetch.
-            transport.setTimeout((int) Math.min(settings.timeout().toSeconds() + 1, 86_400));
+            transport.setTimeout((int) Math.min(settings.timeout.toSeconds() + 1, 86_400));
 
             transport.setTagOpt(TagOpt.NO_TAGS);
             // Old versions of git wrote modes and authors that the strict check would refuse.
             transport.setObjectChecker(
                     new ObjectChecker().setAllowLeadingZeroFileMode(true).setAllowInvalidPersonIdent(true));
             transport.setCredentialsProvider(null);
-            if (shallow) {
+            if (!refs.equals(ALL_REFS)) {
                 transport.setDepth(1);
             }
             if (transport instanceof TransportHttp http) {
@@ -323,7 +300,9 @@ final class Remote {
         if (root.getMessage() != null && !text.contains(root.getMessage())) {
             text += ": " + Text.reason(root);
         }
-        String advice = address.isSsh() ? SshLogin.advice(text) : HttpLogin.advice(text);
+        String advice = failure instanceof LinkageError
+                ? "; use JGit " + GitSettings.JGIT_VERSION + ", and its SSH module in the same version"
+                : address.isSsh() ? SshLogin.advice(text) : HttpLogin.advice(text);
         return Text.cutWithNote(Text.oneLine(address.redact(text)), 500) + advice;
     }
 

@@ -29,12 +29,12 @@ final class SshLogin implements AutoCloseable {
                 .setPreferredAuthentications("publickey")
                 .setKeyPasswordProvider(unused ->
                         new IdentityPasswordProvider(new UsernamePasswordCredentialsProvider("", passphrase)));
-        if (settings.privateKey() != null) {
-            List<Path> keys = readable("private-key", settings.privateKey());
+        if (settings.privateKey != null) {
+            List<Path> keys = readable("private-key", settings.privateKey);
             builder.setDefaultIdentities(folder -> keys);
         }
-        if (settings.knownHosts() != null) {
-            List<Path> hosts = readable("known-hosts", settings.knownHosts());
+        if (settings.knownHosts != null) {
+            List<Path> hosts = readable("known-hosts", settings.knownHosts);
             builder.setDefaultKnownHostsFiles(folder -> hosts);
         }
         sessions = builder.build(null);

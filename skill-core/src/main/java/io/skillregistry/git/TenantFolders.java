@@ -1,7 +1,5 @@
 package io.skillregistry.git;
 
-import static java.util.Objects.requireNonNull;
-
 import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.internal.content.FileNames;
@@ -9,8 +7,8 @@ import io.skillregistry.internal.content.SourceNode;
 import io.skillregistry.internal.load.Root;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -29,25 +27,17 @@ final class TenantFolders {
     TenantFolders(GitSettings shared, GitSettings tenants) {
         this.shared = shared;
         this.tenants = tenants;
-        this.sameRepository =
-                shared.address().repository().equals(tenants.address().repository());
+        this.sameRepository = shared.address.repository().equals(tenants.address.repository());
     }
 
     /** Refuses settings by which the shared scan must reach the tenants' folder. A scan enters no hidden folder. */
     void checkApart() {
         if (sameRepository
-                && Repository.shortenRefName(shared.ref()).equals(Repository.shortenRefName(tenants.ref()))
-                && reaches(shared.root(), tenants.root())) {
+                && Repository.shortenRefName(shared.ref).equals(Repository.shortenRefName(tenants.ref))
+                && Selection.holds(shared.root, tenants.root)
+                && !tenants.root.substring(shared.root.length()).matches("/?\\..*")) {
             throw Root.inside(tenants.locate(""), shared.locate(""));
         }
-    }
-
-    private static boolean reaches(String outer, String inner) {
-        return holds(outer, inner) && !inner.substring(outer.length()).matches("/?\\..*");
-    }
-
-    private static boolean holds(String outer, String inner) {
-        return outer.isEmpty() || (inner + "/").startsWith(outer + "/");
     }
 
     /**
@@ -57,10 +47,10 @@ final class TenantFolders {
      * @param problems hears if the shared scan would have reached the folder
      */
     Commit remove(Commit ours, @Nullable Commit theirs, Consumer<Problem> problems) throws IOException {
-        SourceNode root = new CommitSource(shared, ours).root();
-        SourceNode their = theirs == null ? null : new CommitSource(tenants, theirs).root();
+        SourceNode root = ours.root(shared);
+        SourceNode their = theirs == null ? null : theirs.root(tenants);
         Set<String> folders =
-                new TreeSet<>(List.of(tenants.root(), realPath(root.top().at(tenants.root()))));
+                new TreeSet<>(List.of(tenants.root, realPath(root.top().at(tenants.root))));
         Stream.ofNullable(their).map(TenantFolders::realPath).forEach(folders::add);
         boolean overlaps = their != null
                 && folders.stream()
@@ -69,16 +59,12 @@ final class TenantFolders {
         String own = realPath(root);
         Commit rest = ours;
         for (String folder : sameRepository || theirs == null ? folders : Set.<String>of()) {
-            if (!holds(folder, own)) {
+            if (!Selection.holds(folder, own)) {
                 rest = rest.without(List.of(folder));
             } else if (!folder.equals(own)) {
                 // The operator has made one folder among the tenants' the shared one.
-                rest = rest.with(
-                        rest.manifest().get(own) == null
-                                ? Manifest.EMPTY
-                                : Manifest.EMPTY.with(Map.of(
-                                        own, requireNonNull(rest.manifest().get(own)))));
-                rest = own.equals(shared.root()) ? rest : rest.with(Manifest.EMPTY);
+                Manifest.Entry kept = own.equals(shared.root) ? rest.manifest().get(own) : null;
+                rest = rest.with(Manifest.EMPTY.with(Collections.singletonMap(own, kept)));
             } else if (sameRepository
                     && (their == null
                             || root.content().names().stream()
@@ -90,12 +76,10 @@ final class TenantFolders {
             }
         }
         if (!rest.manifest().equals(ours.manifest())
-                && !new CommitSource(shared, rest).root().content().equals(root.content())) {
+                && !rest.root(shared).content().equals(root.content())) {
             problems.accept(
-                    Problem.of(
-                            Problem.Severity.WARNING,
-                            shared.locate(""),
-                            0,
+                    shared.warning(
+                            "",
                             "What the tenant root " + tenants.locate("")
                                     + " holds was left out of this root, which all tenants share. Give each a folder of its own."));
         }

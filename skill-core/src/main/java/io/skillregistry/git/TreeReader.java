@@ -27,7 +27,7 @@ final class TreeReader {
     private static final long MAX_ENTRIES = Math.min(500_000, TooLarge.roomFor(2048));
 
     private static final int MAX_PATH_CHARS = 2048;
-    private static final int MAX_DEPTH = 100;
+    static final int MAX_DEPTH = 100;
     private static final byte[] LFS_START = "version https://git-lfs.github.com/spec/".getBytes(US_ASCII);
 
     /** The specification of LFS keeps a pointer under this size. */
@@ -35,25 +35,33 @@ final class TreeReader {
 
     private final ObjectReader reader;
     private final Blobs blobs;
-    private final String root;
+    private final Selection selection;
     private final Map<String, String> leftOut;
+
+    /** The entries that were read, and those that were passed over, which cost only a little time. */
     private long seen;
+
+    private long skipped;
 
     /**
      * Starts the reading of one commit.
      *
-     * @param root the only folder to read, or {@code ""} for all
      * @param leftOut why a path of the last commit is not served, which is brought up to date
      */
-    TreeReader(ObjectReader reader, Blobs blobs, String root, Map<String, String> leftOut) {
-        this.reader = reader;
-        this.blobs = blobs;
-        this.root = root;
+    TreeReader(ObjectStore store, Selection selection, Map<String, String> leftOut) {
+        this.reader = store.newObjectReader();
+        this.blobs = store.blobs;
+        this.selection = selection;
         this.leftOut = leftOut;
     }
 
-    /** Returns a folder as it is now, given what it was. The zero id stands for no folder. */
-    Manifest read(String prefix, ObjectId now, ObjectId before, Manifest old, int depth) throws IOException {
+    /** Returns a commit's files, given the last one's. The zero id stands for no commit. */
+    Manifest read(ObjectId now, ObjectId before, Manifest old) throws IOException {
+        return read("", now, before, old, 0, selection.paths().contains(""));
+    }
+
+    private Manifest read(String prefix, ObjectId now, ObjectId before, Manifest old, int depth, boolean whole)
+            throws IOException {
         Map<String, Manifest.@Nullable Entry> changes = new HashMap<>();
         try (TreeWalk walk = new TreeWalk(reader)) {
             for (ObjectId tree : List.of(now, before)) {
@@ -66,26 +74,36 @@ final class TreeReader {
             while (walk.next()) {
                 String name = walk.getNameString();
                 String path = prefix + name;
-                if (!root.isEmpty() && !(path + "/").startsWith(root + "/") && !root.startsWith(path + "/")) {
-                    continue;
-                }
+                boolean selected = whole
+                        || selection.paths().contains(path)
+                        || (selection.hasOutline() && FileNames.marksEnvironment(name));
+                boolean isRead = selected
+                        || Selection.holds(path, selection.root())
+                        || (selection.hasOutline()
+                                && (walk.isSubtree()
+                                        || FileMode.SYMLINK.equals(walk.getRawMode(0))
+                                        || FileNames.isSkillFile(name)));
                 // A few folders that name each other many times can stand for more files than any memory holds.
-                seen += walk.getRawMode(0) == 0 ? 0 : 1 + path.length() / 256;
-                checkCount(seen);
-                if (depth > MAX_DEPTH || path.length() > MAX_PATH_CHARS) {
+                seen += isRead && walk.getRawMode(0) != 0 ? 1 + path.length() / 256 : 0;
+                skipped += isRead ? 0 : 1;
+                checkCount(seen + skipped / 20);
+                if (isRead && (depth > MAX_DEPTH || path.length() > MAX_PATH_CHARS)) {
                     throw new TooLarge("the path " + Text.quote(path) + " has more than " + MAX_DEPTH + " folders or "
                             + MAX_PATH_CHARS + " characters; shorten it");
                 }
-                Manifest.Entry entry;
-                if (walk.isSubtree()) {
+                Manifest.Entry entry = null;
+                if (isRead && walk.isSubtree()) {
                     Manifest was = old.get(name) instanceof Manifest.Folder folder ? folder.content() : Manifest.EMPTY;
-                    Manifest content = read(path + "/", walk.getObjectId(0), walk.getObjectId(1), was, depth + 1);
+                    Manifest content =
+                            read(path + "/", walk.getObjectId(0), walk.getObjectId(1), was, depth + 1, selected);
                     entry = content.names().isEmpty() ? null : new Manifest.Folder(content);
-                } else {
+                } else if (isRead) {
                     entry = file(walk, path);
                 }
-                // A file that has become a folder, or the reverse, comes twice.
-                changes.putIfAbsent(name, entry);
+                if (entry != null || old.get(name) != null) {
+                    // A file that has become a folder, or the reverse, comes twice.
+                    changes.putIfAbsent(name, entry);
+                }
             }
         }
         Manifest next = old.with(changes);
@@ -95,8 +113,8 @@ final class TreeReader {
 
     private static void checkCount(long entries) throws TooLarge {
         if (entries > MAX_ENTRIES) {
-            throw new TooLarge("the root has more than " + MAX_ENTRIES
-                    + " files and folders; set path to the folder that holds the skills, with no link in it"
+            throw new TooLarge("the root, with what its links lead to, has more than " + MAX_ENTRIES
+                    + " files and folders; set path to the folder that holds the skills"
                     + (MAX_ENTRIES < 500_000 ? ", or raise -Xmx" : ""));
         }
     }

@@ -2,11 +2,8 @@ package io.skillregistry.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skillregistry.SkillScope;
 import java.net.URI;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.eclipse.jgit.transport.URIish;
@@ -41,23 +38,6 @@ class AddressTest {
     }
 
     private static CacheFile cache(Path dir, String uri) {
-        return new CacheFile(
-                dir,
-                new GitSettings(
-                        GitAddress.parse(uri),
-                        "HEAD",
-                        "",
-                        SkillScope.PROJECT,
-                        Duration.ZERO,
-                        Duration.ZERO,
-                        1,
-                        dir,
-                        null,
-                        null,
-                        Clock.systemUTC(),
-                        null,
-                        new NameFilter(List.of(), List.of()),
-                        "",
-                        false));
+        return new CacheFile(dir, new GitSettings(GitAddress.parse(uri)));
     }
 }

@@ -91,7 +91,7 @@ public final class Blobs implements AutoCloseable {
     /** Opens a blob. The stream holds nothing that needs closing. */
     public InputStream open(String id) throws IOException {
         Place place = place(id);
-        return new InputStream() {
+        return new BulkInput() {
             private long done;
 
             @Override
@@ -99,12 +99,6 @@ public final class Blobs implements AutoCloseable {
                 long skipped = Math.max(0, Math.min(count, place.length() - done));
                 done += skipped;
                 return skipped;
-            }
-
-            @Override
-            public int read() throws IOException {
-                byte[] one = new byte[1];
-                return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
             }
 
             @Override

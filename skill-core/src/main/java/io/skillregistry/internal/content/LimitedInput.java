@@ -1,27 +1,21 @@
 package io.skillregistry.internal.content;
 
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.util.function.Supplier;
 
 /** Ends a read that passes a size, or whose thread was interrupted, which a socket does not notice by itself. */
-public final class LimitedInput extends FilterInputStream {
+public final class LimitedInput extends BulkInput {
 
+    private final InputStream in;
     private final Supplier<IOException> pastLimit;
     private long room;
 
     public LimitedInput(InputStream in, long limit, Supplier<IOException> pastLimit) {
-        super(in);
+        this.in = in;
         this.room = limit;
         this.pastLimit = pastLimit;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
     }
 
     @Override
@@ -35,5 +29,10 @@ public final class LimitedInput extends FilterInputStream {
             throw pastLimit.get();
         }
         return read;
+    }
+
+    @Override
+    public void close() throws IOException {
+        in.close();
     }
 }

@@ -1,0 +1,55 @@
+package io.skillregistry;
+
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+
+/** Looks at the unnamed files that hold a source's objects, which only Linux shows. */
+@EnabledOnOs(OS.LINUX)
+class GitTemporaryFilesTest extends GitFixture {
+
+    /** Returns the open stores' descriptors, by the names that the files had. */
+    private static Map<String, Path> stores() throws IOException {
+        Map<String, Path> stores = new HashMap<>();
+        try (DirectoryStream<Path> descriptors = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
+            for (Path descriptor : descriptors) {
+                try {
+                    stores.put(Files.readSymbolicLink(descriptor).toString(), descriptor);
+                } catch (NoSuchFileException ignored) {
+                    // Another thread has closed it.
+                }
+            }
+        }
+        stores.keySet().removeIf(name -> !name.endsWith("/blobs (deleted)"));
+        return stores;
+    }
+
+    @Test
+    void aFetchThatFailsOrFindsNothingNewLeavesNoFileOpen() throws Exception {
+        commit("a", "Good.");
+        open(cached()).close();
+        Registry registry = open(cached());
+        registry.reload();
+        Set<String> before = stores().keySet();
+
+        registry.reload();
+        server.goDown();
+        registry.reload();
+
+        // The poll that follows a start from the cache may still be at work.
+        await().pollDelay(Duration.ZERO)
+                .atMost(Duration.ofSeconds(5))
+                .until(() -> before.containsAll(stores().keySet()));
+    }
+}
