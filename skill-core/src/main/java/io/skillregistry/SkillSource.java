@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,11 +31,21 @@ public interface SkillSource {
 
     /**
      * Returns every file's {@code /}-separated path, such as {@code pdf/SKILL.md}, with its version: any text that
-     * changes when the content does. Called at each load and reload.
+     * changes when the content does. Called at each load and reload. By default it lists the files of the {@link
+     * #manifest()}, so a source implements one of the two.
      *
      * @throws java.nio.file.NotDirectoryException to say that the place does not exist, which is only a warning
      */
-    Map<String, String> list() throws IOException;
+    default Map<String, String> list() throws IOException {
+        SkillSource now = snapshot();
+        Manifest all =
+                now.manifest().orElseThrow(() -> new IOException("A SkillSource must implement list() or manifest()"));
+        Map<String, String> ids = new HashMap<>();
+        if (all.get(now.rootPath()) instanceof Manifest.Folder root) {
+            root.content().all(Manifest.File.class).forEach((path, file) -> ids.put(path, file.id()));
+        }
+        return ids;
+    }
 
     /** Opens a file that {@link #list()} named. The caller closes it. */
     InputStream open(String path) throws IOException;

@@ -221,4 +221,19 @@ class GitReviewTest extends GitFixture {
         follow(remote(), store()).reload();
         assertThat(pending()).containsExactly("b 1");
     }
+
+    @Test
+    void aCommitThatOnlyMakesAFileExecutableIsAVersion() throws Exception {
+        write(repo.resolve("a/run.sh"), "echo");
+        String first = commit("a", "First.");
+        Registry registry = follow(remote(), store());
+        release(first);
+
+        git("update-index", "--chmod=+x", "a/run.sh");
+        git("commit", "-qm", "Let it run");
+        registry.reload();
+
+        assertThat(pending()).containsExactly("a 2");
+        assertThat(repository.patch("a", 2)).contains("new mode 100755");
+    }
 }

@@ -220,7 +220,7 @@ public final class Evaluation {
                 subject.name(),
                 subject.digest(),
                 skill == null ? "" : skill.version(),
-                model == null ? "" : model.name(),
+                model == null ? "" : model.name().isEmpty() ? "unnamed" : model.name(),
                 cases,
                 List.copyOf(found),
                 other);

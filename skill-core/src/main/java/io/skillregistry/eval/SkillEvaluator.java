@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Registry;
 import io.skillregistry.SkillException;
-import io.skillregistry.SkillScope;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.agent.ModelClient;
 import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.internal.load.EvalCases;
 import io.skillregistry.internal.registry.Trial;
-import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +17,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +30,8 @@ public final class SkillEvaluator {
 
     private final EvalSettings settings;
     private final @Nullable String tenant;
-    private final @Nullable SkillRepository repository;
 
-    private SkillEvaluator(EvalSettings settings, @Nullable String tenant, @Nullable SkillRepository repository) {
-        this.repository = repository;
+    private SkillEvaluator(EvalSettings settings, @Nullable String tenant) {
         this.settings = settings;
         this.tenant = tenant;
     }
@@ -52,12 +47,7 @@ public final class SkillEvaluator {
      * @throws IllegalArgumentException if {@link StateScope#tenant} refuses the id
      */
     public SkillEvaluator forTenant(String tenant) {
-        return new SkillEvaluator(settings, StateScope.tenant(tenant).tenantId().orElseThrow(), repository);
-    }
-
-    /** Returns an evaluator that stores each report on one of a repository's versions with that version. The bean does. */
-    public SkillEvaluator withRepository(SkillRepository repository) {
-        return new SkillEvaluator(settings, tenant, requireNonNull(repository, "repository"));
+        return new SkillEvaluator(settings, StateScope.tenant(tenant).tenantId().orElseThrow());
     }
 
     /** Evaluates a skill that the registry has, beside no skill. It is short for {@code prepare(name).run()}. */
@@ -96,8 +86,8 @@ public final class SkillEvaluator {
 
     /**
      * Reads the cases of a version, whatever its status, and those of the released one, and calls no model yet. A
-     * tenant's version is evaluated in that tenant's view. With a {@linkplain #withRepository repository}, the report
-     * will be stored with the version.
+     * tenant's version is evaluated in that tenant's view. The report will be stored with the version, unless this is
+     * one tenant's evaluator and the version a shared one.
      *
      * @throws IllegalArgumentException if this evaluator is another tenant's
      * @throws SkillException if the version does not load, or its cases could need more calls than the limit
@@ -109,37 +99,25 @@ public final class SkillEvaluator {
         }
         SkillView view = view(viewer);
         String name = version.name();
-        Optional<SkillRepository> owner = Optional.ofNullable(repository)
-                .map(all -> version.tenant().map(all::forTenant).orElse(all))
-                .filter(own -> own.history(name).stream()
-                        .anyMatch(stored -> stored.number() == version.number()
-                                && stored.digest().equals(version.digest())));
         // The repository knows what is released even where a folder's skill of that name overrides it.
-        Optional<SkillView> released = owner.isPresent()
-                ? owner.get().history(name).stream()
-                        .filter(stored ->
-                                stored.status() == SkillVersion.Status.RELEASED && stored.number() != version.number())
-                        .findFirst()
-                        .map(stored -> Trial.with(view, stored.source()))
-                : view.get(name)
-                        .filter(served -> (served.scope() == SkillScope.TENANT)
-                                == version.tenant().isPresent())
-                        .filter(served -> !served.digest().equals(version.digest()))
-                        .map(served -> Trial.activate(view, name));
+        SkillView baseline = version.repository().history(name).stream()
+                .filter(other -> other.status() == SkillVersion.Status.RELEASED && other.number() != version.number())
+                .findFirst()
+                .map(released -> Trial.with(view, released.source()))
+                .orElseGet(() -> Trial.without(view, name));
         // What one tenant's view made of a shared version names that tenant's skills, and proves nothing for others.
-        var store = owner.filter(own -> version.tenant().equals(Optional.ofNullable(viewer)))
-                .map(own -> own.evaluationRecorder(name, version.number()));
-        return new Evaluation(
-                settings,
-                Subject.of(Trial.with(view, version.source()), viewer, name),
-                Subject.of(released.orElseGet(() -> Trial.without(view, name)), viewer, name),
-                report -> store.ifPresent(recorder -> recorder.accept(
-                        new SkillVersion.Evaluation(
-                                report.passed(),
-                                report.model(),
-                                report.digest(),
-                                report.baseline().map(EvalReport::digest).orElse("")),
-                        report.toJson())));
+        Consumer<EvalReport> store = viewer != null && version.tenant().isEmpty() ? report -> {} : recorder(version);
+        Subject candidate = Subject.of(Trial.with(view, version.source()), viewer, name);
+        return new Evaluation(settings, candidate, Subject.of(baseline, viewer, name), store);
+    }
+
+    private static Consumer<EvalReport> recorder(SkillVersion version) {
+        var recorder = version.repository().evaluationRecorder(version.name(), version.number());
+        return report -> {
+            String baseline = report.baseline().map(EvalReport::digest).orElse("");
+            var outcome = new SkillVersion.Evaluation(report.passed(), report.model(), report.digest(), baseline);
+            recorder.accept(outcome, report.toJson());
+        };
     }
 
     private SkillView view(@Nullable String viewer) {
@@ -288,7 +266,6 @@ public final class SkillEvaluator {
                             runTimeout,
                             timeout,
                             listener),
-                    null,
                     null);
         }
     }

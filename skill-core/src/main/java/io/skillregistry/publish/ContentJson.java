@@ -7,6 +7,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
 import io.skillregistry.internal.content.FileNames;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,33 +15,38 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A {@link SkillContent} as the keys of a {@code published} step. */
+/** A {@link SkillContent} as the keys of a {@code published} step. Reading throws an unchecked exception for other JSON. */
 final class ContentJson {
 
     private ContentJson() {}
 
     /** Leaves out each newer key that has its default, since any of them makes the entry one of format 2. */
-    static ObjectNode write(SkillContent content, ObjectNode step) {
-        write(
-                content.manifest(),
-                step.put("name", content.name()).put("folder", content.folder()).putObject("files"));
-        ArrayNode list = step.putArray("problems");
-        content.problems()
-                .forEach(problem -> list.addObject()
-                        .put("severity", problem.severity().name())
-                        .put("location", problem.location().toString())
-                        .put("line", problem.line())
-                        .put("message", problem.message()));
-        if (!content.plugin().isEmpty()
-                || content.shared().count() > 0
-                || content.folder().contains("/")) {
-            write(content.shared(), step.put("plugin", content.plugin()).putObject("shared"));
+    static void write(SkillContent content, ObjectNode step) {
+        if (content.list() == null) {
+            step.putObject("purged").put("digest", content.digest()).put("content", content.hash());
+        } else {
+            write(content.files(), step);
         }
         if (content.scope() != null) {
             step.put("scope", content.scope().name());
         }
-        if (!content.source().isEmpty()) {
+        if (!content.source().isEmpty() || content.list() == null) {
             step.put("source", content.source()).put("revision", content.revision());
+        }
+    }
+
+    static ObjectNode write(SkillFiles files, ObjectNode step) {
+        write(files.own(), step.put("folder", files.folder()).putObject("files"));
+        ArrayNode problems = step.putArray("problems");
+        for (Problem problem : files.problems()) {
+            problems.addObject()
+                    .put("severity", problem.severity().name())
+                    .put("location", problem.location().toString())
+                    .put("line", problem.line())
+                    .put("message", problem.message());
+        }
+        if (!files.pluginFolder().isEmpty() || files.shared().count() > 0) {
+            write(files.shared(), step.put("plugin", files.plugin()).putObject("shared"));
         }
         return step;
     }
@@ -53,27 +59,30 @@ final class ContentJson {
         into.put("sha256", file.id()).put("size", file.size()).put("executable", file.executable());
     }
 
-    /** Throws an unchecked exception if it is not such a step. */
-    static SkillContent read(JsonNode step) {
+    static SkillContent content(JsonNode step) {
+        String name = text(step, "name");
+        String source = step.path("source").asString("");
+        String revision = step.path("revision").asString("");
+        SkillScope scope = step.has("scope") ? SkillScope.valueOf(text(step, "scope")) : null;
+        JsonNode purged = step.get("purged");
+        return purged == null
+                ? SkillContent.of(name, files(step), source, revision, scope)
+                : new SkillContent(
+                        name, text(purged, "digest"), text(purged, "content"), source, revision, scope, null);
+    }
+
+    static SkillFiles files(JsonNode step) {
         step.required("files").required(FileNames.SKILL_FILE);
-        List<Problem> problems = step.required("problems")
-                .valueStream()
-                .map(problem -> Problem.of(
-                        Problem.Severity.valueOf(text(problem, "severity")),
-                        URI.create(text(problem, "location")),
-                        problem.required("line").intValue(),
-                        text(problem, "message")))
-                .toList();
-        return new SkillContent(
-                text(step, "name"),
-                text(step, "folder"),
-                manifest(step.path("files")),
-                problems,
-                manifest(step.path("shared")),
-                step.path("plugin").asString(""),
-                step.has("scope") ? SkillScope.valueOf(text(step, "scope")) : null,
-                step.path("source").asString(""),
-                step.path("revision").asString(""));
+        List<Problem> problems = new ArrayList<>();
+        for (JsonNode problem : step.required("problems")) {
+            Problem.Severity severity = Problem.Severity.valueOf(text(problem, "severity"));
+            URI location = URI.create(text(problem, "location"));
+            problems.add(Problem.of(severity, location, problem.required("line").intValue(), text(problem, "message")));
+        }
+        Manifest shared = manifest(step.path("shared"));
+        String plugin = step.path("plugin").asString("");
+        return new SkillFiles(
+                text(step, "folder"), manifest(step.path("files")), shared, plugin, List.copyOf(problems));
     }
 
     private static Manifest manifest(JsonNode listed) {
@@ -83,31 +92,8 @@ final class ContentJson {
     }
 
     static Manifest.File file(JsonNode file) {
+        long size = file.required("size").longValue();
         return new Manifest.File(
-                text(file, "sha256"),
-                file.required("size").longValue(),
-                file.required("executable").booleanValue());
-    }
-
-    /** Writes what a purge leaves of a publication. */
-    static void write(StoredContent.Summary summary, ObjectNode step) {
-        step.putObject("purged").put("digest", summary.digest()).put("content", summary.contentHash());
-        step.put("source", summary.source()).put("revision", summary.revision());
-        if (summary.scope() != null) {
-            step.put("scope", summary.scope().name());
-        }
-    }
-
-    static StoredContent.Summary summary(JsonNode step) {
-        JsonNode purged = step.required("purged");
-        return new StoredContent.Summary(
-                text(step, "name"),
-                text(purged, "digest"),
-                text(purged, "content"),
-                step.has("scope") ? SkillScope.valueOf(text(step, "scope")) : null,
-                text(step, "source"),
-                text(step, "revision"),
-                0,
-                0);
+                text(file, "sha256"), size, file.required("executable").booleanValue());
     }
 }

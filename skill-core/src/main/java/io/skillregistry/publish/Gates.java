@@ -8,6 +8,8 @@ import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.text.Text;
+import io.skillregistry.publish.SkillVersion.Status;
+import io.skillregistry.publish.SkillVersion.Step;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -19,9 +21,8 @@ import java.util.SortedMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 
-/** Shows one skill of an upload to each gate, in a copy of its own and for a limited time. */
+/** Shows one skill of an upload or a commit to each gate, in a copy of its own and for a limited time. */
 final class Gates {
 
     /** A gate gave no verdict, which refuses the upload without asking further. */
@@ -35,54 +36,44 @@ final class Gates {
 
     private Gates() {}
 
-    /** Returns the skill with what the gates said of it, which is also added to {@code said}. The upload holds its bytes. */
-    static SkillContent check(SkillContent skill, Rules rules, Upload upload, List<Problem> said)
+    /** Returns the skill with what the gates said of it, which is also added to {@code said}. */
+    static SkillContent check(SkillContent skill, Caller caller, StoredFiles.Bytes bytes, List<Problem> said)
             throws IOException, NoVerdict {
-        RepositorySettings settings = rules.settings();
-        Workers workers = rules.registry().settings().workers();
-        SkillVersion version = new SkillVersion(
-                rules.tenant(),
-                0,
-                skill,
-                SkillVersion.Status.PENDING,
-                List.of(new SkillVersion.Step(
-                        SkillVersion.Action.PUBLISHED,
-                        rules.actor(),
-                        rules.registry().settings().clock().instant(),
-                        "")));
+        Workers workers = caller.registry().settings().workers();
+        Step step = new Step(SkillVersion.Action.PUBLISHED, caller.actor(), caller.now(), "");
+        SkillVersion version = new SkillVersion(null, caller.tenant(), 0, skill, Status.PENDING, List.of(step));
         List<Problem> problems = new ArrayList<>();
-        for (SkillGate gate : settings.gates()) {
+        for (SkillGate gate : caller.settings().gates()) {
             try (Scratch copy = new Scratch()) {
                 URI top = copy.folder().toUri();
-                Path folder = unpack(version.content(), upload, copy.folder());
-                for (Problem problem : ask(
-                        workers.submit("skills-gate", () -> List.copyOf(gate.check(version, folder))),
-                        settings.gateTimeout())) {
-                    // A location in the temporary copy means nothing to the sender, so it becomes one in the upload.
-                    URI inside = top.relativize(problem.location());
-                    problems.add(Problem.of(
-                            problem.severity(),
-                            inside.isAbsolute() || inside.getPath() == null
-                                    ? inside
-                                    : Upload.location(inside.getPath()),
-                            problem.line(),
-                            Text.cutWithNote(problem.message(), 2000)));
+                Path folder = unpack(skill, bytes, copy.folder());
+                Future<List<Problem>> verdict =
+                        workers.submit("skills-gate", () -> List.copyOf(gate.check(version, folder)));
+                for (Problem problem : await(verdict, caller.settings().gateTimeout())) {
+                    problems.add(inUpload(problem, top));
                 }
             }
         }
         said.addAll(problems);
-        return skill.withProblems(
-                Stream.concat(skill.problems().stream(), problems.stream().limit(MAX_PROBLEMS))
-                        .toList());
+        SkillFiles noted =
+                skill.files().plus(problems.stream().limit(MAX_PROBLEMS).toList());
+        return skill.withList(() -> noted);
     }
 
-    private static Path unpack(SkillContent content, Upload upload, Path into) throws IOException {
+    /** A location in the temporary copy means nothing to the sender, so it becomes one in the upload. */
+    private static Problem inUpload(Problem problem, URI copy) {
+        URI inside = copy.relativize(problem.location());
+        URI location = inside.isAbsolute() || inside.getPath() == null ? inside : Upload.location(inside.getPath());
+        return Problem.of(problem.severity(), location, problem.line(), Text.cutWithNote(problem.message(), 2000));
+    }
+
+    private static Path unpack(SkillContent skill, StoredFiles.Bytes bytes, Path into) throws IOException {
+        SkillFiles content = skill.files();
         FolderWriter writer = new FolderWriter(into).writable();
         SortedMap<String, Manifest.File> files = content.tree().all(Manifest.File.class);
         // A gate that only walks the skill's folder must see the plugin's files too. No author can know this name and
         // take it.
-        String copies =
-                content.folder() + "/shared-" + content.contentHash().substring(ContentDigest.PREFIX.length()) + "/";
+        String copies = content.folder() + "/shared-" + skill.hash().substring(ContentDigest.PREFIX.length()) + "/";
         content.shared().all(Manifest.File.class).forEach((path, file) -> {
             if (!path.startsWith(content.folder() + "/")) {
                 files.put(copies + path, file);
@@ -90,10 +81,7 @@ final class Gates {
         });
         for (Map.Entry<String, Manifest.File> file : files.entrySet()) {
             String path = file.getKey();
-            writer.write(
-                    path,
-                    upload.blobs.open(file.getValue().id()),
-                    file.getValue().executable());
+            writer.write(path, bytes.open(file.getValue().id()), file.getValue().executable());
             if (!writer.written().contains(path)) {
                 throw new IOException(
                         "a gate cannot be shown " + Text.quote(path) + ", which is not a path on this system");
@@ -102,7 +90,7 @@ final class Gates {
         return into.resolve(content.folder());
     }
 
-    private static List<Problem> ask(Future<List<Problem>> verdict, Duration timeout) throws NoVerdict {
+    private static List<Problem> await(Future<List<Problem>> verdict, Duration timeout) throws NoVerdict {
         try {
             return Workers.await(verdict, timeout);
         } catch (ExecutionException e) {

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Manifest;
 import io.skillregistry.SkillNotFoundException;
+import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.text.Text;
+import io.skillregistry.publish.LogEntry.Change;
 import io.skillregistry.publish.SkillVersion.Action;
 import io.skillregistry.publish.SkillVersion.Status;
 import io.skillregistry.publish.SkillVersion.Step;
@@ -16,61 +18,57 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The versions of one tenant's skills, or of the shared ones, as the log describes them. Safe for any number of threads. */
 final class Histories {
 
     /**
-     * The released versions at one moment.
+     * What is served at one moment.
      *
-     * @param changeToken the hash of the last log entry that changed what is served
+     * @param changeToken the hash of the last log entry that changed it
+     * @param released the released versions' files, each version in its {@link VersionSource#top} folder
      */
-    record Released(String changeToken, Manifest manifest) {}
+    record Served(String changeToken, Manifest released, List<SkillVersion> staged) {}
 
-    /** One name's versions, and the number of the released one, or 0. */
-    private static final class History {
-        final List<SkillVersion> versions = new ArrayList<>();
-        int released;
-    }
+    private final Map<String, List<SkillVersion>> byName = new TreeMap<>();
 
-    private final Map<String, History> byName = new TreeMap<>();
-
-    /** By name, so that listing them costs nothing for the other skills. */
+    // The rest are indexes, so that a release costs the same however many other skills there are.
+    private final Map<String, SkillVersion> released = new HashMap<>();
     private final Map<String, SkillVersion> staged = new TreeMap<>();
-
     private String changeToken = "";
-    private Manifest released = Manifest.EMPTY;
+    private Manifest manifest = Manifest.EMPTY;
 
-    /** The top folders that were released or retired since {@link #released} was made. */
-    private final Map<String, @Nullable SkillVersion> unapplied = new HashMap<>();
-
-    /** Every version that was ever served, by its top folder, so that a request can read on after it is retired. */
+    /** Every version that was ever released, by its top folder, so that a request can read on after it is retired. */
     private final Map<String, SkillVersion> byFolder = new HashMap<>();
 
-    /** The released versions whose SKILL.md may not have been fetched yet. */
-    private final Set<String> unfetched = new HashSet<>();
+    /** The top folders for which {@link #manifest} is out of date. */
+    private final Set<String> changedFolders = new HashSet<>();
+
+    /** The released versions whose SKILL.md may not have been fetched yet, by name. */
+    private final Map<String, SkillVersion> unfetched = new ConcurrentHashMap<>();
 
     /** Applies a whole entry or none of it, and returns each version as it stood after each step. */
-    synchronized List<SkillVersion> apply(LogEntry entry, String hash, Function<SkillContent, StoredContent> keep) {
+    synchronized List<SkillVersion> apply(LogEntry entry, String hash, Replica replica) {
         checkNumbers(entry);
         List<SkillVersion> results = new ArrayList<>();
-        for (LogEntry.Change change : entry.changes()) {
-            History history = byName.computeIfAbsent(change.name(), name -> new History());
+        for (Change change : entry.changes()) {
+            List<SkillVersion> history = byName.computeIfAbsent(change.name(), name -> new ArrayList<>());
             Step step = new Step(change.action(), entry.actor(), entry.time(), change.reason());
-            int index = change.number() - 1;
             if (change.action() == Action.PUBLISHED) {
-                StoredContent content = change.content() != null
-                        ? keep.apply(change.content())
-                        : StoredContent.purged(requireNonNull(change.purged()));
-                history.versions.add(new SkillVersion(
-                        entry.tenant(), change.number(), content, Status.PENDING, List.of(step), null, null));
+                SkillContent content = replica.fileLists.keep(requireNonNull(change.content()));
+                history.add(new SkillVersion(
+                        replica, entry.tenant(), change.number(), content, Status.PENDING, List.of(step)));
             } else {
-                replace(history, history.versions.get(index).after(change, step));
+                if (change.action() == Action.RELEASED) {
+                    released(change.name()).ifPresent(old -> replace(history, old.retired()));
+                }
+                replace(history, history.get(change.number() - 1).after(change, step));
             }
-            results.add(history.versions.get(index));
+            results.add(history.get(change.number() - 1));
         }
         if (results.stream().anyMatch(Histories::changesWhatIsServed)) {
             changeToken = hash;
@@ -80,42 +78,30 @@ final class Histories {
 
     private void checkNumbers(LogEntry entry) {
         Map<String, Integer> counts = new HashMap<>();
-        for (LogEntry.Change change : entry.changes()) {
+        for (Change change : entry.changes()) {
             int count = counts.computeIfAbsent(change.name(), this::count);
-            if (change.action() == Action.PUBLISHED
-                    ? change.number() != count + 1
-                    : change.number() < 1 || change.number() > count) {
+            int number = change.number();
+            if (change.action() == Action.PUBLISHED ? number != count + 1 : number < 1 || number > count) {
                 throw new IllegalArgumentException("its version number does not follow from the entries before it");
             }
-            counts.put(change.name(), Math.max(count, change.number()));
+            counts.put(change.name(), Math.max(count, number));
         }
     }
 
-    /** Puts a version in the place of its former self, and keeps track of what is served. */
-    private void replace(History history, SkillVersion now) {
-        boolean isReleased = now.status() == Status.RELEASED;
-        if (history.released != 0 && isReleased != (history.released == now.number())) {
-            SkillVersion old = history.versions.get(history.released - 1);
-            history.versions.set(history.released - 1, old.retired());
-            unapplied.put(ReleasedSnapshot.top(old), null);
-            history.released = 0;
-        }
-        history.versions.set(now.number() - 1, now);
-        String top = ReleasedSnapshot.top(now);
-        if (isReleased) {
-            history.released = now.number();
-            unapplied.put(top, now);
-            unfetched.add(now.name());
-        }
-        if (now.status() == Status.STAGED) {
-            staged.put(now.name(), now);
-        } else {
-            staged.computeIfPresent(now.name(), (name, old) -> old.number() == now.number() ? null : old);
-        }
-        if (isReleased || now.status() == Status.STAGED) {
+    /** Puts a version in the place of its former self, and updates the indexes. */
+    private void replace(List<SkillVersion> history, SkillVersion now) {
+        SkillVersion old = history.set(now.number() - 1, now);
+        String top = VersionSource.top(now);
+        Stream.of(released, staged, unfetched).forEach(index -> index.remove(now.name(), old));
+        if (old.status() == Status.RELEASED || now.status() == Status.RELEASED) {
             byFolder.put(top, now);
-        } else if (now.status() == Status.PURGED) {
-            byFolder.remove(top);
+            changedFolders.add(top);
+        }
+        switch (now.status()) {
+            case RELEASED -> Stream.of(released, unfetched).forEach(index -> index.put(now.name(), now));
+            case STAGED -> staged.put(now.name(), now);
+            case PURGED -> byFolder.remove(top);
+            default -> {}
         }
     }
 
@@ -128,38 +114,33 @@ final class Histories {
 
     /** Returns one name's versions, oldest first. */
     synchronized List<SkillVersion> of(String name) {
-        History history = byName.get(name);
-        return history == null ? List.of() : List.copyOf(history.versions);
+        return List.copyOf(byName.getOrDefault(name, List.of()));
     }
 
     /** Returns how many versions a name has. */
     synchronized int count(String name) {
-        History history = byName.get(name);
-        return history == null ? 0 : history.versions.size();
+        return byName.getOrDefault(name, List.of()).size();
     }
 
-    /** Like {@link #of}, but throws for a name that was never published. */
-    List<SkillVersion> require(String name) {
-        List<SkillVersion> history = of(name);
-        if (history.isEmpty()) {
+    /** Throws for a name that was never published. */
+    Histories require(String name) {
+        if (count(name) == 0) {
             throw new SkillNotFoundException(name, List.of());
         }
-        return history;
+        return this;
     }
 
     synchronized SkillVersion version(String name, int number) {
-        List<SkillVersion> history = count(name) == 0 ? require(name) : requireNonNull(byName.get(name)).versions;
-        if (number < 1 || number > history.size()) {
+        int count = require(name).count(name);
+        if (number < 1 || number > count) {
             throw new IllegalArgumentException(
-                    Text.quote(name) + " has the versions 1 to " + history.size() + ", and no version " + number + ".");
+                    Text.quote(name) + " has the versions 1 to " + count + ", and no version " + number + ".");
         }
-        return history.get(number - 1);
+        return requireNonNull(byName.get(name)).get(number - 1);
     }
 
     synchronized Optional<SkillVersion> released(String name) {
-        return Optional.ofNullable(byName.get(name))
-                .filter(history -> history.released != 0)
-                .map(history -> history.versions.get(history.released - 1));
+        return Optional.ofNullable(released.get(name));
     }
 
     synchronized Optional<SkillVersion> staged(String name) {
@@ -171,46 +152,44 @@ final class Histories {
         return List.copyOf(staged.values());
     }
 
-    synchronized Released allReleased() {
-        Map<String, Manifest.@Nullable Entry> folders = new HashMap<>();
-        unapplied.forEach((top, version) -> folders.put(
-                top,
-                version == null ? null : new Manifest.Folder(version.content().tree())));
-        released = folders.isEmpty() ? released : released.with(folders);
-        unapplied.clear();
-        return new Released(changeToken, released);
-    }
-
-    synchronized Optional<SkillVersion> inFolder(String top) {
-        return Optional.ofNullable(byFolder.get(top));
-    }
-
-    /** Hands over the released versions that it has not handed over before, and does so again later if that throws. */
-    void fetchNew(Consumer<List<SkillVersion>> fetch) {
-        List<SkillVersion> versions;
-        synchronized (this) {
-            versions =
-                    unfetched.stream().flatMap(name -> released(name).stream()).toList();
-            unfetched.clear();
-        }
-        try {
-            fetch.accept(versions);
-        } catch (RuntimeException e) {
-            synchronized (this) {
-                versions.forEach(version -> unfetched.add(version.name()));
-            }
-            throw e;
-        }
-    }
-
-    List<SkillVersion> withStatus(Status status) {
-        return all().stream().filter(version -> version.status() == status).toList();
+    /** Returns the released and the staged versions. */
+    synchronized List<SkillVersion> allServed() {
+        return Stream.concat(released.values().stream(), staged.values().stream())
+                .toList();
     }
 
     /** Returns every version, by name and then by number. */
     synchronized List<SkillVersion> all() {
-        return byName.values().stream()
-                .flatMap(history -> history.versions.stream())
-                .toList();
+        return byName.values().stream().flatMap(List::stream).toList();
+    }
+
+    synchronized Served served() {
+        Map<String, Manifest.@Nullable Entry> folders = new HashMap<>();
+        for (String top : changedFolders) {
+            SkillVersion version = byFolder.get(top);
+            boolean isReleased = version != null && version.status() == Status.RELEASED;
+            folders.put(
+                    top,
+                    isReleased
+                            ? new Manifest.Folder(
+                                    requireNonNull(version).content().files().tree())
+                            : null);
+        }
+        manifest = folders.isEmpty() ? manifest : manifest.with(folders);
+        changedFolders.clear();
+        return new Served(changeToken, manifest, allStaged());
+    }
+
+    synchronized @Nullable SkillVersion inFolder(String top) {
+        return byFolder.get(top);
+    }
+
+    /** Hands over the SKILL.md of each version that was released since the last call that did not throw. */
+    void fetchNewSkillFiles(Consumer<List<Manifest.File>> fetch) {
+        List<SkillVersion> versions = List.copyOf(unfetched.values());
+        fetch.accept(versions.stream()
+                .flatMap(version -> version.content().files().get(FileNames.SKILL_FILE).stream())
+                .toList());
+        versions.forEach(version -> unfetched.remove(version.name(), version));
     }
 }

@@ -7,9 +7,9 @@ import io.skillregistry.internal.text.Json;
 import io.skillregistry.publish.SkillVersion.Action;
 import io.skillregistry.publish.SkillVersion.Evaluation;
 import io.skillregistry.publish.SkillVersion.Report;
-import io.skillregistry.publish.StoredContent.Summary;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -40,10 +40,6 @@ record LogEntry(
         SWEPT
     }
 
-    LogEntry(String previous, String tenant, String actor, Instant time, List<Change> changes) {
-        this(previous, tenant, actor, time, changes, Kind.STEPS, "");
-    }
-
     /** An entry ends with the hash of its bytes before this, since no later entry vouches for the last or a redacted one. */
     private static final String CHECK = ",\"check\":\"%s\"}\n";
 
@@ -54,7 +50,7 @@ record LogEntry(
     private static final Set<String> FORMAT_1_KEYS =
             Set.of("action", "name", "number", "reason", "folder", "files", "problems");
 
-    /** One step on one version. A publication has content, or its summary once it is purged; a rejection has a reason; and so on. */
+    /** One step on one version. A publication has content, a rejection a reason, and so on. */
     record Change(
             Action action,
             String name,
@@ -62,38 +58,35 @@ record LogEntry(
             String reason,
             @Nullable SkillContent content,
             @Nullable Stage stage,
-            @Nullable Report report,
-            @Nullable Summary purged) {
+            @Nullable Report report) {
 
-        Change(Action action, String name, int number, String reason, @Nullable SkillContent content) {
-            this(action, name, number, reason, content, null, null, null);
+        static Change of(Action action, String name, int number) {
+            return new Change(action, name, number, "", null, null, null);
         }
 
-        static Change of(Action action, SkillVersion version, String reason) {
-            return new Change(action, version.name(), version.number(), reason, null);
+        static Change of(Action action, SkillVersion version) {
+            return of(action, version.name(), version.number());
+        }
+
+        static Change published(SkillContent content, int number) {
+            return new Change(Action.PUBLISHED, content.name(), number, "", content, null, null);
+        }
+
+        static Change rejected(SkillVersion version, String reason) {
+            return new Change(Action.REJECTED, version.name(), version.number(), reason, null, null, null);
         }
 
         static Change staged(SkillVersion version, Stage stage) {
-            return new Change(Action.STAGED, version.name(), version.number(), "", null, stage, null, null);
+            return new Change(Action.STAGED, version.name(), version.number(), "", null, stage, null);
         }
 
         static Change evaluated(SkillVersion version, Report report) {
-            return new Change(Action.EVALUATED, version.name(), version.number(), "", null, null, report, null);
+            return new Change(Action.EVALUATED, version.name(), version.number(), "", null, null, report);
         }
 
         /** Returns a publication without the paths and problems of its content. */
         Change redacted() {
-            return content == null
-                    ? this
-                    : new Change(
-                            action,
-                            name,
-                            number,
-                            reason,
-                            null,
-                            null,
-                            null,
-                            StoredContent.purged(Summary.of(content)).summary());
+            return content == null ? this : published(content.purged(), number);
         }
 
         private void write(ObjectNode step) {
@@ -106,19 +99,14 @@ record LogEntry(
             if (content != null) {
                 ContentJson.write(content, step);
             }
-            if (purged != null) {
-                ContentJson.write(purged, step);
-            }
             if (stage != null) {
                 stage.tenantIds()
                         .forEach(step.put("percent", stage.percentage()).putArray("tenants")::add);
             }
             if (report != null) {
                 Evaluation outcome = report.evaluation();
-                step.put("passed", outcome.passed())
-                        .put("model", outcome.model())
-                        .put("digest", outcome.digest())
-                        .put("baseline", outcome.baseline());
+                step.put("passed", outcome.passed()).put("model", outcome.model());
+                step.put("digest", outcome.digest()).put("baseline", outcome.baseline());
                 ContentJson.write(report.file(), step.putObject("report"));
             }
         }
@@ -130,25 +118,27 @@ record LogEntry(
                     text(step, "name"),
                     step.required("number").intValue(),
                     step.path("reason").asString(""),
-                    action == Action.PUBLISHED && !step.has("purged") ? ContentJson.read(step) : null,
-                    action == Action.STAGED
-                            ? Stage.percent(step.required("percent").intValue())
-                                    .tenants(step.required("tenants")
-                                            .valueStream()
-                                            .map(JsonNode::stringValue)
-                                            .toArray(String[]::new))
-                            : null,
-                    action == Action.EVALUATED
-                            ? new Report(
-                                    new Evaluation(
-                                            step.required("passed").booleanValue(),
-                                            text(step, "model"),
-                                            text(step, "digest"),
-                                            text(step, "baseline")),
-                                    ContentJson.file(step.required("report")))
-                            : null,
-                    step.has("purged") ? ContentJson.summary(step) : null);
+                    action == Action.PUBLISHED ? ContentJson.content(step) : null,
+                    action == Action.STAGED ? stage(step) : null,
+                    action == Action.EVALUATED ? report(step) : null);
         }
+
+        private static Stage stage(JsonNode step) {
+            Set<String> tenants = new HashSet<>();
+            step.required("tenants").forEach(tenant -> tenants.add(tenant.stringValue()));
+            return new Stage.Audience(tenants, step.required("percent").intValue());
+        }
+
+        private static Report report(JsonNode step) {
+            boolean passed = step.required("passed").booleanValue();
+            var outcome = new Evaluation(passed, text(step, "model"), text(step, "digest"), text(step, "baseline"));
+            return new Report(outcome, ContentJson.file(step.required("report")));
+        }
+    }
+
+    /** Returns this entry, which has the hash, with only what is left of its changes. An erased one also loses its actor. */
+    LogEntry redacted(List<Change> left, String hash) {
+        return new LogEntry(previous, tenant, left.isEmpty() ? "" : actor, time, left, kind, id(hash));
     }
 
     byte[] toBytes() {

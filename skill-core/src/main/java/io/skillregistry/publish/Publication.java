@@ -1,8 +1,6 @@
 package io.skillregistry.publish;
 
-import io.skillregistry.Manifest;
-import io.skillregistry.Problem;
-import io.skillregistry.internal.registry.Settings;
+import io.skillregistry.internal.load.LoadSettings;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.LogEntry.Change;
 import io.skillregistry.publish.SkillVersion.Action;
@@ -11,67 +9,39 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** Takes one upload through the checks and the gates, then stores its files, and last its one entry in the log. */
-final class Publication {
-
-    private final Replica replica;
-    private final Rules rules;
-    private final Upload upload;
-    private final Settings registrySettings;
-
-    Publication(Replica replica, Rules rules, Upload upload) {
-        this.replica = replica;
-        this.rules = rules;
-        this.upload = upload;
-        this.registrySettings = rules.registry().settings();
-    }
+record Publication(Caller caller, Upload upload) {
 
     List<SkillVersion> publish() throws IOException {
-        List<SkillContent> found = findSkills();
+        Histories before = caller.latest();
+        LoadSettings settings = caller.registry().settings().load();
+        List<SkillContent> found = new UploadedSkills(upload, settings).find(name -> checkName(before, name));
         // Only the decision in the write counts. The two before it spare the gates an upload that will be refused, and
         // keep its files out of the store.
-        changesOrRefuse(replica.log().histories(rules.tenant()), found);
+        changesOrRefuse(before, found);
         List<SkillContent> skills = askGates(found);
-        changesOrRefuse(replica.log().histories(rules.tenant()), skills);
-        List<Manifest.File> files = skills.stream()
-                .flatMap(skill -> skill.files().values().stream())
-                .toList();
-        return replica.write(
-                rules,
-                () -> replica.files().write(files, upload),
+        changesOrRefuse(caller.latest(), skills);
+        return caller.publish(
+                skills,
+                upload.blobs::open,
                 histories -> changesOrRefuse(histories, skills),
                 histories -> skills.stream()
                         .map(skill -> newestIfSame(histories, skill).orElseThrow())
                         .toList());
     }
 
-    private List<SkillContent> findSkills() throws IOException {
-        List<UploadedSkills.Found> found = UploadedSkills.find(upload, registrySettings.load());
-        Histories histories = replica.log().latest(rules.tenant());
-        for (UploadedSkills.Found skill : found) {
-            String name = skill.content().name();
-            rules.checkName(name)
-                    .or(() -> checkSource(histories.of(name)))
-                    .ifPresent(
-                            why -> upload.problems().add(Problem.of(Problem.Severity.ERROR, skill.location(), 0, why)));
-        }
-        return found.stream().map(UploadedSkills.Found::content).toList();
-    }
-
     /** A source's skill counts as deployed also under review, or an upload that needs no review could take its place. */
-    private Optional<String> checkSource(List<SkillVersion> history) {
-        return history.stream()
-                .filter(version -> !replica.settings().overrideDeployed()
-                        && version.origin().isPresent()
-                        && Set.of(Status.PENDING, Status.STAGED, Status.RELEASED)
-                                .contains(version.status()))
-                .findFirst()
-                .map(version -> "The skill " + Text.quote(version.name()) + " comes from "
-                        + version.summary().source()
-                        + ". Choose another name, or set skills.repository.override-deployed=true.");
+    private Optional<String> checkName(Histories histories, String name) {
+        return caller.checkName(name)
+                .or(() -> histories.of(name).stream()
+                        .filter(version -> !caller.settings().overrideDeployed()
+                                && version.origin().isPresent()
+                                && version.isCurrent())
+                        .findFirst()
+                        .map(version -> "The skill " + Text.quote(name) + " comes from "
+                                + version.content().source()
+                                + ". Choose another name, or set skills.repository.override-deployed=true."));
     }
 
     /** Returns the skills with what the gates said of them. An error is also added to the upload, which refuses it. */
@@ -79,9 +49,9 @@ final class Publication {
         List<SkillContent> checked = new ArrayList<>();
         for (SkillContent skill : skills) {
             try {
-                checked.add(Gates.check(skill, rules, upload, upload.problems()));
+                checked.add(Gates.check(skill, caller, upload.blobs::open, upload.problems));
             } catch (Gates.NoVerdict e) {
-                upload.refuse(skill.folder(), String.valueOf(e.getMessage()));
+                upload.refuse(skill.files().folder(), String.valueOf(e.getMessage()));
                 break;
             }
         }
@@ -94,23 +64,20 @@ final class Publication {
         List<SkillContent> added = new ArrayList<>();
         for (SkillContent skill : skills) {
             Optional<SkillVersion> same = newestIfSame(histories, skill);
-            int number = histories.of(skill.name()).size() + (same.isPresent() ? 0 : 1);
+            int number = histories.count(skill.name()) + (same.isPresent() ? 0 : 1);
             Status status = same.map(SkillVersion::status).orElse(Status.PENDING);
             if (same.isEmpty()) {
                 added.add(skill);
-                changes.add(new Change(Action.PUBLISHED, skill.name(), number, "", skill));
+                changes.add(Change.published(skill, number));
             }
-            if (!replica.settings().review() && (status == Status.PENDING || status == Status.RETIRED)) {
-                changes.add(new Change(Action.RELEASED, skill.name(), number, "", null));
+            if (!caller.settings().review() && (status == Status.PENDING || status == Status.RETIRED)) {
+                changes.add(Change.of(Action.RELEASED, skill.name(), number));
             }
         }
-        Stream.of(
-                        rules.checkCount(
-                                histories, changes.stream().map(Change::name).toList()),
-                        rules.checkQuota(histories, added))
-                .flatMap(Optional::stream)
-                .forEach(why -> upload.refuse("", why));
-        UploadRefusedException.throwIfAnyError(upload.problems());
+        caller.checkCount(histories, changes.stream().map(Change::name).toList())
+                .ifPresent(why -> upload.refuse("", why));
+        caller.checkQuota(histories, added).ifPresent(why -> upload.refuse("", why));
+        UploadRefusedException.throwIfAnyError(upload.problems);
         return changes;
     }
 
@@ -119,6 +86,6 @@ final class Publication {
         return histories.of(skill.name()).stream()
                 .reduce((older, newer) -> newer)
                 .filter(version -> version.status() != Status.PURGED
-                        && version.summary().contentHash().equals(skill.contentHash()));
+                        && version.content().hash().equals(skill.hash()));
     }
 }

@@ -3,39 +3,72 @@ package io.skillregistry.publish;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
+import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.registry.Reviewer;
 import io.skillregistry.internal.registry.SourceContext;
+import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Serves the released versions to a registry: the shared ones, or the tenants'. Each load reads a {@link ReleasedSnapshot}. */
+/**
+ * The repository as a registry follows it: the shared versions, or the tenants'. Each load reads a {@link VersionSource}.
+ *
+ * @param tenant {@code ""} until {@link #forTenant} has chosen one
+ */
 record ReleasedSource(Replica replica, SkillScope scope, String tenant) implements SkillSource, Reviewer {
 
     @Override
     public SkillSource snapshot() {
+        Histories histories = histories();
+        Histories.Served served = histories.served();
+        try {
+            // The registry is about to open each of these, which would otherwise be one query for each.
+            histories.fetchNewSkillFiles(replica.files::prefetch);
+            return source(histories, served, null);
+        } catch (StateStoreException e) {
+            // The snapshot must still succeed, or the registry would go on serving what has been withdrawn.
+            replica.reloadAtNextPoll();
+            return source(histories, served, e);
+        }
+    }
+
+    private Histories histories() {
         if (tenant.isEmpty()) {
             SourceContext.followIfRead(this);
         }
-        return new ReleasedSnapshot(replica, scope, replica.log().histories(tenant));
+        return replica.log.histories(tenant);
     }
 
-    @Override
-    public Map<String, String> list() throws IOException {
-        return snapshot().list();
+    private SkillSource source(Histories histories, Histories.Served served, @Nullable StateStoreException failure) {
+        Optional<SkillSource> staged = served.staged().isEmpty()
+                ? Optional.empty()
+                : Optional.of(VersionSource.of(replica, scope, served.staged(), failure));
+        return new VersionSource(
+                replica,
+                scope,
+                served.changeToken(),
+                served.released(),
+                histories::inFolder,
+                Map.of(),
+                staged,
+                failure);
     }
 
+    /** Is called only by a decorator that does not pass on {@link #snapshot}. */
     @Override
     public InputStream open(String path) throws IOException {
-        return snapshot().open(path);
+        Histories histories = histories();
+        return source(histories, histories.served(), null).open(path);
     }
 
     @Override
@@ -45,7 +78,7 @@ record ReleasedSource(Replica replica, SkillScope scope, String tenant) implemen
 
     @Override
     public URI location() {
-        return ReleasedSnapshot.LOCATION;
+        return VersionSource.LOCATION;
     }
 
     @Override
@@ -56,7 +89,7 @@ record ReleasedSource(Replica replica, SkillScope scope, String tenant) implemen
 
     @Override
     public Precedence precedence() {
-        return replica.settings().overrideDeployed() ? Precedence.FIRST : Precedence.LAST;
+        return replica.settings.precedence();
     }
 
     @Override
@@ -66,43 +99,43 @@ record ReleasedSource(Replica replica, SkillScope scope, String tenant) implemen
 
     @Override
     public Reviewer.Review review(String publisher, SkillSource source, Predicate<String> allowed) {
-        return new SourceReview(replica, publisher, source, allowed);
+        return new SourceReview(replica, replica.registry(scope), publisher, source, allowed);
     }
 
     @Override
     public void refresh() {
-        replica.refresh();
+        replica.catchUp(Cause.CALLER);
     }
 
     @Override
     public List<Problem> problems() {
         List<Problem> problems = new ArrayList<>();
         if (scope != SkillScope.TENANT) {
-            replica.log().loss().ifPresent(problems::add);
-            replica.failure()
-                    .ifPresent(
-                            why -> problems.add(Problem.of(Problem.Severity.ERROR, ReleasedSnapshot.LOCATION, 0, why)));
+            replica.log.loss().ifPresent(problems::add);
+            replica.poll.failure().ifPresent(why -> problems.add(error("", why)));
         }
-        if (replica.files().hasDamage()) {
-            Histories histories = replica.log().histories(tenant);
-            for (SkillVersion version : Stream.concat(
-                            histories.withStatus(SkillVersion.Status.RELEASED).stream(), histories.allStaged().stream())
-                    .toList()) {
-                for (String path : replica.files().damagedPaths(version)) {
-                    problems.add(Problem.of(
-                            Problem.Severity.ERROR,
-                            ReleasedSnapshot.LOCATION.resolve(Text.uriPath(ReleasedSnapshot.top(version) + "/"
-                                    + version.content().fromTop(path))),
-                            0,
-                            StoredFiles.damage(version, path)));
-                }
+        for (SkillVersion version :
+                replica.files.hasDamage() ? replica.log.histories(tenant).allServed() : List.<SkillVersion>of()) {
+            for (String path : replica.files.damagedPaths(version)) {
+                String inTree = version.content().files().inTree(path);
+                problems.add(error(VersionSource.top(version) + "/" + inTree, StoredFiles.damage(version, path)));
             }
         }
         return problems;
     }
 
+    private Problem error(String path, String message) {
+        return Problem.of(Problem.Severity.ERROR, location().resolve(Text.uriPath(path)), 0, message);
+    }
+
     @Override
     public Map<String, String> status() {
-        return scope == SkillScope.TENANT ? Map.of() : replica.status();
+        Map<String, String> status = new LinkedHashMap<>();
+        if (scope != SkillScope.TENANT) {
+            status.put("store", replica.settings.store().description());
+            replica.poll.status().lastSuccess().ifPresent(time -> status.put("lastPoll", time.toString()));
+            replica.poll.failure().ifPresent(why -> status.put("failure", why));
+        }
+        return status;
     }
 }

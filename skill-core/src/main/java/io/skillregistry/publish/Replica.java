@@ -1,11 +1,13 @@
 package io.skillregistry.publish;
 
-import io.skillregistry.Manifest;
+import static java.util.Objects.requireNonNullElse;
+
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
+import io.skillregistry.internal.registry.LiveRegistry;
 import io.skillregistry.internal.registry.SourceContext;
 import io.skillregistry.internal.registry.TenantErasure;
 import io.skillregistry.internal.runtime.Cause;
@@ -17,31 +19,28 @@ import io.skillregistry.internal.text.Text;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One process's side of a repository, which every {@link SkillRepository#forTenant tenant's view} of it shares.
  *
- * <p>Every step takes one way, whether this replica wrote it or found it in the log. It waits in {@link #untold} until
- * {@link #serveAndTell} has had the registry read the {@link ReleasedSource}, and only then joins the registry's events.
+ * <p>Every step takes one way, whether this replica wrote it or found it in the log. The log reports it to {@link
+ * #onSteps}. It then waits until {@link #reloadAndNotify} has had the registry read the {@link ReleasedSource}, and only
+ * then joins the registry's events.
  */
-final class Replica implements RepositoryLog.Observer {
+final class Replica {
 
-    /** One step. The caller is the thread that took it and waits to tell of it, or null for another replica's. */
-    private record Step(
+    /** One step's event. The caller is the thread that took the step and will deliver it, or null for another replica's. */
+    private record Event(
             long serial, SkillVersion version, @Nullable Thread caller) {
         String tenant() {
             return version.tenant().orElse("");
@@ -49,278 +48,210 @@ final class Replica implements RepositoryLog.Observer {
     }
 
     final Listeners<SkillRepository.Listener> listeners = new Listeners<>();
-    private final RepositorySettings settings;
-    private final RepositoryLog log;
-    private final StoredFiles files;
-    private final Poll poll;
+    final FileLists fileLists = new FileLists();
+    final RepositorySettings settings;
+    final StoredFiles files;
+    final RepositoryLog log;
+    final Poll poll;
 
-    /** In the order of the log. Its lock guards it and the count. */
-    private final List<Step> untold = new ArrayList<>();
+    /** In the order of the log. Its lock guards it and the serial number. */
+    private final List<Event> pendingEvents = new ArrayList<>();
 
-    private long steps;
+    private long serial;
 
     /** The registry's side of the shared source, and of the tenants'. */
     private final Map<SkillScope, SourceContext> contexts = new ConcurrentHashMap<>();
 
     private final AtomicBoolean reloadIsDue = new AtomicBoolean();
+
     /** Set while this replica may hold copies of something that was purged or erased. */
     private final AtomicBoolean holdsDeleted = new AtomicBoolean();
 
-    /** The tenants that other replicas have erased, and of which this one has not let go yet. */
+    /** The tenants that other replicas have erased, and that this one's registry has yet to drop. */
     private final Set<String> erased = ConcurrentHashMap.newKeySet();
 
-    private final AtomicReference<@Nullable Problem> untoldLoss = new AtomicReference<>();
-    private final AtomicInteger failedListings = new AtomicInteger();
+    private final AtomicReference<@Nullable Problem> pendingRewind = new AtomicReference<>();
 
     Replica(RepositorySettings settings) {
         this.settings = settings;
         this.files = new StoredFiles(settings.store(), this::reloadAtNextPoll);
-        this.log = new RepositoryLog(settings.store(), files::read, this);
+        this.log = new RepositoryLog(settings.store(), this);
         // It does not back off, because a withdrawal must arrive as soon as the store is back.
         this.poll = new Poll("repository", settings.pollInterval(), 1, Clock.systemUTC());
         poll.succeeded();
     }
 
-    RepositorySettings settings() {
-        return settings;
-    }
-
-    RepositoryLog log() {
-        return log;
-    }
-
-    StoredFiles files() {
-        return files;
-    }
-
-    /** Returns the rules for the current caller on a tenant's skills, or on the shared ones for {@code ""}. */
-    Rules rules(String tenant) {
-        SourceContext context = contexts.get(tenant.isEmpty() ? SkillScope.PROJECT : SkillScope.TENANT);
+    /** Returns the registry that serves the shared versions, or the tenants'. */
+    LiveRegistry registry(SkillScope scope) {
+        SourceContext context = contexts.get(scope);
         if (context == null) {
             throw new IllegalStateException("No open registry serves these skills. Pass the repository's "
-                    + (tenant.isEmpty() ? "source()" : "tenantSource()") + " to RegistryBuilder.addSource.");
+                    + (scope == SkillScope.TENANT ? "tenantSource()" : "source()") + " to RegistryBuilder.addSource.");
         }
-        return new Rules(
-                settings,
-                context.registry(),
+        return context.registry();
+    }
+
+    private Optional<LiveRegistry> anyRegistry() {
+        return contexts.values().stream().findFirst().map(SourceContext::registry);
+    }
+
+    /** Returns the scope in which a tenant's versions are served, or the shared ones for {@code ""}. */
+    static SkillScope scope(String tenant) {
+        return tenant.isEmpty() ? SkillScope.PROJECT : SkillScope.TENANT;
+    }
+
+    /** Returns the registry's current actor, at work on a tenant's skills or on the shared ones for {@code ""}. */
+    Caller caller(String tenant) {
+        LiveRegistry registry = registry(scope(tenant));
+        return new Caller(
+                this,
+                registry,
                 tenant,
-                Objects.requireNonNullElse(context.registry().settings().actor().get(), ""));
+                requireNonNullElse(registry.settings().actor().get(), ""));
     }
 
-    /** Writes as {@link RepositoryLog#write} does, and returns when the registry serves it and listeners have heard. */
-    <T> T write(Rules caller, Function<Histories, List<LogEntry.Change>> decide, Function<Histories, T> result) {
-        return write(caller, null, decide, result);
+    /** Returns whether the versions from a source under review earn grants, as that source's own skills would. */
+    boolean trusts(String source) {
+        return !source.isEmpty()
+                && anyRegistry()
+                        .map(SourceContext::trustedPublishers)
+                        .orElse(Set.of())
+                        .contains(source);
     }
 
-    /** Does the same for an entry that names new files, which {@code storeFiles} writes. That may be run several times. */
-    <T> T write(
-            Rules caller,
-            @Nullable Runnable storeFiles,
-            Function<Histories, List<LogEntry.Change>> decide,
-            Function<Histories, T> result) {
-        try {
-            return log.write(
-                    caller.tenant(),
-                    caller.actor(),
-                    caller.registry().settings().clock().instant(),
-                    storeFiles,
-                    decide,
-                    result);
-        } finally {
-            serveAndTell(Cause.CALLER);
+    // The log calls the next three in its order, while it holds its lock.
+
+    /** Is given each version as it stood after each step of an entry. */
+    void onSteps(List<SkillVersion> versions, boolean remote) {
+        if (versions.stream().anyMatch(version -> version.status() == SkillVersion.Status.PURGED)) {
+            holdsDeleted.set(true);
+        }
+        synchronized (pendingEvents) {
+            for (SkillVersion version : contexts.isEmpty() ? List.<SkillVersion>of() : versions) {
+                pendingEvents.add(new Event(++serial, version, remote ? null : Thread.currentThread()));
+            }
         }
     }
 
-    @Override
-    public void onErased(String tenant, boolean remote) {
+    void onErased(String tenant, boolean remote) {
         if (remote) {
             erased.add(tenant);
         }
         holdsDeleted.set(true);
-        reloadAtNextPoll();
     }
 
-    @Override
-    public void onRewound(Problem problem) {
+    /** Is told that the log has lost entries, and so all histories may differ from what they were. */
+    void onRewound(Problem problem) {
         RegistryLog.get().log(System.Logger.Level.WARNING, problem.message());
-        untoldLoss.set(problem);
-        reloadAtNextPoll();
-    }
-
-    @Override
-    public void onSteps(List<SkillVersion> versions, boolean remote) {
-        if (versions.stream().anyMatch(version -> version.status() == SkillVersion.Status.PURGED)) {
-            holdsDeleted.set(true);
-            reloadAtNextPoll();
-        }
-        synchronized (untold) {
-            for (SkillVersion version : contexts.isEmpty() ? List.<SkillVersion>of() : versions) {
-                untold.add(new Step(++steps, version, remote ? null : Thread.currentThread()));
-            }
-        }
+        pendingRewind.set(problem);
     }
 
     /** Has the registry serve all steps so far, and then queues their events. */
-    void serveAndTell(Cause cause) {
+    void reloadAndNotify(Cause cause) {
         long last;
         Set<String> changed;
-        synchronized (untold) {
-            last = steps;
-            changed = untold.stream()
-                    .filter(step -> Histories.changesWhatIsServed(step.version()))
-                    .map(Step::tenant)
+        synchronized (pendingEvents) {
+            last = serial;
+            changed = pendingEvents.stream()
+                    .filter(event -> Histories.changesWhatIsServed(event.version()))
+                    .map(Event::tenant)
                     .collect(Collectors.toSet());
         }
-        Problem loss = untoldLoss.getAndSet(null);
+        Problem rewind = pendingRewind.getAndSet(null);
         boolean deleted = holdsDeleted.getAndSet(false);
-        boolean all = reloadIsDue.getAndSet(false) || deleted || loss != null;
-        List<SourceContext> followers = List.copyOf(contexts.values());
-        Set<String> late = new HashSet<>(changed);
+        boolean all = reloadIsDue.getAndSet(false) || deleted || rewind != null;
+        Optional<LiveRegistry> registry = anyRegistry();
+        Set<String> unserved = new HashSet<>(changed);
         try {
             Set<String> slow = new HashSet<>();
             contexts.forEach((scope, context) -> {
-                if (all || changed.stream().anyMatch(tenant -> tenant.isEmpty() == (scope != SkillScope.TENANT))) {
+                if (all || changed.stream().anyMatch(tenant -> scope(tenant) == scope)) {
                     slow.addAll(context.changed(cause, tenant -> all || changed.contains(tenant)));
                 }
             });
-            late.retainAll(slow);
-            for (String tenant : followers.isEmpty() ? List.<String>of() : List.copyOf(erased)) {
-                if (erased.remove(tenant)) {
-                    TenantErasure.of(followers.get(0).registry()).orElseThrow().erasedElsewhere(tenant);
+            unserved.retainAll(slow);
+            for (String tenant : List.copyOf(erased)) {
+                if (registry.isPresent() && erased.remove(tenant)) {
+                    TenantErasure.of(registry.get()).orElseThrow().erasedElsewhere(tenant);
                 }
             }
-            files.trim(this::servedFiles, deleted);
+            files.trim(() -> log.allHistories().flatMap(histories -> histories.allServed().stream()), deleted);
             if (deleted) {
-                log.dropListings();
+                log.locked(() -> fileLists.retain(log.allVersions()));
             }
         } catch (RuntimeException | Error e) {
             holdsDeleted.compareAndSet(false, deleted);
             reloadAtNextPoll();
             throw e;
         } finally {
-            followers.stream()
-                    .findFirst()
-                    .map(context -> context.registry().events())
-                    .ifPresent(events -> {
-                        if (loss != null) {
-                            events.add(
-                                    List.of(() -> listeners.tell(listener -> listener.onRewound(loss))),
-                                    Cause.BACKGROUND);
-                        }
-                        tell(last, late, events);
-                    });
+            registry.ifPresent(open -> deliver(rewind, last, unserved, open.events()));
         }
     }
 
     /** Another replica's step that is not served yet waits for the next poll, and so do that tenant's later ones. */
-    private void tell(long last, Set<String> late, EventQueue events) {
-        synchronized (untold) {
-            untold.removeIf(step -> {
-                boolean due = step.serial() <= last
-                        && (!late.contains(step.tenant())
-                                || Thread.currentThread().equals(step.caller()));
+    private void deliver(@Nullable Problem rewind, long last, Set<String> unserved, EventQueue queue) {
+        if (rewind != null) {
+            queue.add(List.of(() -> listeners.tell(listener -> listener.onRewound(rewind))), Cause.BACKGROUND);
+        }
+        synchronized (pendingEvents) {
+            pendingEvents.removeIf(event -> {
+                boolean isOwn = Thread.currentThread().equals(event.caller());
+                boolean due = event.serial() <= last && (isOwn || !unserved.contains(event.tenant()));
                 if (due) {
-                    events.add(
-                            List.of(() ->
-                                    listeners.tell(listener -> listener.onStep(step.version(), step.caller() == null))),
-                            step.caller());
+                    Consumer<SkillRepository.Listener> call =
+                            each -> each.onStep(event.version(), event.caller() == null);
+                    queue.add(List.of(() -> listeners.tell(call)), event.caller());
                 }
                 return due;
             });
         }
-        events.deliver();
-    }
-
-    private Stream<Manifest.File> servedFiles() {
-        return log.tenants().stream()
-                .map(log::histories)
-                .flatMap(histories -> Stream.concat(
-                        histories.allReleased().manifest().all(Manifest.File.class).values().stream(),
-                        histories.allStaged().stream().flatMap(version -> version.storedFiles().stream())));
+        queue.deliver();
     }
 
     /** Is called once for each of the two sources. The first call starts the polling. */
     synchronized Subscription follow(SkillScope scope, SourceContext context) {
-        if (contexts.values().stream().anyMatch(other -> !other.registry().equals(context.registry()))
-                || contexts.putIfAbsent(scope, context) != null) {
+        LiveRegistry registry = context.registry();
+        if (!anyRegistry().orElse(registry).equals(registry) || contexts.putIfAbsent(scope, context) != null) {
             throw new IllegalStateException("A repository serves one registry. Build another on the same store.");
         }
         if (scope == SkillScope.TENANT) {
-            TenantErasure.of(context.registry())
+            TenantErasure.of(registry)
                     .orElseThrow()
-                    .setRepository(tenant -> new Deletion(this, tenant).eraseTenant());
+                    .setRepository(tenant -> new Deletion(caller(tenant)).eraseTenant());
         }
         if (contexts.size() == 1) {
-            context.start(
-                    poll,
-                    () -> poll.repeat(
-                            context.registry().settings().workers(),
-                            "skills-repository",
-                            false,
-                            () -> read(this::catchUp, Cause.BACKGROUND)));
+            Runnable check = () -> catchUp(Cause.BACKGROUND);
+            context.start(poll, () -> poll.repeat(registry.settings().workers(), "skills-repository", false, check));
         }
         return () -> {
             contexts.clear();
-            synchronized (untold) {
-                untold.clear();
+            synchronized (pendingEvents) {
+                pendingEvents.clear();
             }
             files.close();
         };
     }
 
-    /** Reads the store now, for {@link Registry#reload()}. */
-    void refresh() {
-        read(
-                () -> {
-                    catchUp();
-                    files.recheck();
-                },
-                Cause.CALLER);
-    }
-
-    /** Also finishes a purge or an erasure whose replica has died. */
-    private void catchUp() {
-        log.catchUp();
-        contexts.values().stream()
-                .findFirst()
-                .ifPresent(context ->
-                        log.sweep(context.registry().settings().clock().instant()));
-    }
-
-    private void read(Runnable reading, Cause cause) {
+    /**
+     * Reads what other replicas have written, and finishes a purge or an erasure whose replica has died. A caller's
+     * {@link Registry#reload()} also looks whether damaged files have been restored.
+     */
+    void catchUp(Cause cause) {
         try {
-            reading.run();
+            log.catchUp();
+            anyRegistry()
+                    .ifPresent(registry -> log.sweep(registry.settings().clock().instant()));
+            if (cause == Cause.CALLER) {
+                files.recheck();
+            }
             poll.succeeded();
         } catch (RuntimeException | Error e) {
             poll.failed(e instanceof StateStoreException ? String.valueOf(e.getMessage()) : Text.reason(e), null);
         }
-        serveAndTell(cause);
+        reloadAndNotify(cause);
     }
 
     void reloadAtNextPoll() {
         reloadIsDue.set(true);
-    }
-
-    /** The count is part of the source's change token, so the next reload lists again although nothing was released. */
-    void noteFailedListing() {
-        failedListings.incrementAndGet();
-        reloadAtNextPoll();
-    }
-
-    int failedListings() {
-        return failedListings.get();
-    }
-
-    /** Returns why the store cannot be read, while that is so. */
-    Optional<String> failure() {
-        return poll.failure();
-    }
-
-    Map<String, String> status() {
-        Map<String, String> status =
-                new LinkedHashMap<>(Map.of("store", settings.store().description()));
-        poll.status().lastSuccess().ifPresent(time -> status.put("lastPoll", time.toString()));
-        failure().ifPresent(why -> status.put("failure", why));
-        return status;
     }
 }

@@ -1,5 +1,7 @@
 package io.skillregistry.publish;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.Problem;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.content.ContentDigest;
@@ -22,10 +24,11 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,18 +45,6 @@ import org.jspecify.annotations.Nullable;
  * writer stores them again.
  */
 final class RepositoryLog {
-
-    /** Hears what the log brings, in its order, while the lock is held. */
-    interface Observer {
-
-        /** Is given each version as it stood after each step of an entry. */
-        void onSteps(List<SkillVersion> steps, boolean remote);
-
-        void onErased(String tenant, boolean remote);
-
-        /** Is told that the log has lost entries, and so all histories may differ from what they were. */
-        void onRewound(Problem problem);
-    }
 
     private static final int WAIT_SECONDS = 30;
 
@@ -81,16 +72,15 @@ final class RepositoryLog {
     }
 
     private final RepositoryStore store;
-    private final Listings listings;
-    private final Observer observer;
+
+    private final Replica replica;
     private final ReentrantLock lock = new ReentrantLock(true);
     private volatile Position position = new Position();
 
-    /** Reads the whole log. The observer hears only of later steps. */
-    RepositoryLog(RepositoryStore store, StoredContent.Reader reader, Observer observer) {
+    /** Reads the whole log. The replica hears only of later steps. */
+    RepositoryLog(RepositoryStore store, Replica replica) {
         this.store = store;
-        this.listings = new Listings(reader);
-        this.observer = observer;
+        this.replica = replica;
         readFromStart();
     }
 
@@ -110,9 +100,13 @@ final class RepositoryLog {
         return position.histories.keySet();
     }
 
+    Stream<Histories> allHistories() {
+        return position.histories.values().stream();
+    }
+
     /** Returns the versions of every tenant, and the shared ones. */
     Stream<SkillVersion> allVersions() {
-        return position.histories.values().stream().flatMap(histories -> histories.all().stream());
+        return allHistories().flatMap(histories -> histories.all().stream());
     }
 
     Optional<Problem> loss() {
@@ -121,66 +115,54 @@ final class RepositoryLog {
 
     /** Takes up what other replicas have written. */
     void catchUp() {
-        locked(() -> {
-            readNewEntries();
-            return true;
-        });
+        locked(this::readNewEntries);
     }
 
     /**
      * Appends the changes that a function decides on. It may be asked several times, and may throw to refuse.
      *
-     * @param storeFiles writes the files that the entry names, if there are any
+     * @param storeFiles writes the files that the entry names. It too may be run several times.
      * @param result picks the value to return from the histories as this write left them
      */
     <T> T write(
-            String tenant,
-            String actor,
-            Instant time,
-            @Nullable Runnable storeFiles,
+            Caller caller,
+            Runnable storeFiles,
             Function<Histories, List<Change>> decide,
             Function<Histories, T> result) {
-        long deletionsBefore = position.sweep;
-        if (storeFiles != null) {
-            storeFiles.run();
-        }
-        return locked(() -> {
-            for (long start = System.nanoTime(), seen = deletionsBefore; ; requireTimeLeft(start)) {
-                readNewEntries();
-                List<Change> changes = decide.apply(histories(tenant));
-                if (changes.isEmpty()) {
-                    return result.apply(histories(tenant));
-                }
-                // A sweep that is not in the log may still have begun, and been cut short by a crash.
-                if (storeFiles != null && (position.sweep != seen || needsSweep())) {
-                    seen = position.sweep;
-                    storeFiles.run();
-                }
-                if (append(new LogEntry(position.id, tenant, actor, time, changes))) {
-                    return result.apply(histories(tenant));
-                }
+        long lastSweep = position.sweep;
+        storeFiles.run();
+        AtomicReference<T> picked = new AtomicReference<>();
+        retry(() -> {
+            List<Change> changes = decide.apply(histories(caller.tenant()));
+            // A sweep that is not in the log may still have begun, and been cut short by a crash.
+            if (!changes.isEmpty() && (position.sweep != lastSweep || needsSweep())) {
+                storeFiles.run();
             }
+            if (!changes.isEmpty() && !append(caller, changes, Kind.STEPS)) {
+                return false;
+            }
+            picked.set(result.apply(histories(caller.tenant())));
+            return true;
         });
+        return requireNonNull(picked.get());
     }
 
     /** Voids all of a tenant's versions. */
-    void erase(String tenant, String actor, Instant time) {
-        locked(() -> {
-            for (long start = System.nanoTime(); ; requireTimeLeft(start)) {
-                readNewEntries();
-                if (append(new LogEntry(position.id, tenant, actor, time, List.of(), Kind.ERASED, ""))) {
-                    return true;
-                }
-            }
-        });
+    void erase(Caller caller) {
+        retry(() -> append(caller, List.of(), Kind.ERASED));
     }
 
-    private boolean append(LogEntry entry) {
-        byte[] bytes = entry.toBytes();
-        boolean appended =
-                StoreCall.run(store, () -> store.append(position.number + 1, ContentDigest.sha256(bytes), bytes));
+    private boolean append(Caller caller, List<Change> changes, Kind kind) {
+        byte[] bytes =
+                new LogEntry(position.id, caller.tenant(), caller.actor(), caller.now(), changes, kind, "").toBytes();
+        return append(bytes, () -> store.append(position.number + 1, ContentDigest.sha256(bytes), bytes));
+    }
+
+    /** Applies an entry if the store takes it. */
+    private boolean append(byte[] entry, StoreCall<Boolean> call) {
+        boolean appended = StoreCall.run(store, call);
         if (appended) {
-            apply(position, bytes, false).run();
+            apply(position, entry, false).run();
         }
         return appended;
     }
@@ -192,37 +174,19 @@ final class RepositoryLog {
     /** Takes out of the store whatever has been purged or erased and is still there. */
     void sweep(Instant time) {
         if (needsSweep()) {
-            locked(() -> {
-                Map<Long, byte[]> redacted = Map.of();
-                for (long start = System.nanoTime(), redactedAt = 0; ; requireTimeLeft(start)) {
-                    readNewEntries();
-                    if (!needsSweep()) {
-                        return true;
-                    }
-                    if (redactedAt != position.deletion) {
-                        redactedAt = position.deletion;
-                        redacted = redactions();
-                    }
-                    if (trySweep(time, redacted)) {
-                        return true;
-                    }
-                }
-            });
+            // Finding them reads the whole log. To do that again after each lost race could lose every race.
+            Map<Long, Map<Long, byte[]>> redactionsByDeletion = new HashMap<>();
+            retry(() -> !needsSweep()
+                    || sweep(time, redactionsByDeletion.computeIfAbsent(position.deletion, same -> redactions())));
         }
     }
 
-    private boolean trySweep(Instant time, Map<Long, byte[]> redacted) {
+    private boolean sweep(Instant time, Map<Long, byte[]> redacted) {
         Set<String> held = new HashSet<>();
         allVersions().forEach(version -> version.storedFiles().forEach(file -> held.add(file.id())));
         byte[] bytes = new LogEntry(position.id, "", "", time, List.of(), Kind.SWEPT, "").toBytes();
-        boolean swept = StoreCall.run(
-                store,
-                () -> store.appendAndErase(
-                        position.number + 1, ContentDigest.sha256(bytes), bytes, redacted, held::contains));
-        if (swept) {
-            apply(position, bytes, false).run();
-        }
-        return swept;
+        String hash = ContentDigest.sha256(bytes);
+        return append(bytes, () -> store.appendAndErase(position.number + 1, hash, bytes, redacted, held::contains));
     }
 
     /** Returns the entries to replace, newest first, so that a crash leaves a tenant's history with its start and no gap. */
@@ -235,32 +199,21 @@ final class RepositoryLog {
             at.hash = ContentDigest.sha256(bytes);
             if (++at.number <= position.number) {
                 LogEntry entry = parse(bytes, at.number);
-                List<Change> left = at.number < position.erased.getOrDefault(entry.tenant(), 0L)
-                        ? List.of()
-                        : entry.changes().stream()
-                                .map(change -> histories(entry.tenant())
-                                                        .version(change.name(), change.number())
-                                                        .status()
-                                                == Status.PURGED
-                                        ? change.redacted()
-                                        : change)
-                                .toList();
+                boolean isErased = at.number < position.erased.getOrDefault(entry.tenant(), 0L);
+                List<Change> left = isErased ? List.of() : withoutPurgedFiles(entry);
                 if (!left.equals(entry.changes())) {
-                    redacted.put(
-                            at.number,
-                            new LogEntry(
-                                            entry.previous(),
-                                            entry.tenant(),
-                                            left.isEmpty() ? "" : entry.actor(),
-                                            entry.time(),
-                                            left,
-                                            entry.kind(),
-                                            entry.id(at.hash))
-                                    .toBytes());
+                    redacted.put(at.number, entry.redacted(left, at.hash).toBytes());
                 }
             }
         });
         return whole ? redacted : redactions();
+    }
+
+    private List<Change> withoutPurgedFiles(LogEntry entry) {
+        Histories now = histories(entry.tenant());
+        return entry.changes().stream()
+                .map(step -> now.version(step.name(), step.number()).status() == Status.PURGED ? step.redacted() : step)
+                .toList();
     }
 
     private void readNewEntries() {
@@ -322,7 +275,7 @@ final class RepositoryLog {
         if (rewound) {
             fresh.loss = Problem.of(
                     Problem.Severity.ERROR,
-                    ReleasedSnapshot.LOCATION,
+                    VersionSource.LOCATION,
                     0,
                     log + " has gone backwards, as after a restore: it had " + written
                             + " entries, and not all of them are among its " + found
@@ -330,12 +283,12 @@ final class RepositoryLog {
         } else if (mended) {
             fresh.loss = Problem.of(
                     Problem.Severity.WARNING,
-                    ReleasedSnapshot.LOCATION,
+                    VersionSource.LOCATION,
                     0,
                     log + " had gone backwards by its last entry, " + written
                             + ". That took a version out of use, so it was put back from a copy.");
         }
-        loss().ifPresent(observer::onRewound);
+        loss().ifPresent(replica::onRewound);
     }
 
     /** Appends a lost last entry again, if its loss would bring back what someone has stopped. */
@@ -350,7 +303,7 @@ final class RepositoryLog {
     }
 
     /**
-     * Applies the next entry, and returns how to tell the observer. A damaged one stops the reading, since skipping it
+     * Applies the next entry, and returns how to tell the replica. A damaged one stops the reading, since skipping it
      * could serve a withdrawn version.
      */
     private Runnable apply(Position at, byte[] bytes, boolean remote) {
@@ -365,7 +318,7 @@ final class RepositoryLog {
                     ? List.of()
                     : at.histories
                             .computeIfAbsent(entry.tenant(), tenant -> new Histories())
-                            .apply(entry, entry.id(hash), listings::keep);
+                            .apply(entry, entry.id(hash), replica);
         } catch (RuntimeException e) {
             throw damaged(at.number + 1, Text.reason(e), e);
         }
@@ -378,20 +331,12 @@ final class RepositoryLog {
             at.histories.remove(entry.tenant());
             at.erased.put(entry.tenant(), at.number);
             at.deletion = at.number;
-            return () -> observer.onErased(entry.tenant(), remote);
+            return () -> replica.onErased(entry.tenant(), remote);
         }
         if (entry.changes().stream().anyMatch(change -> change.action() == Action.PURGED)) {
             at.deletion = at.number;
         }
-        return () -> observer.onSteps(steps, remote);
-    }
-
-    /** Drops this replica's copies of the lists of versions that are gone. */
-    void dropListings() {
-        locked(() -> {
-            listings.retain(allVersions());
-            return true;
-        });
+        return () -> replica.onSteps(steps, remote);
     }
 
     private LogEntry parse(byte[] bytes, long number) {
@@ -409,7 +354,20 @@ final class RepositoryLog {
                 cause);
     }
 
-    private <T> T locked(Supplier<T> work) {
+    /** Reads to the end of the log and makes an attempt, until one returns true. */
+    private void retry(BooleanSupplier attempt) {
+        locked(() -> {
+            long start = System.nanoTime();
+            for (readNewEntries(); !attempt.getAsBoolean(); readNewEntries()) {
+                if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(WAIT_SECONDS)) {
+                    throw busy();
+                }
+            }
+        });
+    }
+
+    /** Runs work while no entry is read or written. */
+    void locked(Runnable work) {
         try {
             if (!lock.tryLock(WAIT_SECONDS, TimeUnit.SECONDS)) {
                 throw busy();
@@ -419,15 +377,9 @@ final class RepositoryLog {
             throw new StateStoreException("The thread was interrupted, so nothing has changed.", e);
         }
         try {
-            return work.get();
+            work.run();
         } finally {
             lock.unlock();
-        }
-    }
-
-    private void requireTimeLeft(long start) {
-        if (System.nanoTime() - start > TimeUnit.SECONDS.toNanos(WAIT_SECONDS)) {
-            throw busy();
         }
     }
 

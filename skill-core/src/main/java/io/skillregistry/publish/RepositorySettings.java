@@ -1,5 +1,6 @@
 package io.skillregistry.publish;
 
+import io.skillregistry.SkillSource;
 import java.time.Duration;
 import java.util.List;
 
@@ -14,4 +15,10 @@ record RepositorySettings(
         List<SkillGate> gates,
         Duration gateTimeout,
         UploadLimits limits,
-        long tenantQuota) {}
+        long tenantQuota) {
+
+    /** Returns where released versions stand among the registry's roots. */
+    SkillSource.Precedence precedence() {
+        return overrideDeployed ? SkillSource.Precedence.FIRST : SkillSource.Precedence.LAST;
+    }
+}

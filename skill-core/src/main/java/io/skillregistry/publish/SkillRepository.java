@@ -3,15 +3,18 @@ package io.skillregistry.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skillregistry.Problem;
+import io.skillregistry.Registry;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
+import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.content.FileNames;
+import io.skillregistry.internal.registry.Trial;
 import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.SkillVersion.Status;
@@ -24,6 +27,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +37,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -125,10 +130,10 @@ public final class SkillRepository {
     }
 
     private List<SkillVersion> publish(Reading reading) {
-        Rules rules = replica.rules(tenant);
-        try (Upload upload = new Upload(replica.settings().limits())) {
+        Caller caller = replica.caller(tenant);
+        try (Upload upload = new Upload(replica.settings.limits())) {
             reading.into(upload);
-            return new Publication(replica, rules, upload).publish();
+            return new Publication(caller, upload).publish();
         } catch (IOException e) {
             throw new SkillException("The upload cannot be read (" + Text.reason(e) + "), so nothing was stored.", e);
         }
@@ -136,12 +141,12 @@ public final class SkillRepository {
 
     /** Serves a version, and retires the one that was served. Releasing an older number is the roll-back. */
     public SkillVersion release(String name, int number) {
-        return new Review(replica, tenant).release(name, number);
+        return review().release(List.of(version(name, number))).get(0);
     }
 
     /** Releases every pending or staged version of a commit, or none of them, and returns those. */
     public List<SkillVersion> release(SkillVersion.Origin commit) {
-        return new Review(replica, tenant).release(commit);
+        return review().release(undecided(commit));
     }
 
     /**
@@ -149,55 +154,56 @@ public final class SkillRepository {
      * that has one, and ends that of any other version of the name. The rules for a release apply.
      */
     public SkillVersion stage(String name, int number, Stage stage) {
-        return new Review(replica, tenant).stage(name, number, stage);
+        return review().stage(version(name, number), stage);
     }
 
     /** Ends a name's stage, and returns that version with the status that it had before. */
     public SkillVersion unstage(String name) {
-        return new Review(replica, tenant).unstage(name);
+        Optional<SkillVersion> staged = histories().require(name).staged(name);
+        return review().unstage(staged.orElseThrow(
+                () -> new SkillException("No version of " + Text.quote(name) + " is staged.")));
     }
 
     /** Like {@link #unstage(String)}, but refuses unless this is still the staged version. */
     public SkillVersion unstage(String name, int number) {
-        return new Review(replica, tenant).unstage(name, number);
+        return review().unstage(version(name, number));
     }
 
-    /** Keeps the outcome of an evaluation and its report, such as JSON, in place of the version's earlier ones. */
-    public SkillVersion recordEvaluation(String name, int number, SkillVersion.Evaluation evaluation, String report) {
-        return new Review(replica, tenant).recordEvaluation(name, number, evaluation, report);
-    }
-
-    /** Returns a function that does the same later and on any thread, in the name of the present actor. */
+    /**
+     * Returns a function that keeps the outcome of an evaluation and its report, such as JSON, in place of the version's
+     * earlier ones. It may be called later and on any thread, and acts in the name of the present actor.
+     */
     public BiConsumer<SkillVersion.Evaluation, String> evaluationRecorder(String name, int number) {
-        Review review = new Review(replica, tenant);
-        return (evaluation, report) -> review.recordEvaluation(name, number, evaluation, report);
+        Review review = review();
+        SkillVersion version = version(name, number);
+        return (evaluation, report) -> review.recordEvaluation(version, evaluation, report);
     }
 
     /** Returns the report of a version's latest evaluation, if it has had one. */
     public Optional<String> evaluationReport(String name, int number) {
         SkillVersion version = version(name, number);
         return version.report()
-                .map(report -> new String(replica.files().read(version, "the evaluation", report.file()), UTF_8));
+                .map(report -> new String(replica.files.read(version, "the evaluation", report.file()), UTF_8));
     }
 
     /** Rejects every pending or staged version of a commit together, and returns those. */
     public List<SkillVersion> reject(SkillVersion.Origin commit, String reason) {
-        return new Review(replica, tenant).reject(commit, reason);
+        return review().reject(undecided(commit), reason);
     }
 
     /** Marks a pending, staged or retired version as one that may never be released. The reason is cut at 2,000 characters. */
     public SkillVersion reject(String name, int number, String reason) {
-        return new Review(replica, tenant).reject(name, number, reason);
+        return review().reject(List.of(version(name, number)), reason).get(0);
     }
 
     /** Stops serving a name, also on a stage. Its history stays, and any version that was not rejected can be released again. */
     public void withdraw(String name) {
-        new Review(replica, tenant).withdraw(name, null);
+        review().withdraw(name, null);
     }
 
     /** Like {@link #withdraw(String)}, but refuses unless this is still the released version. */
     public void withdraw(String name, int number) {
-        new Review(replica, tenant).withdraw(name, number);
+        review().withdraw(name, number);
     }
 
     /**
@@ -208,7 +214,7 @@ public final class SkillRepository {
      *     other tenant's.
      */
     public List<SkillVersion> purge(String name, int number) {
-        return new Deletion(replica, tenant)
+        return new Deletion(replica.caller(tenant))
                 .purge(name, number).stream()
                         .filter(holder -> tenant.isEmpty()
                                 || holder.tenant().orElse(tenant).equals(tenant))
@@ -222,7 +228,7 @@ public final class SkillRepository {
             throw new IllegalArgumentException("A tenant's repository can purge only that tenant's versions.");
         }
         return tenant.isEmpty()
-                ? new Deletion(replica, owner).purge(version.name(), version.number())
+                ? new Deletion(replica.caller(owner)).purge(version.name(), version.number())
                 : purge(version.name(), version.number());
     }
 
@@ -233,7 +239,9 @@ public final class SkillRepository {
 
     /** Returns the versions that await review, by name and number. */
     public List<SkillVersion> pending() {
-        return histories().withStatus(Status.PENDING);
+        return versions().stream()
+                .filter(version -> version.status() == Status.PENDING)
+                .toList();
     }
 
     /** Returns every version, by name and number. */
@@ -248,8 +256,8 @@ public final class SkillRepository {
 
     /** Returns the ids of the tenants that have a history, in order. On one tenant's repository, it names no other. */
     public List<String> tenants() {
-        replica.log().catchUp();
-        return replica.log().tenants().stream()
+        replica.log.catchUp();
+        return replica.log.tenants().stream()
                 .filter(id -> !id.isEmpty() && (tenant.isEmpty() || id.equals(tenant)))
                 .sorted()
                 .toList();
@@ -267,7 +275,7 @@ public final class SkillRepository {
 
     /** Opens one of a version's {@link SkillVersion#files() files}, whatever its status. */
     public InputStream open(String name, int number, String path) {
-        return new ByteArrayInputStream(replica.files().read(withFiles(name, number), path));
+        return new ByteArrayInputStream(replica.files.read(withFiles(name, number), path));
     }
 
     /**
@@ -300,7 +308,9 @@ public final class SkillRepository {
      * @throws SkillException if it was purged, or no longer loads
      */
     public Skill preview(String name, int number) {
-        return PreviewSource.load(withFiles(name, number), replica);
+        Registry registry = replica.registry(Replica.scope(tenant));
+        SkillView view = tenant.isEmpty() ? registry : registry.forTenant(tenant);
+        return Trial.preview(view, withFiles(name, number).source()).require(name);
     }
 
     private interface Difference {
@@ -333,28 +343,29 @@ public final class SkillRepository {
         Map<String, Side> sides = new TreeMap<>();
         version.content()
                 .files()
+                .all()
                 .forEach((path, file) ->
-                        sides.put(path, new Side(file, () -> replica.files().read(version, path, file))));
+                        sides.put(path, new Side(file, () -> replica.files.read(version, path, file))));
         return sides;
     }
 
     /** Returns a zip of a version, with its folder at the top. Publishing it gives the same digest. */
     public InputStream export(String name, int number) {
         SkillVersion version = withFiles(name, number);
+        SkillFiles files = version.content().files();
+        Map<String, Supplier<byte[]>> entries = new LinkedHashMap<>();
+        sides(version).forEach((path, side) -> entries.put(files.inTree(path), side.bytes()));
+        if (!files.plugin().isEmpty()) {
+            String json = Json.write(Map.of("name", files.plugin()));
+            entries.put(files.pluginFolder() + "/.claude-plugin/plugin.json", () -> json.getBytes(UTF_8));
+        }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
-            for (String path : version.files()) {
-                ZipEntry entry = new ZipEntry(version.content().fromTop(path));
+            for (Map.Entry<String, Supplier<byte[]>> file : entries.entrySet()) {
+                ZipEntry entry = new ZipEntry(file.getKey());
                 entry.setTime(version.steps().get(0).time().toEpochMilli());
                 zip.putNextEntry(entry);
-                zip.write(replica.files().read(version, path));
-            }
-            if (!version.content().plugin().isEmpty()) {
-                ZipEntry entry = new ZipEntry(
-                        version.content().asWholeSkill(false).pluginFolder() + "/.claude-plugin/plugin.json");
-                entry.setTime(version.steps().get(0).time().toEpochMilli());
-                zip.putNextEntry(entry);
-                zip.write(Json.write(Map.of("name", version.content().plugin())).getBytes(UTF_8));
+                zip.write(file.getValue().get());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -384,6 +395,24 @@ public final class SkillRepository {
     }
 
     private Histories histories() {
-        return replica.log().latest(tenant);
+        return replica.log.latest(tenant);
+    }
+
+    private Review review() {
+        return new Review(replica.caller(tenant));
+    }
+
+    /** Returns the pending and staged versions of a commit. */
+    private List<SkillVersion> undecided(SkillVersion.Origin commit) {
+        List<SkillVersion> all = versions().stream()
+                .filter(version -> version.origin().equals(Optional.of(commit)))
+                .toList();
+        if (all.isEmpty()) {
+            throw new IllegalArgumentException("No version came from the commit " + Text.quote(commit.commit())
+                    + " of the source " + Text.quote(commit.source()) + ".");
+        }
+        return all.stream()
+                .filter(version -> version.status() == Status.PENDING || version.status() == Status.STAGED)
+                .toList();
     }
 }

@@ -48,7 +48,7 @@ public final class SkillRepositoryBuilder {
         return this;
     }
 
-    /** Sets whether staging or a first release needs a passing evaluation, made beside the version that is released. */
+    /** Sets whether staging or a first release needs a passing evaluation by a model, beside the released version. */
     public SkillRepositoryBuilder requireEvaluation(boolean required) {
         this.requireEvaluation = required;
         return this;

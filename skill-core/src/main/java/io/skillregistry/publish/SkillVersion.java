@@ -75,30 +75,39 @@ public final class SkillVersion {
     /** An evaluation, and the stored file that holds its report. */
     record Report(Evaluation evaluation, Manifest.File file) {}
 
+    private final @Nullable Replica replica;
     private final String tenant;
     private final int number;
-    private final StoredContent stored;
+    private final SkillContent content;
     private final Status status;
     private final List<Step> steps;
     private final @Nullable Stage stage;
     private final @Nullable Report report;
 
-    /** Makes one that is not in the log. */
-    SkillVersion(String tenant, int number, SkillContent content, Status status, List<Step> steps) {
-        this(tenant, number, StoredContent.of(content, StoredContent.NO_BYTES), status, steps, null, null);
-    }
-
+    /** The replica is null for a version that is not in the log. */
     SkillVersion(
+            @Nullable Replica replica,
             String tenant,
             int number,
-            StoredContent stored,
+            SkillContent content,
+            Status status,
+            List<Step> steps) {
+        this(replica, tenant, number, content, status, steps, null, null);
+    }
+
+    private SkillVersion(
+            @Nullable Replica replica,
+            String tenant,
+            int number,
+            SkillContent content,
             Status status,
             List<Step> steps,
             @Nullable Stage stage,
             @Nullable Report report) {
+        this.replica = replica;
         this.tenant = tenant;
         this.number = number;
-        this.stored = stored;
+        this.content = content;
         this.status = status;
         this.steps = steps;
         this.stage = stage;
@@ -113,17 +122,13 @@ public final class SkillVersion {
     public static SkillVersion of(
             String tenant, String name, int number, Status status, Map<String, String> files, Step... steps) {
         Map<String, Manifest.File> entries = new HashMap<>();
-        files.forEach((path, text) -> entries.put(
-                path,
-                new Manifest.File(ContentDigest.sha256(text.getBytes(UTF_8)), text.getBytes(UTF_8).length, false)));
-        List<Step> history =
-                steps.length > 0 ? List.of(steps) : List.of(new Step(Action.PUBLISHED, "", Instant.EPOCH, ""));
-        Map<String, String> texts = new HashMap<>();
-        files.forEach((path, text) -> texts.put(ContentDigest.sha256(text.getBytes(UTF_8)), text));
-        StoredContent stored = StoredContent.of(
-                new SkillContent(name, name, Manifest.EMPTY.with(entries), List.of()),
-                (version, path, file) -> texts.getOrDefault(file.id(), "").getBytes(UTF_8));
-        return new SkillVersion(tenant, number, stored, status, history, null, null);
+        files.forEach((path, text) -> {
+            byte[] bytes = text.getBytes(UTF_8);
+            entries.put(path, new Manifest.File(ContentDigest.sha256(bytes), bytes.length, false));
+        });
+        SkillFiles listed = new SkillFiles(name, Manifest.EMPTY.with(entries), Manifest.EMPTY, "", List.of());
+        Step[] history = steps.length > 0 ? steps : new Step[] {new Step(Action.PUBLISHED, "", Instant.EPOCH, "")};
+        return new SkillVersion(null, tenant, number, SkillContent.uploaded(name, listed), status, List.of(history));
     }
 
     /** Returns the version as a step of the log leaves it. */
@@ -134,17 +139,17 @@ public final class SkillVersion {
             case REJECTED -> Status.REJECTED;
             case WITHDRAWN -> Status.RETIRED;
             case STAGED -> Status.STAGED;
-            case UNSTAGED ->
-                steps.stream().anyMatch(old -> old.action() == Action.RELEASED) ? Status.RETIRED : Status.PENDING;
+            case UNSTAGED -> wasEverReleased() ? Status.RETIRED : Status.PENDING;
             case PURGED -> Status.PURGED;
         };
         List<Step> all = new ArrayList<>(steps);
         all.add(step);
         boolean purged = next == Status.PURGED;
         return new SkillVersion(
+                replica,
                 tenant,
                 number,
-                purged ? StoredContent.purged(stored.summary()) : stored,
+                purged ? content.purged() : content,
                 next,
                 List.copyOf(all),
                 next != Status.STAGED ? null : change.stage() != null ? change.stage() : stage,
@@ -153,20 +158,24 @@ public final class SkillVersion {
 
     /** Returns the version as another one's release leaves it. */
     SkillVersion retired() {
-        return new SkillVersion(tenant, number, stored, Status.RETIRED, steps, null, report);
+        return new SkillVersion(replica, tenant, number, content, Status.RETIRED, steps, null, report);
     }
 
-    /** Returns its content, which may have to be read from a temporary file. A loop over all versions uses {@link #summary}. */
     SkillContent content() {
-        return stored.content().get();
+        return content;
     }
 
-    StoredContent stored() {
-        return stored;
+    boolean isServed() {
+        return status == Status.RELEASED || status == Status.STAGED;
     }
 
-    StoredContent.Summary summary() {
-        return stored.summary();
+    /** Returns whether it is served, or awaits review. */
+    boolean isCurrent() {
+        return isServed() || status == Status.PENDING;
+    }
+
+    boolean wasEverReleased() {
+        return steps.stream().anyMatch(step -> step.action() == Action.RELEASED);
     }
 
     Optional<Report> report() {
@@ -175,7 +184,7 @@ public final class SkillVersion {
 
     /** Returns every file that the store holds for it. */
     List<Manifest.File> storedFiles() {
-        return Stream.concat(content().files().values().stream(), report().map(Report::file).stream())
+        return Stream.concat(content.files().all().values().stream(), report().map(Report::file).stream())
                 .toList();
     }
 
@@ -188,7 +197,7 @@ public final class SkillVersion {
     /** Returns the skill's full name. */
     @JsonProperty
     public String name() {
-        return stored.summary().name();
+        return content.name();
     }
 
     /** Returns its number among the versions of its name, from 1. {@code Skill.version()} gives the same as text. */
@@ -200,7 +209,7 @@ public final class SkillVersion {
     /** Returns what {@code Skill.digest()} gives while this version is served. */
     @JsonProperty
     public String digest() {
-        return stored.summary().digest();
+        return content.digest();
     }
 
     /** Returns where it stands. */
@@ -212,13 +221,13 @@ public final class SkillVersion {
     /** Returns the paths of its files in order, {@code SKILL.md} included. */
     @JsonProperty
     public List<String> files() {
-        return List.copyOf(content().files().keySet());
+        return List.copyOf(content.files().all().keySet());
     }
 
     /** Returns the warnings and notes that reading it and the gates gave when it was published. */
     @JsonProperty
     public List<Problem> problems() {
-        return content().problems();
+        return content.files().problems();
     }
 
     /** Returns who did what with it and when, oldest first. The first step is its publication. */
@@ -230,10 +239,8 @@ public final class SkillVersion {
     /** Returns the git source and the commit that it came from; empty for an upload. */
     @JsonProperty
     public Optional<Origin> origin() {
-        return Optional.of(summary().source())
-                .filter(source -> !source.isEmpty())
-                .map(source ->
-                        new Origin(source.replaceFirst("^git:", ""), summary().revision()));
+        String source = content.source().replaceFirst("^git:", "");
+        return source.isEmpty() ? Optional.empty() : Optional.of(new Origin(source, content.revision()));
     }
 
     /** Returns who gets it while it is {@link Status#STAGED}; otherwise empty. */
@@ -248,9 +255,29 @@ public final class SkillVersion {
         return report().map(Report::evaluation);
     }
 
-    /** Returns a source of this version alone, whatever its status, so that it can be tried in a registry of its own. */
+    /**
+     * Returns the repository that holds it. For a tenant's version, that is the tenant's.
+     *
+     * @throws IllegalStateException if it is not stored, like the one that a gate sees
+     */
+    public SkillRepository repository() {
+        return new SkillRepository(replica(), tenant);
+    }
+
+    /**
+     * Returns a source of this version alone, whatever its status, with the scope and the trust that its release has.
+     *
+     * @throws IllegalStateException if it is not stored
+     */
     public SkillSource source() {
-        return new VersionSource(this, content().tree(), stored.reader());
+        return VersionSource.of(replica(), Replica.scope(tenant), List.of(this), null);
+    }
+
+    private Replica replica() {
+        if (replica == null) {
+            throw new IllegalStateException(this + " is not stored. Take the version from a SkillRepository.");
+        }
+        return replica;
     }
 
     /** Returns the latest of its steps. */
@@ -263,7 +290,7 @@ public final class SkillVersion {
         return other instanceof SkillVersion that
                 && tenant.equals(that.tenant)
                 && number == that.number
-                && stored.summary().equals(that.stored.summary())
+                && content.purged().equals(that.content.purged())
                 && Objects.equals(stage, that.stage)
                 && Objects.equals(report, that.report)
                 && status == that.status

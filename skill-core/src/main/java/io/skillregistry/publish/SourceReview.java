@@ -37,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,7 +53,7 @@ final class SourceReview implements Reviewer.Review {
     private static final int MAX_PROBLEMS = 100;
 
     /** What the source holds for one tenant, or for all if that is {@code ""}. */
-    private record Offer(String tenant, SkillSource source, Catalog catalog) {}
+    private record Offer(String tenant, Catalog catalog) {}
 
     private final Replica replica;
     private final LiveRegistry registry;
@@ -68,17 +69,20 @@ final class SourceReview implements Reviewer.Review {
     private volatile @Nullable SkillSource latest;
 
     // This object's lock guards the rest.
+
+    /** The change token of the content that needs no further round. */
     private Optional<String> done = Optional.empty();
+
     private boolean first = true;
     private Map<String, Manifest.File> hashes = Map.of();
 
-    /** What the gates have refused, by content, so that they are not asked again at each commit. */
-    private Map<String, List<Problem>> refusedByGates = Map.of();
+    /** What the gates have refused, by tenant and content, so that they are not asked again at each commit. */
+    private Map<String, List<String>> refusedByGates = Map.of();
 
-    SourceReview(Replica replica, String publisher, SkillSource source, Predicate<String> allowed) {
+    SourceReview(
+            Replica replica, LiveRegistry registry, String publisher, SkillSource source, Predicate<String> allowed) {
         this.replica = replica;
-        this.registry = replica.rules(source.scope() == SkillScope.TENANT ? "tenant" : "")
-                .registry();
+        this.registry = registry;
         this.publisher = publisher;
         this.source = source;
         this.allowed = allowed;
@@ -90,7 +94,7 @@ final class SourceReview implements Reviewer.Review {
     public void accept(SkillSource content) {
         boolean starting = latest == null;
         latest = content;
-        if (starting && !replica.settings().gates().isEmpty()) {
+        if (starting && !replica.settings.gates().isEmpty()) {
             // A gate may need the registry, which is still being built, or be slow. Only the names are read now.
             attempt(() -> read(content));
             attempts.runSoon(registry.settings().workers(), "skills-review", () -> attempt(this::publishLatest));
@@ -112,13 +116,13 @@ final class SourceReview implements Reviewer.Review {
         LoadSettings settings = registry.settings().load();
         List<Offer> offers = new ArrayList<>();
         if (source.scope() != SkillScope.TENANT) {
-            offers.add(new Offer("", content, Loader.once(content, settings)));
+            offers.add(new Offer("", Loader.once(content, settings)));
         } else {
             for (String tenant :
                     SourceListing.of(content, null).root().content().names()) {
                 content.forTenant(tenant)
                         .filter(own -> isTenantId(tenant))
-                        .ifPresent(own -> offers.add(new Offer(tenant, own, Loader.once(own, settings))));
+                        .ifPresent(own -> offers.add(new Offer(tenant, Loader.once(own, settings))));
             }
         }
         offered = offers.stream()
@@ -156,55 +160,35 @@ final class SourceReview implements Reviewer.Review {
         return true;
     }
 
-    private Rules rules(String tenant) {
-        return new Rules(replica.settings(), registry, tenant, publisher);
+    private Caller caller(String tenant) {
+        return new Caller(replica, registry, tenant, publisher);
     }
 
     /** One look at all that the source holds. */
     private final class Round {
         final List<Problem> problems = new ArrayList<>();
         final Map<String, Manifest.File> hashed = new HashMap<>();
-        final Map<String, List<Problem>> refused = new HashMap<>();
+        final Map<String, List<String>> refused = new HashMap<>();
         private final Map<String, Node> byHash = new HashMap<>();
         boolean postponed;
 
         void publish(Offer offer) throws IOException, Gates.NoVerdict {
-            Rules rules = rules(offer.tenant());
-            Histories before = replica.log().latest(offer.tenant());
-            Map<URI, List<Problem>> notes =
-                    offer.catalog().problems(null).stream().collect(Collectors.groupingBy(Problem::location));
-            notes.values().stream()
-                    .flatMap(List::stream)
-                    .filter(problem -> problem.severity() == Problem.Severity.ERROR)
-                    .forEach(this::refuse);
-            try (Upload bytes = new Upload(replica.settings().limits())) {
-                List<SkillContent> changed = new ArrayList<>();
-                for (Definition skill : offer.catalog().all()) {
-                    SkillContent content = SkillFiles.of(skill, offer.catalog(), this::hash)
-                            .from(publisher, skill.version(), skill.scope());
-                    if (isNew(before, content)) {
-                        content = content.withProblems(
-                                notes.getOrDefault(skill.folder().location(), List.of()));
-                        List<Problem> said =
-                                new ArrayList<>(refusedByGates.getOrDefault(content.contentHash(), List.of()));
-                        content = said.isEmpty() ? check(skill, content, rules, bytes, said) : content;
-                        said.removeIf(problem -> problem.severity() != Problem.Severity.ERROR);
-                        if (said.isEmpty()) {
-                            changed.add(content);
-                        } else {
-                            refused.put(content.contentHash(), said);
-                            said.forEach(problem -> refuse(Problem.of(
-                                    problem.severity(),
-                                    skill.folder().location(),
-                                    0,
-                                    problem.location().equals(skill.folder().location())
-                                            ? problem.message()
-                                            : problem.location().getPath() + ": " + problem.message())));
-                        }
-                    }
+            Caller caller = caller(offer.tenant());
+            Histories before = caller.latest();
+            List<Problem> found = List.copyOf(offer.catalog().problems(null));
+            errors(found).forEach(error -> refuse(error.location(), error.line(), error.message()));
+            Map<URI, List<Problem>> notes = found.stream().collect(Collectors.groupingBy(Problem::location));
+            List<SkillContent> changed = new ArrayList<>();
+            for (Definition skill : offer.catalog().all()) {
+                SkillFiles files = SkillFiles.of(skill, offer.catalog(), this::hash)
+                        .plus(notes.getOrDefault(skill.folder().location(), List.of()));
+                SkillContent content =
+                        SkillContent.of(skill.fullName(), files, publisher, skill.version(), skill.scope());
+                if (isNew(before, content)) {
+                    check(skill, content, caller).ifPresent(changed::add);
                 }
-                write(rules, changed, bytes);
             }
+            write(caller, changed);
         }
 
         /** A source's id for a file stands for its bytes, so each is read once while it stays. */
@@ -225,125 +209,119 @@ final class SourceReview implements Reviewer.Review {
             return known;
         }
 
-        private SkillContent check(
-                Definition skill, SkillContent content, Rules rules, Upload bytes, List<Problem> said)
-                throws IOException, Gates.NoVerdict {
-            Consumer<String> error = why ->
-                    said.add(Problem.of(Problem.Severity.ERROR, skill.folder().location(), 0, why));
-            rules.checkProtected(content.name())
-                    .or(() -> bytes.limits().check(content.files().values()))
-                    .ifPresent(error);
-            SkillFiles.check(content, registry.settings().load(), (path, why) -> error.accept(path + ": " + why));
-            said.addAll(said.isEmpty() ? skill.invisibleText(Problem.Severity.ERROR) : List.of());
-            if (!said.isEmpty()) {
-                return content;
-            }
-            for (Manifest.File file : content.files().values()) {
-                if (!bytes.blobs.has(file.id())) {
-                    try (InputStream in = requireNonNull(byHash.get(file.id())).open()) {
-                        bytes.blobs.put(in, file::id);
-                    }
-                }
-            }
-            return Gates.check(content, rules, bytes, said);
+        private InputStream open(String hash) throws IOException {
+            return requireNonNull(byHash.get(hash)).open();
         }
 
-        private void refuse(Problem why) {
-            problems.add(Problem.of(
-                    Problem.Severity.WARNING,
-                    why.location(),
-                    why.line(),
-                    why.message() + " No version was made of it, and any that was released keeps serving."));
+        /** Returns the content with what the gates said of it, or nothing if it is refused. */
+        private Optional<SkillContent> check(Definition skill, SkillContent content, Caller caller)
+                throws IOException, Gates.NoVerdict {
+            URI location = skill.folder().location();
+            String key = caller.tenant() + " " + content.name() + " " + content.hash();
+            List<String> reasons = new ArrayList<>(refusedByGates.getOrDefault(key, List.of()));
+            if (reasons.isEmpty()) {
+                caller.checkProtected(content.name())
+                        .or(() -> replica.settings
+                                .limits()
+                                .check(content.files().all().values()))
+                        .ifPresent(reasons::add);
+                content.files().check(registry.settings().load(), (path, why) -> reasons.add(path + ": " + why));
+            }
+            if (reasons.isEmpty()) {
+                List<Problem> said = new ArrayList<>(skill.invisibleText(Problem.Severity.ERROR));
+                SkillContent checked = said.isEmpty() ? Gates.check(content, caller, this::open, said) : content;
+                for (Problem error : errors(said)) {
+                    String file = error.location().equals(location)
+                            ? ""
+                            : error.location().getPath() + ": ";
+                    reasons.add(file + error.message());
+                }
+                if (reasons.isEmpty()) {
+                    return Optional.of(checked);
+                }
+            }
+            refused.put(key, reasons);
+            reasons.forEach(why -> refuse(location, 0, why));
+            return Optional.empty();
+        }
+
+        private void refuse(URI location, int line, String why) {
+            String message = why + " No version was made of it, and any that was released keeps serving.";
+            problems.add(Problem.of(Problem.Severity.WARNING, location, line, message));
         }
 
         private boolean isNew(Histories histories, SkillContent content) {
-            String hash = content.contentHash();
-            SkillVersion newest = null;
+            boolean isNewest = false;
             boolean seen = false;
             for (SkillVersion version : histories.of(content.name())) {
-                StoredContent.Summary summary = version.summary();
-                boolean same = summary.contentHash().equals(hash);
-                boolean ours = summary.source().equals(publisher) && summary.scope() == content.scope();
-                if (same
-                        && (version.status() == Status.REJECTED
-                                || version.status() == Status.PURGED
-                                || (ours
-                                        && (version.status() == Status.RELEASED
-                                                || summary.revision().equals(content.revision()))))) {
+                SkillContent old = version.content();
+                boolean same = old.hash().equals(content.hash());
+                if (same && (version.status() == Status.REJECTED || version.status() == Status.PURGED)) {
                     return false;
                 }
-                seen |= same && ours;
-                newest = ours ? version : newest;
-            }
-            if (newest != null && newest.summary().contentHash().equals(hash)) {
-                return false;
+                if (old.source().equals(publisher) && old.scope() == content.scope()) {
+                    // The hash leaves out which files are executable, and a commit may change only that.
+                    isNewest = same && old.files().all().equals(content.files().all());
+                    if (isNewest
+                            && (version.status() == Status.RELEASED
+                                    || old.revision().equals(content.revision()))) {
+                        return false;
+                    }
+                    seen |= isNewest;
+                }
             }
             // Older content is a revert, unless it comes from a cache that is behind the other replicas. The next round
             // knows.
-            postponed |= seen && first;
-            return !(seen && first);
+            boolean mayBeStale = seen && !isNewest && first;
+            postponed |= mayBeStale;
+            return !isNewest && !mayBeStale;
         }
 
-        private void write(Rules rules, List<SkillContent> skills, Upload bytes) {
-            Histories known = replica.log().histories(rules.tenant());
-            Optional<String> full = rules.checkCount(
+        private void write(Caller caller, List<SkillContent> skills) {
+            Histories known = replica.log.histories(caller.tenant());
+            Optional<String> full = caller.checkCount(
                             known, skills.stream().map(SkillContent::name).toList())
-                    .or(() -> rules.checkQuota(known, skills));
+                    .or(() -> caller.checkQuota(known, skills));
             if (full.isPresent()) {
-                refuse(Problem.of(
-                        Problem.Severity.ERROR,
-                        source.location(),
-                        0,
-                        "Tenant " + Text.quote(rules.tenant()) + ": " + full.get()));
+                refuse(source.location(), 0, "Tenant " + Text.quote(caller.tenant()) + ": " + full.get());
                 postponed = true;
             } else if (!skills.isEmpty()) {
-                replica.write(
-                        rules,
-                        () -> replica.files()
-                                .write(
-                                        skills.stream()
-                                                .flatMap(skill -> skill.files().values().stream())
-                                                .toList(),
-                                        bytes),
-                        histories -> skills.stream()
-                                .filter(skill -> isNew(histories, skill))
-                                .map(skill -> new Change(
-                                        Action.PUBLISHED,
-                                        skill.name(),
-                                        histories.of(skill.name()).size() + 1,
-                                        "",
-                                        skill))
-                                .toList(),
-                        histories -> true);
+                Function<Histories, List<Change>> decide = histories -> skills.stream()
+                        .filter(skill -> isNew(histories, skill))
+                        .map(skill -> Change.published(skill, histories.count(skill.name()) + 1))
+                        .toList();
+                caller.publish(skills, this::open, decide, histories -> true);
             }
         }
     }
 
+    /** Returns the versions that came from this source. */
     private Stream<SkillVersion> versions() {
-        return replica.log().tenants().stream()
-                .filter(tenant -> tenant.isEmpty() == (source.scope() != SkillScope.TENANT))
-                .flatMap(tenant -> replica.log().histories(tenant).all().stream())
-                .filter(version -> version.summary().source().equals(publisher));
+        boolean isForTenants = source.scope() == SkillScope.TENANT;
+        return replica.log
+                .allVersions()
+                .filter(version -> version.tenant().isPresent() == isForTenants
+                        && version.content().source().equals(publisher));
     }
 
     /** What upstream deletes keeps serving, but not what the operator leaves out. */
     private void withdrawExcluded() {
         for (SkillVersion version : versions()
-                .filter(each -> isServed(each) && !allowed.test(each.name()))
+                .filter(each -> each.isServed() && !allowed.test(each.name()))
                 .toList()) {
-            replica.write(
-                    rules(version.tenant().orElse("")),
-                    histories -> histories.of(version.name()).stream()
-                            .filter(now -> now.number() == version.number() && isServed(now))
-                            .map(now -> Change.of(
-                                    now.status() == Status.STAGED ? Action.UNSTAGED : Action.WITHDRAWN, now, ""))
-                            .toList(),
-                    histories -> true);
+            caller(version.tenant().orElse(""))
+                    .write(histories -> histories.of(version.name()).stream()
+                            .filter(now -> now.number() == version.number() && now.isServed())
+                            .map(now ->
+                                    Change.of(now.status() == Status.STAGED ? Action.UNSTAGED : Action.WITHDRAWN, now))
+                            .toList());
         }
     }
 
-    private static boolean isServed(SkillVersion version) {
-        return version.status() == Status.RELEASED || version.status() == Status.STAGED;
+    private static List<Problem> errors(List<Problem> problems) {
+        return problems.stream()
+                .filter(problem -> problem.severity() == Problem.Severity.ERROR)
+                .toList();
     }
 
     @Override
@@ -356,7 +334,7 @@ final class SourceReview implements Reviewer.Review {
         Map<String, Set<String>> names = offered;
         if (names != null) {
             List<String> gone = versions()
-                    .filter(version -> isServed(version)
+                    .filter(version -> version.isServed()
                             && !names.getOrDefault(version.tenant().orElse(""), Set.of())
                                     .contains(version.name()))
                     .map(SkillVersion::name)

@@ -10,6 +10,7 @@ import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -60,17 +61,18 @@ final class StoredFiles {
     /** Returns one file of a version. It fetches the version's other files along with it. */
     byte[] read(SkillVersion version, String path) {
         Manifest.File file = version.content()
-                .file(path)
+                .files()
+                .get(path)
                 .orElseThrow(() -> new IllegalArgumentException(Text.quote(path) + " is not a file of this version"));
         return read(version, path, file);
     }
 
     /** Does the same for any file that is stored for the version. The path is for messages. */
     byte[] read(SkillVersion version, String path, Manifest.File file) {
-        if (!hasCopy(file)) {
+        if (!isCached(file)) {
             prefetch(version.storedFiles());
         }
-        byte[] bytes = StoreCall.run(store, () -> copyOf(file)).orElse(null);
+        byte[] bytes = StoreCall.run(store, () -> cached(file)).orElse(null);
         bytes = bytes != null ? bytes : fetch(List.of(file)).get(file.id());
         if (bytes == null) {
             throw new StateStoreException(damage(version, path), null);
@@ -78,22 +80,18 @@ final class StoredFiles {
         return bytes;
     }
 
-    private synchronized Optional<byte[]> copyOf(Manifest.File file) throws IOException {
+    private synchronized Optional<byte[]> cached(Manifest.File file) throws IOException {
         return cache != null && cache.has(file.id()) ? Optional.of(cache.read(file.id())) : Optional.empty();
     }
 
-    private synchronized boolean hasCopy(Manifest.File file) {
+    /** Returns whether a file can be read without the store. */
+    synchronized boolean isCached(Manifest.File file) {
         return cache != null && cache.has(file.id());
-    }
-
-    /** Returns whether one file of a version can be read without the store. */
-    boolean hasCopy(SkillVersion version, String path) {
-        return version.content().file(path).filter(this::hasCopy).isPresent();
     }
 
     /** Copies the files that this replica does not have yet. */
     void prefetch(Collection<Manifest.File> files) {
-        eachBatch(files.stream().filter(file -> !hasCopy(file)).toList(), this::fetchIntoCache);
+        eachBatch(files.stream().filter(file -> !isCached(file)).toList(), this::fetchIntoCache);
     }
 
     private void fetchIntoCache(List<Manifest.File> batch) {
@@ -124,7 +122,7 @@ final class StoredFiles {
     }
 
     /** Drops the copies that are not of served files: after a purge, and whenever the cache has grown to twice its size. */
-    void trim(Supplier<Stream<Manifest.File>> served, boolean purged) {
+    void trim(Supplier<Stream<SkillVersion>> served, boolean purged) {
         synchronized (this) {
             if (purged) {
                 purges++;
@@ -133,7 +131,10 @@ final class StoredFiles {
                 return;
             }
         }
-        Set<String> wanted = served.get().map(Manifest.File::id).collect(Collectors.toSet());
+        Set<String> wanted = served.get()
+                .flatMap(version -> version.storedFiles().stream())
+                .map(Manifest.File::id)
+                .collect(Collectors.toSet());
         synchronized (this) {
             try (Blobs old = cache) {
                 if (old != null) {
@@ -160,23 +161,19 @@ final class StoredFiles {
 
     /** Throws unless the store itself holds every file of a version, which other replicas will have to read. */
     void verify(SkillVersion version) {
-        eachBatch(version.content().files().values(), this::fetchIntoCache);
+        eachBatch(version.content().files().all().values(), this::fetchIntoCache);
         List<String> paths = damagedPaths(version);
         if (!paths.isEmpty()) {
             throw new StateStoreException(damage(version, paths.get(0)), null);
         }
     }
 
-    /** Stores the files that the store lacks, or holds damaged. */
-    void write(Collection<Manifest.File> files, Upload upload) {
-        write(files, upload.blobs::read);
-    }
-
-    /** Gives a file's bytes by its hash. */
+    /** Opens a file that is not stored yet, by its hash. */
     interface Bytes {
-        byte[] of(String hash) throws IOException;
+        InputStream open(String hash) throws IOException;
     }
 
+    /** Stores the files that the store lacks, or holds damaged. */
     void write(Collection<Manifest.File> files, Bytes bytes) {
         eachBatch(files, batch -> {
             Set<String> intact = Set.copyOf(readIntact(batch).keySet());
@@ -184,7 +181,11 @@ final class StoredFiles {
                 Map<String, byte[]> missing = new HashMap<>();
                 for (Manifest.File file : batch) {
                     if (!intact.contains(file.id())) {
-                        missing.put(file.id(), bytes.of(file.id()));
+                        byte[] content = new byte[Math.toIntExact(file.size())];
+                        try (InputStream in = bytes.open(file.id())) {
+                            in.readNBytes(content, 0, content.length);
+                        }
+                        missing.put(file.id(), content);
                     }
                 }
                 if (!missing.isEmpty()) {
@@ -227,7 +228,7 @@ final class StoredFiles {
 
     /** Returns the files of a version that were found missing or changed when they were last read. */
     List<String> damagedPaths(SkillVersion version) {
-        return version.content().files().entrySet().stream()
+        return version.content().files().all().entrySet().stream()
                 .filter(file -> damaged.containsKey(file.getValue().id()))
                 .map(Map.Entry::getKey)
                 .toList();

@@ -36,6 +36,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
@@ -57,22 +58,26 @@ final class Upload implements AutoCloseable {
         }
 
         static Unusable pastLimit(String what, String property) {
-            return new Unusable(message(what, property));
-        }
-
-        static String message(String what, String property) {
-            return "The upload has " + what + ". Make it smaller, or raise the limit skills.limits.upload." + property
-                    + ".";
+            return new Unusable(UploadLimits.exceeded(what, property));
         }
     }
 
     final Blobs blobs;
-    private final UploadLimits limits;
+    final UploadLimits limits;
+
+    /** The problems of the upload as a whole, to which a caller may add. An error refuses it. */
+    final List<Problem> problems = new ArrayList<>();
+
+    /** Why an entry cannot be stored, by its path. That refuses the upload only if a skill needs the entry. */
+    final Map<String, String> unusable = new TreeMap<>();
+
+    /** The hidden and installed files and folders that were not taken. */
+    final Set<String> leftOut = new TreeSet<>();
+
     private final NavigableMap<String, Manifest.Entry> files = new TreeMap<>();
-    private final Map<String, String> unusable = new TreeMap<>();
+
     private Manifest manifest = Manifest.EMPTY;
-    private final UploadPaths paths = new UploadPaths();
-    private final List<Problem> problems = new ArrayList<>();
+
     private String folderName = "";
     private int count;
     private long unpacked;
@@ -84,7 +89,7 @@ final class Upload implements AutoCloseable {
     }
 
     /** Returns how messages name a file of the upload, or the upload itself for an empty path. */
-    public static URI location(String path) {
+    static URI location(String path) {
         return URI.create(
                 "upload:/" + Text.uriPath(Text.cut(path, UploadPaths.MAX_LENGTH).replaceFirst("^/+", "")));
     }
@@ -99,7 +104,7 @@ final class Upload implements AutoCloseable {
                             limits.zipBytes(),
                             () -> Unusable.pastLimit("more than " + limits.zipBytes() + " bytes", "size")),
                     copy);
-            ZipReader.read(copy, limits, this);
+            ZipReader.read(copy, this);
             finish();
         } catch (Unusable e) {
             stop(e.getMessage());
@@ -118,10 +123,11 @@ final class Upload implements AutoCloseable {
                 @Override
                 public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
                     return folder.equals(top)
-                                    || !paths.leavesOut(
+                                    || !UploadPaths.leavesOut(
                                             UploadPaths.steps(
                                                     top.relativize(folder).toString()),
-                                            false)
+                                            false,
+                                            leftOut)
                             ? FileVisitResult.CONTINUE
                             : FileVisitResult.SKIP_SUBTREE;
                 }
@@ -155,7 +161,7 @@ final class Upload implements AutoCloseable {
         if (steps.isEmpty()) {
             count(1);
             refuse(name, "The path " + Text.quote(name) + " leaves the folder. Use a relative path with no '..'.");
-        } else if (!paths.leavesOut(steps, kind == Node.Kind.FILE)) {
+        } else if (!UploadPaths.leavesOut(steps, kind == Node.Kind.FILE, leftOut)) {
             count(1);
             Optional<String> unfit = kind == Node.Kind.OTHER
                     ? Optional.of("This is a special file. Replace it with a plain file.")
@@ -164,7 +170,7 @@ final class Upload implements AutoCloseable {
                 unusable.put(path, unfit.get());
             } else {
                 UploadPaths.collision(files, path).ifPresent(other -> refuse(path, UploadPaths.collides(other)));
-                files.put(path, kind == Node.Kind.LINK ? link(content) : keep(content, limits.readBytes() - unpacked));
+                files.put(path, kind == Node.Kind.LINK ? link(content) : keep(content));
             }
         }
     }
@@ -225,20 +231,16 @@ final class Upload implements AutoCloseable {
         }
         String top = steps.peekFirst();
         return target.startsWith("/")
-                || (target.startsWith("..")
-                        && top != null
-                        && manifest.get(top) == null
-                        && !leftOut().contains(top));
+                || (target.startsWith("..") && top != null && manifest.get(top) == null && !leftOut.contains(top));
     }
 
-    /** Keeps a file's bytes, of which there may be so many. */
-    Manifest.File keep(Opener content, long room) throws IOException {
+    private Manifest.File keep(Opener content) throws IOException {
         MessageDigest digest = ContentDigest.newSha256();
         String[] hash = {""};
         // The bytes that are really read count, since the sizes that a zip declares can be false.
         try (InputStream in = new LimitedInput(
                 content.open(),
-                room,
+                limits.readBytes() - unpacked,
                 () -> Unusable.pastLimit(
                         "far more than " + limits.unpackedBytes() + " bytes when unpacked", "unpacked-size"))) {
             long size = blobs.put(
@@ -268,28 +270,9 @@ final class Upload implements AutoCloseable {
         problems.add(Problem.of(Problem.Severity.ERROR, location(path), 0, why));
     }
 
-    /** Returns the problems of the upload as a whole, to which a caller may add. */
-    List<Problem> problems() {
-        return problems;
-    }
-
     /** Returns all that was read; nothing if the reading stopped before the last entry. */
     Manifest manifest() {
         return manifest;
-    }
-
-    /** Returns why an entry cannot be stored, by its path. That refuses the upload only if a skill needs the entry. */
-    Map<String, String> unusable() {
-        return unusable;
-    }
-
-    UploadLimits limits() {
-        return limits;
-    }
-
-    /** Returns the hidden and installed files and folders that were not taken. */
-    Set<String> leftOut() {
-        return paths.leftOut();
     }
 
     /** Returns the name of the uploaded folder; empty for a zip. */

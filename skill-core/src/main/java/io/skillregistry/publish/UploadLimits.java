@@ -30,10 +30,14 @@ record UploadLimits(
     /** Returns why so many files and bytes may not be stored, if so. */
     Optional<String> check(Collection<Manifest.File> stored) {
         return stored.size() > files
-                ? Optional.of(Upload.Unusable.message("more than " + files + " files", "files"))
+                ? Optional.of(exceeded("more than " + files + " files", "files"))
                 : stored.stream().mapToLong(Manifest.File::size).sum() > unpackedBytes
-                        ? Optional.of(Upload.Unusable.message(
-                                "more than " + unpackedBytes + " bytes when unpacked", "unpacked-size"))
+                        ? Optional.of(exceeded("more than " + unpackedBytes + " bytes when unpacked", "unpacked-size"))
                         : Optional.empty();
+    }
+
+    static String exceeded(String what, String property) {
+        return "The upload has " + what + ". Make it smaller, or raise the limit skills.limits.upload." + property
+                + ".";
     }
 }

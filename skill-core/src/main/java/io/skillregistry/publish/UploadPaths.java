@@ -12,11 +12,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
-/** Decides which paths of one upload are left out, and which cannot be stored. */
+/** Decides which paths of an upload are left out, and which cannot be stored. */
 final class UploadPaths {
 
     static final int MAX_LENGTH = 1024;
@@ -28,7 +27,7 @@ final class UploadPaths {
     private static final Pattern LITTER = Pattern.compile(
             "(?is)__MACOSX|\\.DS_Store|\\._.*|Icon\\R|Thumbs\\.db|desktop\\.ini|.*[:\\x{F03A}]Zone\\.Identifier");
 
-    private final Set<String> leftOut = new TreeSet<>();
+    private UploadPaths() {}
 
     /**
      * Splits a path, and gives no steps for one that leaves the folder. Accents are composed, because a Mac writes them
@@ -44,9 +43,9 @@ final class UploadPaths {
 
     /**
      * Returns whether a path is not even read. No root serves hidden or installed files. Hidden folders are read, because they may
-     * hold an agent's skills or a plugin's manifest.
+     * hold an agent's skills or a plugin's manifest. What a sender may miss is added to the set.
      */
-    boolean leavesOut(List<String> steps, boolean isFile) {
+    static boolean leavesOut(List<String> steps, boolean isFile, Set<String> leftOut) {
         for (int i = 0; i < steps.size(); i++) {
             String step = steps.get(i);
             if (LITTER.matcher(step).matches()) {
@@ -60,10 +59,6 @@ final class UploadPaths {
             }
         }
         return false;
-    }
-
-    Set<String> leftOut() {
-        return leftOut;
     }
 
     /** Returns why no file can be stored at a path, if so. */

@@ -63,9 +63,9 @@ final class ZipReader {
 
     private ZipReader() {}
 
-    static void read(Path file, UploadLimits limits, Upload upload) throws IOException {
+    static void read(Path file, Upload upload) throws IOException {
         try {
-            List<Entry> entries = centralDirectory(file, limits);
+            List<Entry> entries = centralDirectory(file, upload.limits);
             if (entries.stream().anyMatch(Entry::encrypted)) {
                 throw new Upload.Unusable("The zip is encrypted. Zip it again without a password.");
             }
@@ -97,7 +97,7 @@ final class ZipReader {
     }
 
     private static void add(ZipEntry listed, Entry entry, Upload upload, Upload.Opener content) throws IOException {
-        String name = name(listed, entry, upload.limits().zipCharset());
+        String name = name(listed, entry, upload.limits.zipCharset());
         boolean isFolder = name.endsWith("/") || name.endsWith("\\") || entry.type() == DIRECTORY;
         boolean plain = entry.type() == REGULAR_FILE || entry.type() == DIRECTORY;
         if (!(isFolder && plain && (name.equals("/") || FileNames.split(name).isPresent()))) {

@@ -23,8 +23,6 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class VersionEvaluationTest extends EvalFixture {
 
@@ -42,7 +40,7 @@ class VersionEvaluationTest extends EvalFixture {
         repository = options.apply(SkillRepository.builder().directory(dir.resolve("repository")))
                 .build();
         settings.addSource(repository.source()).addSource(repository.tenantSource());
-        evaluator = evaluator(EvalFixture::obey).build().withRepository(repository);
+        evaluator = evaluator(EvalFixture::obey).build();
     }
 
     private SkillVersion publish(SkillRepository to, String skill, String cases) throws IOException {
@@ -65,7 +63,6 @@ class VersionEvaluationTest extends EvalFixture {
                     return obey(round, earlier);
                 })
                 .build()
-                .withRepository(repository)
                 .evaluate(pending);
 
         report.verify();
@@ -89,17 +86,15 @@ class VersionEvaluationTest extends EvalFixture {
                 .containsExactly(SkillVersion.Action.EVALUATED, "ada");
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void aVersionCannotPassByDroppingTheReleasedVersionsCase(boolean knowsRepository) throws IOException {
+    @Test
+    void aVersionCannotPassByDroppingTheReleasedVersionsCase() throws IOException {
         start(builder -> builder);
         SkillVersion first =
                 repository.release("pdf", publish(repository, GOOD, CASES).number());
         SkillVersion second = publish(
                 repository, BAD, "[{\"id\": \"renamed\", \"prompt\": \"Sort my mail\", \"should_trigger\": false}]");
 
-        EvalReport report =
-                (knowsRepository ? evaluator : evaluator(EvalFixture::obey).build()).evaluate(second);
+        EvalReport report = evaluator.evaluate(second);
 
         assertThat(report.cases()).extracting(Case::id).containsExactly("renamed", "fill");
         assertThatThrownBy(report::verify)
@@ -205,7 +200,6 @@ class VersionEvaluationTest extends EvalFixture {
                                 Tool.READ_FILE,
                                 Map.of("skill", version.name(), "path", "${CLAUDE_PLUGIN_ROOT}/lib/rules.md"))))
                 .build()
-                .withRepository(repository)
                 .evaluate(version);
         report.verify();
         assertThat(report.digest()).isEqualTo(version.digest());
@@ -216,5 +210,15 @@ class VersionEvaluationTest extends EvalFixture {
         assertThatThrownBy(
                         () -> start(builder -> builder.requireEvaluation(true).review(false)))
                 .hasMessageContaining("review=true");
+    }
+
+    @Test
+    void aReportOnTheListAloneOpensNoWayToARelease() throws IOException {
+        start(builder -> builder.requireEvaluation(true));
+        SkillVersion bad = publish(repository, BAD, CASES);
+
+        SkillEvaluator.builder(registry).build().evaluate(bad).verify();
+
+        assertThatThrownBy(() -> repository.release("pdf", 1)).hasMessageContaining("had no model");
     }
 }

@@ -361,9 +361,17 @@ class RepositoryRulesTest extends RepositoryFixture {
         Path log = dir.resolve("repository/log");
         byte[] entry = Files.readAllBytes(log.resolve("0000000001.json"));
         for (int number = 2; number < 10_202; number++) {
-            LogEntry.Change change = new LogEntry.Change(
-                    number % 2 == 0 ? SkillVersion.Action.RELEASED : SkillVersion.Action.WITHDRAWN, "pdf", 1, "", null);
-            entry = new LogEntry(ContentDigest.sha256(entry), "", "", Instant.EPOCH, List.of(change)).toBytes();
+            LogEntry.Change change = LogEntry.Change.of(
+                    number % 2 == 0 ? SkillVersion.Action.RELEASED : SkillVersion.Action.WITHDRAWN, "pdf", 1);
+            entry = new LogEntry(
+                            ContentDigest.sha256(entry),
+                            "",
+                            "",
+                            Instant.EPOCH,
+                            List.of(change),
+                            LogEntry.Kind.STEPS,
+                            "")
+                    .toBytes();
             Files.write(log.resolve("%010d.json".formatted(number)), entry);
         }
         repository.names();
@@ -401,5 +409,26 @@ class RepositoryRulesTest extends RepositoryFixture {
         store.down = true;
         assertThat(registry.require("a").open("large.txt")).isNotEmpty();
         assertThatThrownBy(() -> repository.open("a", 1, "large.txt")).isInstanceOf(StateStoreException.class);
+    }
+
+    @Test
+    void aStagedVersionIsServedOnceTheStoreIsBack() {
+        FailingFiles store = new FailingFiles(new FolderStore(dir.resolve("repository")));
+        SkillRepository other = settings.build();
+        settings.store(store);
+        start();
+        try (Registry replica =
+                Registry.builder().inMemory().addSource(other.source()).build()) {
+            other.publish(zip("one/SKILL.md", text("one", ""), "two/SKILL.md", text("two", "")));
+            other.release("one", 1);
+            other.stage("two", 1, Stage.tenants("acme"));
+        }
+        store.down = true;
+        registry.reload();
+
+        store.down = false;
+        registry.reload();
+
+        assertThat(registry.forTenant("acme").list()).extracting(Skill::name).containsExactly("one", "two");
     }
 }

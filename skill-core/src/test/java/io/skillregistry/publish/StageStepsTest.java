@@ -74,12 +74,12 @@ class StageStepsTest extends RepositoryFixture {
         publishThree();
         Evaluation outcome =
                 new Evaluation(true, "small", repository.version("pdf", 2).digest(), "");
-        repository.recordEvaluation("pdf", 2, outcome, "{}");
+        repository.evaluationRecorder("pdf", 2).accept(outcome, "{}");
         SkillRepository other = settings.build();
         assertThat(other.version("pdf", 2).evaluation()).contains(outcome);
         assertThat(other.evaluationReport("pdf", 2)).contains("{}");
-        assertThat(other.version("pdf", 2).source().open("v2/pdf/SKILL.md")).hasContent(text("pdf", "two"));
-        assertThatThrownBy(() -> repository.recordEvaluation("pdf", 1, outcome, "{}"))
+        assertThat(other.version("pdf", 2).source().open("v2-pdf/pdf/SKILL.md")).hasContent(text("pdf", "two"));
+        assertThatThrownBy(() -> repository.evaluationRecorder("pdf", 1).accept(outcome, "{}"))
                 .hasMessageContaining("own content");
     }
 }

@@ -5,7 +5,6 @@ import io.skillregistry.agent.ModelClient;
 import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.eval.SkillEvaluator;
 import io.skillregistry.langchain4j.LangChain4jModelClient;
-import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.ai.SkillsAdvisor;
@@ -44,11 +43,8 @@ public final class SkillsEvalAutoConfiguration {
     @Bean
     @Lazy
     @ConditionalOnMissingBean
-    SkillEvaluator skillEvaluator(SkillEvaluator.Builder builder, ObjectProvider<SkillRepository> repository) {
-        SkillEvaluator evaluator = builder.build();
-        return Optional.ofNullable(repository.getIfAvailable())
-                .map(evaluator::withRepository)
-                .orElse(evaluator);
+    SkillEvaluator skillEvaluator(SkillEvaluator.Builder builder) {
+        return builder.build();
     }
 
     /** A new one for each injection, so that an application's own evaluator starts from the same beans and properties. */
@@ -93,16 +89,8 @@ public final class SkillsEvalAutoConfiguration {
 
     @Bean
     @Lazy
-    VersionEvaluations skillVersionEvaluations(
-            ObjectProvider<SkillEvaluator> evaluator, ObjectProvider<SkillRepository> repository) {
-        // An application's own evaluator may know no repository, and the report must be stored all the same.
-        return new VersionEvaluations(() -> evaluator.getObject().withRepository(repository.getObject()));
-    }
-
-    @Bean
-    @Lazy
-    VersionEvaluations.Cancel skillVersionEvaluationCancel(VersionEvaluations evaluations) {
-        return evaluations.new Cancel();
+    VersionEvaluations skillVersionEvaluations(ObjectProvider<SkillEvaluator> evaluator) {
+        return new VersionEvaluations(evaluator::getObject);
     }
 
     @Configuration(proxyBeanMethods = false)

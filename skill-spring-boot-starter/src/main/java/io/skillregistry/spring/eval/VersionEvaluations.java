@@ -7,7 +7,6 @@ import io.skillregistry.SkillException;
 import io.skillregistry.eval.EvalReport;
 import io.skillregistry.eval.Evaluation;
 import io.skillregistry.eval.SkillEvaluator;
-import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.spring.publish.VersionOperations;
 import java.util.LinkedHashMap;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -24,13 +24,13 @@ import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The action {@code evaluate}, which runs in the background. Only this replica knows the progress of what it runs, while
+ * The actions {@code evaluate}, which runs in the background, and {@code cancel-evaluation}. Only this replica knows the progress of what it runs, while
  * the report is stored for all. Safe for any number of threads.
  */
 final class VersionEvaluations implements VersionOperations.Extension, AutoCloseable {
 
     private static final Log LOG = LogFactory.getLog(VersionEvaluations.class);
-    private static final String KEY = "evaluation";
+
     private static final int MOST_AT_ONCE = 4;
     private static final int MOST_KEPT = 100;
 
@@ -53,8 +53,11 @@ final class VersionEvaluations implements VersionOperations.Extension, AutoClose
     }
 
     @Override
-    public String action() {
-        return "evaluate";
+    public Map<String, Consumer<SkillVersion>> actions() {
+        Map<String, Consumer<SkillVersion>> actions = new LinkedHashMap<>();
+        actions.put("evaluate", this::start);
+        actions.put("cancel-evaluation", this::cancel);
+        return actions;
     }
 
     /**
@@ -63,8 +66,7 @@ final class VersionEvaluations implements VersionOperations.Extension, AutoClose
      * @throws SkillException if it could need more calls than the limit, or four other evaluations are running
      */
     @SuppressWarnings("FutureReturnValueIgnored") // The job keeps the outcome.
-    @Override
-    public void run(SkillRepository repository, SkillVersion version) {
+    private void start(SkillVersion version) {
         Key key = new Key(version);
         Evaluation evaluation = evaluator.get().prepare(version);
         synchronized (this) {
@@ -98,45 +100,27 @@ final class VersionEvaluations implements VersionOperations.Extension, AutoClose
         }
     }
 
-    /** The action {@code cancel-evaluation}. An earlier report stays. */
-    final class Cancel implements VersionOperations.Extension {
-
-        @Override
-        public String action() {
-            return "cancel-evaluation";
-        }
-
-        @Override
-        public void run(SkillRepository repository, SkillVersion version) {
-            synchronized (VersionEvaluations.this) {
-                Job job = jobs.get(new Key(version));
-                if (job == null || job.result().isDone() || !job.result().cancel(true)) {
-                    throw new SkillException("This replica is running no evaluation of " + version
-                            + ". It has ended, or runs on another.");
-                }
-            }
-        }
-
-        @Override
-        public void describe(SkillRepository repository, SkillVersion version, Map<String, Object> description) {
-            if (!(description.get(KEY) instanceof Map<?, ?> known && known.containsKey("state"))) {
-                VersionEvaluations.this.describe(repository, version, description);
-            }
+    /** An earlier report stays. */
+    private synchronized void cancel(SkillVersion version) {
+        Job job = jobs.get(new Key(version));
+        if (job == null || job.result().isDone() || !job.result().cancel(true)) {
+            throw new SkillException(
+                    "This replica is running no evaluation of " + version + ". It has ended, or runs on another.");
         }
     }
 
     /** Adds the evaluation's {@code state}, its {@code progress} or {@code error}, and the keys of the stored report. */
     @Override
-    public void describe(SkillRepository repository, SkillVersion version, Map<String, Object> description) {
+    public void describe(SkillVersion version, Map<String, Object> description) {
         Map<String, Object> described = new LinkedHashMap<>(state(new Key(version)));
-        repository.evaluationReport(version.name(), version.number()).ifPresent(json -> {
+        version.repository().evaluationReport(version.name(), version.number()).ifPresent(json -> {
             described.putIfAbsent("state", "done");
             JsonMapper.shared()
                     .readValue(json, new TypeReference<Map<String, Object>>() {})
                     .forEach(described::putIfAbsent);
         });
         if (!described.isEmpty()) {
-            description.put(KEY, described);
+            description.put("evaluation", described);
         }
     }
 

@@ -16,8 +16,10 @@ import io.skillregistry.spring.internal.Choices;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
@@ -31,17 +33,14 @@ import org.springframework.util.StringUtils;
  */
 public final class VersionOperations {
 
-    /** A bean that adds an action, and its outcome to a version's description. */
+    /** A bean that adds actions, and their outcome to a version's description. */
     public interface Extension {
 
-        /** Returns the name of the action, in lower case. */
-        String action();
+        /** Returns the actions by their names, in lower case. */
+        Map<String, Consumer<SkillVersion>> actions();
 
-        /** Takes the action. The repository is that of the version's tenant. */
-        void run(SkillRepository repository, SkillVersion version);
-
-        /** Adds to the {@link VersionOperations#detail detail} of a version, and to the answer of the action. */
-        default void describe(SkillRepository repository, SkillVersion version, Map<String, Object> description) {}
+        /** Adds to the {@link VersionOperations#detail detail} of a version, and to the answer of an action. */
+        void describe(SkillVersion version, Map<String, Object> description);
     }
 
     private enum Verb {
@@ -109,7 +108,7 @@ public final class VersionOperations {
             // The history of a version whose files are damaged, or that no longer loads, must still be seen.
             described.put("check", List.of("ERROR " + e.getMessage()));
         }
-        extensions.forEach(extension -> extension.describe(own, version, described));
+        extensions.forEach(extension -> extension.describe(version, described));
         return described;
     }
 
@@ -130,7 +129,7 @@ public final class VersionOperations {
     public List<String> actions() {
         return Stream.concat(
                         Stream.of(Verb.values()).map(Choices::word),
-                        extensions.stream().map(Extension::action))
+                        extensions.stream().flatMap(extension -> extension.actions().keySet().stream()))
                 .toList();
     }
 
@@ -149,17 +148,18 @@ public final class VersionOperations {
             @Nullable Integer percent) {
         SkillRepository own = of(tenant);
         SkillVersion version = own.version(name, number);
-        Map<String, Object> more = new LinkedHashMap<>();
-        Extension extension = extensions.stream()
-                .filter(each -> each.action().equalsIgnoreCase(action.strip()))
-                .findFirst()
-                .orElse(null);
-        if (extension != null) {
-            extension.run(own, version);
-            Map<String, Object> described = describe(own.version(name, number));
-            extension.describe(own, own.version(name, number), described);
-            return described;
+        for (Extension extension : extensions) {
+            Consumer<SkillVersion> added =
+                    extension.actions().get(action.strip().toLowerCase(Locale.ROOT));
+            if (added != null) {
+                added.accept(version);
+                SkillVersion after = own.version(name, number);
+                Map<String, Object> described = describe(after);
+                extension.describe(after, described);
+                return described;
+            }
         }
+        Map<String, Object> more = new LinkedHashMap<>();
         String why = Objects.requireNonNullElse(reason, "");
         switch (verb(action)) {
             case RELEASE -> own.release(name, number);

@@ -75,11 +75,11 @@ class PurgeTest {
                 "Common",
                 "git/SKILL.md",
                 text("git", "Kept")));
-        acme.recordEvaluation(
-                "pdf",
-                1,
-                new SkillVersion.Evaluation(true, "", acme.version("pdf", 1).digest(), ""),
-                "Said hunter2");
+        acme.evaluationRecorder("pdf", 1)
+                .accept(
+                        new SkillVersion.Evaluation(
+                                true, "", acme.version("pdf", 1).digest(), ""),
+                        "Said hunter2");
         repository.forTenant("globex").publish(skill("other", "Common"));
         SkillVersion before = acme.reject("pdf", 1, "A password");
 
@@ -122,7 +122,7 @@ class PurgeTest {
         repository.purge("pdf", 1);
         other.registry().reload();
         assertThat(checkout).doesNotExist();
-        assertThatThrownBy(() -> held.open("v1/pdf/references/a.md"))
+        assertThatThrownBy(() -> held.open("v1-pdf/pdf/references/a.md"))
                 .as("nor is it cached")
                 .hasMessageContaining("missing");
         assertThat(other.registry().problems()).isEmpty();

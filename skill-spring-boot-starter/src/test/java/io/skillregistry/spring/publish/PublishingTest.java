@@ -3,6 +3,7 @@ package io.skillregistry.spring.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -228,5 +230,30 @@ class PublishingTest {
                 .run(context ->
                         assertThat(context.getBean(Registry.class).count()).isZero());
         assertThat(dir).isEmptyDirectory();
+    }
+
+    @Test
+    void aRestoreFromABackupIsAnEvent() {
+        List<RepositoryRewoundEvent> events = new CopyOnWriteArrayList<>();
+        runner.run(context -> {
+            context.addApplicationListener(event -> {
+                if (event instanceof RepositoryRewoundEvent rewound) {
+                    events.add(rewound);
+                }
+            });
+            SkillRepository repository = context.getBean(SkillRepository.class);
+            repository.publish(zip("One"));
+            repository.release("pdf", 1);
+
+            Files.delete(dir.resolve(".san/repository/log/0000000002.json"));
+            context.getBean(Registry.class).reload();
+
+            await().until(() -> !events.isEmpty());
+            assertThat(events)
+                    .singleElement()
+                    .extracting(event -> event.getProblem().message())
+                    .asString()
+                    .contains("gone backwards");
+        });
     }
 }
