@@ -2,6 +2,7 @@ package io.skillregistry;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skillregistry.internal.registry.EmbeddingRanker;
 import io.skillregistry.internal.search.Embeddings;
 import java.nio.file.Path;
 import java.util.List;

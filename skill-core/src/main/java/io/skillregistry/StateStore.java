@@ -1,7 +1,6 @@
 package io.skillregistry;
 
 import io.skillregistry.internal.state.StateFiles;
-import io.skillregistry.internal.state.StateReading;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,41 +75,7 @@ public interface StateStore {
 
     /** Returns the default store on other files. Tenants' states go in a folder beside the project file. */
     static StateStore files(Path userFile, Path projectFile) {
-        StateFiles files = new StateFiles(userFile, projectFile);
-        return new StateStore() {
-            @Override
-            public void read(Copy copy) {
-                files.read().forEach(reading -> tell(copy, reading));
-            }
-
-            @Override
-            public void write(StateScope scope, String name, @Nullable SkillState state, String actor, Copy copy) {
-                files.write(scope, name, state).forEach(reading -> tell(copy, reading));
-            }
-
-            @Override
-            public StateScope storedAs(StateScope scope) {
-                return files.storedAs(scope);
-            }
-
-            @Override
-            public String description() {
-                return files.toString();
-            }
-        };
-    }
-
-    private static void tell(Copy copy, StateReading reading) {
-        StateScope scope = reading.scope();
-        Problem problem = reading.problem();
-        if (scope != null) {
-            copy.replace(scope, reading.states());
-        }
-        if (problem != null && scope != null) {
-            copy.report(scope, problem);
-        } else if (problem != null) {
-            copy.reportUnknownTenant(reading::belongsTo, problem);
-        }
+        return new StateFiles(userFile, projectFile);
     }
 
     /**

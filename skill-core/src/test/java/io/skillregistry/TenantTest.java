@@ -282,4 +282,39 @@ class TenantTest extends Fixture {
             }
         });
     }
+
+    @Test
+    void aTenantThatNeverLoadedIsPromisedNoLastGoodSkillsAndRecoversWithoutARequest() {
+        ScriptedSource tenants = new ScriptedSource(SkillScope.TENANT);
+        tenants.tenant("acme").with("own", "Is theirs.").beforeListing = () -> {
+            throw new IllegalStateException("The database is down");
+        };
+        Registry registry = open(builder().addSource(tenants));
+
+        assertThatThrownBy(registry.forTenant("acme")::list)
+                .hasMessageContainingAll("requests are refused", "The database is down")
+                .hasMessageNotContaining("last good");
+        assertThat(registry.status().failures()).containsKey("tenants");
+
+        tenants.tenant("acme").beforeListing = () -> {};
+        registry.reload();
+        assertThat(registry.status().failures()).isEmpty();
+        assertThat(names(registry.forTenant("acme").list())).containsExactly("own");
+    }
+
+    /** Otherwise overriding a skill would take it from the model. The tenant gains nothing that an override does not give. */
+    @Test
+    void aPatternActivatesATenantsOwnSkillForThatTenantAlone() {
+        skill("refunds");
+        ScriptedSource tenants = new ScriptedSource(SkillScope.TENANT);
+        tenants.tenant("acme").with("refunds", "Is theirs.").with("other", "Is theirs too.");
+        Registry registry = open(builder().addSource(tenants).defaults(SkillState.ACTIVE, "refunds"));
+
+        assertThat(registry.forTenant("acme").listActive())
+                .extracting(Skill::description)
+                .containsExactly("Is theirs.");
+        assertThat(registry.forTenant("globex").listActive())
+                .extracting(Skill::description)
+                .containsExactly("Does refunds.");
+    }
 }

@@ -76,7 +76,8 @@ public record Tree(
                 Problem.Severity.ERROR,
                 location,
                 0,
-                "The root cannot be read (" + Text.reason(why) + "). Its last good skills stay until it can.");
+                "The root cannot be read (" + Text.reason(why)
+                        + "). Until it can, no skill is added to it or removed.");
     }
 
     /** Resolves its links anew. A tenant's folder may be a link, as in a mount, but only to a folder of the same name. */

@@ -6,6 +6,7 @@ import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.SkillLayers;
+import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.state.Defaults;
 import io.skillregistry.internal.state.OffSwitches;
@@ -20,10 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a {@link OffSwitches#mark folder mark} stored for each skill that is off and needs one, whoever turned it off. */
 final class FolderMarks {
-    /** What a database keeps. */
+    /** The longest name that a database keeps. */
     private static final int LONGEST = 255;
 
-    private final RegistryWriter writer;
+    private final Snapshots snapshots;
+    private final StoreAccess store;
 
     /** The marks that could not be stored, as in a read-only file. They are not tried again. */
     private final Set<String> failed = ConcurrentHashMap.newKeySet();
@@ -31,16 +33,17 @@ final class FolderMarks {
     /** The catalog whose skills were last held against the patterns and the settings files. */
     private volatile WeakReference<Catalog> checked = new WeakReference<>(Catalog.EMPTY);
 
-    FolderMarks(RegistryWriter writer) {
-        this.writer = writer;
+    FolderMarks(Snapshots snapshots, StoreAccess store) {
+        this.snapshots = snapshots;
+        this.store = store;
     }
 
     void updateShared() {
         update(StateScope.USER);
         update(StateScope.PROJECT);
-        Catalog shared = writer.snapshot().catalog().shared();
+        Catalog shared = snapshots.catalog();
         boolean isConfigured = shared.switches().isSet()
-                || writer.snapshot().layers().defaults().rules().stream()
+                || snapshots.shared().layers().defaults().rules().stream()
                         .anyMatch(rule -> rule.state() == SkillState.DISABLE);
         if (isConfigured && !shared.equals(checked.get())) {
             checked = new WeakReference<>(shared);
@@ -52,23 +55,23 @@ final class FolderMarks {
     }
 
     private boolean isConfiguredOff(String name) {
-        Defaults.Rule rule = writer.snapshot().layers().defaults().match(name);
+        Defaults.Rule rule = snapshots.shared().layers().defaults().match(name);
         return (rule != null && rule.state() == SkillState.DISABLE)
-                || writer.snapshot().catalog().shared().switches().turnsOff(name);
+                || snapshots.catalog().switches().turnsOff(name);
     }
 
     private void add(StateScope scope, Definition skill) {
         SkillLayers.mark(skill.fullName(), skill)
-                .filter(mark -> mark.length() <= LONGEST
-                        && !writer.store().states().at(scope).containsKey(mark))
+                .filter(mark ->
+                        mark.length() <= LONGEST && !snapshots.states.at(scope).containsKey(mark))
                 .ifPresent(mark -> write(scope, mark, SkillState.DISABLE));
     }
 
     /** Adds the marks that a scope lacks, and removes those of skills that are no longer off. It never throws. */
     void update(StateScope scope) {
-        Map<String, SkillState> stored = writer.store().states().at(scope);
-        Catalog shared = writer.snapshot().catalog().shared();
-        Catalog own = scope.tenantId().map(writer.tenants()::loaded).orElse(Catalog.EMPTY);
+        Map<String, SkillState> stored = snapshots.states.at(scope);
+        Catalog shared = snapshots.catalog();
+        Catalog own = snapshots.inUse.loaded(scope);
         stored.forEach((entry, state) -> {
             if (OffSwitches.isMark(entry)) {
                 String name = OffSwitches.nameOf(entry);
@@ -87,7 +90,7 @@ final class FolderMarks {
     private void write(StateScope scope, String mark, @Nullable SkillState state) {
         try {
             if (!failed.contains(scope + mark)) {
-                writer.writeMark(scope, mark, state);
+                store.write(scope, mark, state, Cause.BACKGROUND);
             }
         } catch (StateStoreException e) {
             failed.add(scope + mark);

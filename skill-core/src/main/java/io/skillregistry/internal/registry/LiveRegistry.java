@@ -3,7 +3,6 @@ package io.skillregistry.internal.registry;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Explanation;
-import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryListener;
 import io.skillregistry.RegistryStatus;
@@ -15,12 +14,14 @@ import io.skillregistry.SkillView;
 import io.skillregistry.StateChangeObserver;
 import io.skillregistry.StateScope;
 import io.skillregistry.Subscription;
+import io.skillregistry.internal.content.SourceListing;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.Root;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.EventQueue;
 import io.skillregistry.internal.runtime.Scratch;
+import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,17 +36,20 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The front of a registry. Reads go to the latest snapshot, writes to the writer, and reloads to the reloader. */
+/** The front of a registry. It is the view of the shared skills, and starts each write and reload. */
 public final class LiveRegistry extends LiveView implements Registry {
 
     private static final int MAX_STORED_NAME = 1024;
 
+    final Reloader reloader;
+
     private final Settings settings;
-    private final RegistryWriter writer;
-    private final Reloader reloader;
-    private final List<SourceContext> sources;
+    private final Snapshots snapshots;
+    private final StoreAccess store;
+    private final FolderMarks marks;
 
     private final List<Subscription> background = new ArrayList<>();
 
@@ -56,7 +60,14 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     /** Loads a registry, and starts its background work. */
     public static Registry start(Settings settings) {
-        LiveRegistry registry = new LiveRegistry(settings, new RegistryWriter(settings), new CopyOnWriteArrayList<>());
+        Snapshots snapshots = new Snapshots(settings);
+        StoreAccess store = new StoreAccess(settings, snapshots);
+        LiveRegistry registry = new LiveRegistry(new Context(
+                settings,
+                snapshots,
+                store,
+                new CopyOnWriteArrayList<>(),
+                new TenantErasure(settings, snapshots, store)));
         try {
             registry.load();
             return registry;
@@ -66,54 +77,43 @@ public final class LiveRegistry extends LiveView implements Registry {
         }
     }
 
-    private LiveRegistry(Settings settings, RegistryWriter writer, List<SourceContext> sources) {
-        super(
-                writer::snapshot,
-                () -> liveProblems(writer, sources, null),
-                new Context(writer.search(), writer.pins(), settings, new TenantErasure(settings, writer)),
-                new Audience(null, null));
-        this.settings = settings;
-        this.writer = writer;
-        this.sources = sources;
-        this.reloader = new Reloader(settings, writer);
-    }
-
-    /** Returns the problems that are in no catalog: the store's and the sources' own. Those of a tenants' source may name any tenant. */
-    private static List<Problem> liveProblems(
-            RegistryWriter writer, List<SourceContext> sources, @Nullable StateScope tenant) {
-        List<Problem> problems = writer.store().problems(tenant);
-        sources.stream()
-                .filter(source -> tenant == null || !source.isForTenants())
-                .forEach(source -> problems.addAll(source.problems()));
-        return problems;
+    private LiveRegistry(Context context) {
+        super(context, StateScope.PROJECT);
+        this.settings = context.settings();
+        this.snapshots = context.snapshots();
+        this.store = context.store();
+        this.marks = new FolderMarks(snapshots, store);
+        this.reloader = new Reloader(settings, snapshots, store, marks);
     }
 
     private void load() {
         for (Root root : settings.roots()) {
             if (root.source() != null) {
                 SourceContext source = new SourceContext(this, root);
-                sources.add(source);
+                context.sources().add(source);
                 source.follow(root.source());
             }
         }
-        if (!sources.isEmpty()) {
+        if (!context.sources().isEmpty()) {
             Scratch.deleteAbandoned(Scratch.temporaryFolder());
         }
         reloader.start();
-        Catalog catalog = writer.snapshot().catalog().shared();
+        Catalog catalog = snapshots.catalog();
         catalog.formerNames().check(settings.defaults(), settings.load(), catalog);
         // The states have a poll of their own, so that a slow source cannot delay a switch.
         if (settings.store().pollInterval().isPresent() || settings.watch() != null) {
-            background.add(writer.store().poll().repeat(settings.workers(), "skills-store", false, writer::poll));
+            background.add(store.poll.repeat(settings.workers(), "skills-store", false, () -> {
+                store.read();
+                marks.updateShared();
+            }));
         }
         // Scanning works on network mounts and across link swaps, where the system's file events do not.
         if (settings.watch() != null) {
-            background.add(reloader.scans()
-                    .repeat(
-                            settings.workers(),
-                            "skills-watch",
-                            false,
-                            () -> reloader.reload(root -> true, tenant -> true, Cause.BACKGROUND, false)));
+            background.add(reloader.scans.repeat(
+                    settings.workers(),
+                    "skills-watch",
+                    false,
+                    () -> reloader.reload(root -> true, tenant -> true, Cause.BACKGROUND, false)));
         }
         List<Runnable> due;
         synchronized (this) {
@@ -134,30 +134,27 @@ public final class LiveRegistry extends LiveView implements Registry {
         ifStarted.execute(work);
     }
 
-    List<SourceContext> sources() {
-        return sources;
-    }
-
-    Reloader reloader() {
-        return reloader;
-    }
-
     boolean isClosed() {
         return closed;
     }
 
+    /** Returns the sources' listings that are served, or that a request in flight is reading. */
+    public Stream<SourceListing> listingsInUse() {
+        return snapshots.inUse.listings();
+    }
+
     public EventQueue events() {
-        return writer.queue();
+        return snapshots.queue;
     }
 
     /** Returns the full name of a skill with this command name that came with the deployment, for a tenant or for {@code ""}. */
     public Optional<String> deployedAs(String commandName, String tenant) {
-        TenantCatalog catalog;
+        ViewCatalog catalog;
         try {
-            catalog = (tenant.isEmpty() ? writer.snapshot() : writer.snapshot(StateScope.tenant(tenant))).catalog();
+            catalog = (tenant.isEmpty() ? snapshots.shared() : snapshots.at(StateScope.tenant(tenant))).catalog();
         } catch (SkillException e) {
             // The tenant may need this very upload or roll-back to mend its skills.
-            catalog = writer.snapshot().catalog();
+            catalog = snapshots.shared().catalog();
         }
         Catalog shared = catalog.shared();
         // A tenant keeps the name of an upload that it had before a shared skill was deployed.
@@ -181,9 +178,9 @@ public final class LiveRegistry extends LiveView implements Registry {
     }
 
     private Skill write(String name, @Nullable SkillState state, StateScope scope) {
-        Definition skill = writer.snapshot(scope).requireOrStaged(name).definition();
+        Definition skill = snapshots.at(scope).requireOrStaged(name).definition();
         store(skill.fullName(), state, scope);
-        Snapshot now = writer.snapshot(scope);
+        Snapshot now = snapshots.at(scope);
         return requireNonNull(now.skill(Objects.requireNonNullElse(now.catalog().get(skill.fullName()), skill)));
     }
 
@@ -198,13 +195,18 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     /** An entry under a former name is removed only after the new one is stored, and until then the lower of them counts. */
     private void store(String fullName, @Nullable SkillState state, StateScope scope) {
-        writer.write(fullName, state, scope);
-        List<String> entries =
-                writer.snapshot().catalog().shared().formerNames().entriesWith(fullName);
-        if (entries.size() > 1
-                && entries.get(0).equals(fullName)
-                && writer.store().states().at(settings.store().storedAs(scope)).containsKey(entries.get(1))) {
-            writer.write(entries.get(1), null, scope);
+        StateScope stored = settings.store().storedAs(scope);
+        try {
+            store.write(scope, fullName, state, Cause.CALLER);
+            List<String> entries = snapshots.catalog().formerNames().entriesWith(fullName);
+            if (entries.size() > 1
+                    && entries.get(0).equals(fullName)
+                    && snapshots.states.at(stored).containsKey(entries.get(1))) {
+                store.write(scope, entries.get(1), null, Cause.CALLER);
+            }
+            marks.update(stored);
+        } finally {
+            snapshots.queue.deliver();
         }
     }
 
@@ -215,12 +217,11 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     @Override
     public Map<String, SkillState> statesAt(StateScope scope) {
-        writer.store().requireReadable(scope);
-        return Collections.unmodifiableMap(writer.snapshot()
+        snapshots.states.requireReadable(scope);
+        return Collections.unmodifiableMap(snapshots
                 .catalog()
-                .shared()
                 .formerNames()
-                .translate(writer.store().states().at(settings.store().storedAs(scope))));
+                .translate(snapshots.states.at(settings.store().storedAs(scope))));
     }
 
     @Override
@@ -236,22 +237,22 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     @Override
     public Explanation explain(String name) {
-        return writer.snapshot().explain(name);
+        return snapshots.shared().explain(name);
     }
 
     @Override
     public Explanation explain(String name, String tenant) {
-        return writer.snapshot(StateScope.tenant(tenant)).explain(name);
+        return snapshots.at(StateScope.tenant(tenant)).explain(name);
     }
 
     @Override
     public void setStateChangeObserver(@Nullable StateChangeObserver observer) {
-        writer.events().observer = observer;
+        snapshots.events.observer = observer;
     }
 
     @Override
     public Subscription addListener(RegistryListener listener) {
-        return writer.events().listeners.add(listener);
+        return snapshots.events.listeners.add(listener);
     }
 
     @Override
@@ -281,29 +282,24 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     @Override
     public void reload() {
-        sources.forEach(SourceContext::refresh);
+        context.sources().forEach(SourceContext::refresh);
         reloader.reload(root -> true, tenant -> true, Cause.CALLER, true);
     }
 
     @Override
     public SkillView forTenant(String tenant) {
-        StateScope scope = StateScope.tenant(tenant);
-        return new LiveView(
-                () -> writer.snapshot(scope),
-                () -> liveProblems(writer, sources, scope),
-                context,
-                new Audience(tenant, null));
+        return new LiveView(context, StateScope.tenant(tenant));
     }
 
     @Override
     public RegistryStatus status() {
-        List<RegistryStatus.Poll> polls = new ArrayList<>(
-                List.of(writer.store().poll().status(), reloader.scans().status(), writer.indexStatus()));
-        writer.search().rankerStatus().ifPresent(polls::add);
+        List<RegistryStatus.Poll> polls =
+                new ArrayList<>(List.of(store.poll.status(), reloader.scans.status(), indexStatus()));
+        snapshots.search.ranker.map(RankerCalls::status).ifPresent(polls::add);
         Map<String, String> failures = new TreeMap<>();
         Map<String, Map<String, String>> statuses = new TreeMap<>();
         Set<String> names = new HashSet<>();
-        for (SourceContext source : sources) {
+        for (SourceContext source : context.sources()) {
             Map<String, String> status = source.status();
             if (status.isEmpty() && source.polls().isEmpty()) {
                 continue;
@@ -319,7 +315,8 @@ public final class LiveRegistry extends LiveView implements Registry {
                             new RegistryStatus.Poll(name, poll.lastSuccess(), poll.lastFailure(), poll.failure())));
         }
         polls.forEach(poll -> poll.failure().ifPresent(why -> failures.putIfAbsent(poll.name(), why)));
-        long tenants = writer.tenants().all().stream().filter(Tenant::isFailing).count();
+        long tenants =
+                snapshots.inUse.tenants().stream().filter(Tenant::isFailing).count();
         if (tenants > 0) {
             failures.put("tenants", "The skills of " + tenants + " tenants cannot be read. Their own views say why.");
         }
@@ -333,7 +330,7 @@ public final class LiveRegistry extends LiveView implements Registry {
                 List.copyOf(polls),
                 scans.last(),
                 scans.lastGood(),
-                writer.store().lastGoodRead(),
+                store.lastGoodRead(),
                 scans.count(),
                 scans.total(),
                 settings.store().description(),
@@ -341,12 +338,23 @@ public final class LiveRegistry extends LiveView implements Registry {
                 Collections.unmodifiableMap(failures));
     }
 
+    /** Returns the status of the shared index, or of a tenant's if only that one fails. */
+    private RegistryStatus.Poll indexStatus() {
+        Search shared = snapshots.search.sharedIndex;
+        return Stream.concat(
+                        Stream.of(shared), snapshots.inUse.tenants().stream().map(tenant -> tenant.index))
+                .map(Search::status)
+                .filter(poll -> poll.failure().isPresent())
+                .findFirst()
+                .orElse(shared.status());
+    }
+
     @Override
     public void close() {
         closed = true;
         background.forEach(Subscription::close);
-        sources.forEach(SourceContext::close);
-        writer.search().close();
+        context.sources().forEach(SourceContext::close);
+        snapshots.search.close();
         settings.load().checkouts().close();
     }
 }

@@ -9,8 +9,8 @@ import io.skillregistry.SkillListing;
 import io.skillregistry.SkillMatch;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
+import io.skillregistry.StateScope;
 import io.skillregistry.internal.prompt.Invocation;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -22,27 +22,45 @@ import org.jspecify.annotations.Nullable;
 public class LiveView implements SkillView {
 
     /** What all the views of one registry share. */
-    record Context(SkillSearch search, Pins pins, Settings settings, TenantErasure erasure) {}
+    record Context(
+            Settings settings,
+            Snapshots snapshots,
+            StoreAccess store,
+            List<SourceContext> sources,
+            TenantErasure erasure) {}
 
-    /** Whose view it is, which decides the staged versions that it gets. The overlay of a trial takes their place. */
-    record Audience(@Nullable String tenant, @Nullable Overlay trial) {
-        Overlay overlay(TenantCatalog catalog, @Nullable String conversation) {
-            return trial != null ? trial : Overlay.staged(catalog, tenant, conversation);
-        }
-    }
-
-    /** Gives the latest snapshot, with no overlay. */
-    final Supplier<Snapshot> plain;
-
-    final Audience audience;
-    final Supplier<List<Problem>> storeProblems;
     final Context context;
 
-    LiveView(Supplier<Snapshot> plain, Supplier<List<Problem>> storeProblems, Context context, Audience audience) {
-        this.plain = plain;
-        this.audience = audience;
-        this.storeProblems = storeProblems;
+    /** A tenant's scope, or the project's in a view of the shared skills. */
+    final StateScope scope;
+
+    /** What a {@link Trial} serves in place of the staged versions. */
+    final @Nullable Overlay trial;
+
+    /** Each gives the latest snapshot: without the staged versions or the trial, and with them. */
+    final Supplier<Snapshot> plain;
+
+    private final Supplier<Snapshot> overlaid;
+
+    /** Makes the view of all that a scope has. */
+    LiveView(Context context, StateScope scope) {
+        this(context, scope, null, () -> context.snapshots().at(scope), () -> {
+            Snapshot latest = context.snapshots().at(scope);
+            return latest.with(Overlay.staged(latest.catalog(), scope, null));
+        });
+    }
+
+    LiveView(
+            Context context,
+            StateScope scope,
+            @Nullable Overlay trial,
+            Supplier<Snapshot> plain,
+            Supplier<Snapshot> overlaid) {
         this.context = context;
+        this.scope = scope;
+        this.trial = trial;
+        this.plain = plain;
+        this.overlaid = overlaid;
     }
 
     /**
@@ -59,13 +77,16 @@ public class LiveView implements SkillView {
     }
 
     Snapshot snapshot() {
-        Snapshot latest = plain.get();
-        return latest.with(audience.overlay(latest.catalog(), null));
+        return overlaid.get();
+    }
+
+    LiveView withTrial(Overlay overlay) {
+        return new LiveView(context, scope, overlay, plain, () -> plain.get().with(overlay));
     }
 
     /** Returns a view of what a function makes of this one's snapshots. */
-    SkillView narrow(UnaryOperator<Snapshot> change) {
-        return new LiveView(() -> change.apply(plain.get()), storeProblems, context, audience);
+    private SkillView narrow(UnaryOperator<Snapshot> change) {
+        return new LiveView(context, scope, trial, () -> change.apply(plain.get()), () -> change.apply(overlaid.get()));
     }
 
     @Override
@@ -117,7 +138,14 @@ public class LiveView implements SkillView {
     @Override
     public List<Problem> problems() {
         Snapshot snapshot = snapshot();
-        List<Problem> problems = new ArrayList<>(snapshot.isFiltered() ? List.of() : storeProblems.get());
+        if (snapshot.visible() != null) {
+            return snapshot.problems();
+        }
+        // These change without a new snapshot. Those of a tenants' source may name any tenant.
+        List<Problem> problems = context.store().problems(scope);
+        context.sources().stream()
+                .filter(source -> scope.tenantId().isEmpty() || !source.isForTenants())
+                .forEach(source -> problems.addAll(source.problems()));
         if (problems.isEmpty()) {
             return snapshot.problems();
         }
@@ -125,19 +153,23 @@ public class LiveView implements SkillView {
         return Snapshot.sorted(problems);
     }
 
+    private SkillSearch search() {
+        return context.snapshots().search;
+    }
+
     @Override
     public String promptSection() {
-        return snapshot().prompts(context.search()).section();
+        return snapshot().prompts(search()).section();
     }
 
     @Override
     public SkillListing listing(String query) {
-        return snapshot().prompts(context.search()).listing(query);
+        return snapshot().prompts(search()).listing(query);
     }
 
     @Override
     public boolean exceedsBudget() {
-        return snapshot().prompts(context.search()).exceedsBudget();
+        return snapshot().prompts(search()).exceedsBudget();
     }
 
     @Override
@@ -151,13 +183,13 @@ public class LiveView implements SkillView {
 
     @Override
     public List<Skill> search(String query, int limit) {
-        context.search().awaitIndexes(snapshot());
+        search().awaitIndexes(snapshot());
         return rank(query, limit).stream().map(SkillMatch::skill).toList();
     }
 
     @Override
     public List<SkillMatch> rank(String query, int limit) {
-        return context.search().rank(snapshot(), query, limit, /* useRanker= */ true);
+        return search().rank(snapshot(), query, limit, /* useRanker= */ true);
     }
 
     /**
@@ -166,7 +198,7 @@ public class LiveView implements SkillView {
      */
     public static List<Skill> searchForChat(SkillView view, String query, int limit) {
         LiveView live = unwrap(view);
-        return live.context.search().rank(live.snapshot(), query, limit, /* useRanker= */ false).stream()
+        return live.search().rank(live.snapshot(), query, limit, /* useRanker= */ false).stream()
                 .map(SkillMatch::skill)
                 .toList();
     }

@@ -1,6 +1,7 @@
 package io.skillregistry.internal.registry;
 
 import io.skillregistry.SkillScope;
+import io.skillregistry.StateScope;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.Staged;
@@ -40,7 +41,8 @@ record Overlay(
     static final Overlay NONE = new Overlay(Collections.emptySortedMap(), List.of(), Set.of(), null);
 
     /** Returns the staged versions that one request gets. A tenant's own skill stays above any shared version. */
-    static Overlay staged(TenantCatalog catalog, @Nullable String tenant, @Nullable String conversation) {
+    static Overlay staged(ViewCatalog catalog, StateScope scope, @Nullable String conversation) {
+        String tenant = scope.tenantId().orElse(null);
         Overlay overlay = NONE;
         Staged shared = catalog.shared().staged();
         if (shared != null) {
@@ -94,7 +96,7 @@ record Overlay(
     }
 
     /** Leaves out the staged versions that a later catalog has neither staged nor released. No other version takes their place. */
-    Overlay withoutEnded(TenantCatalog latest) {
+    Overlay withoutEnded(ViewCatalog latest) {
         Overlay rest = this;
         for (Definition skill :
                 skills.values().stream().flatMap(Optional::stream).toList()) {

@@ -8,8 +8,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,40 +16,66 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PinnedView extends LiveView implements AutoCloseable {
 
-    private final Pins.Pin pin;
-    /** Gives the latest snapshot with the overlay. */
-    private final Supplier<Snapshot> overlaid;
+    private final Pin pin;
 
-    private PinnedView(Supplier<Snapshot> plain, Supplier<Snapshot> overlaid, LiveView live, Pins.Pin pin) {
-        super(plain, live.storeProblems, live.context, live.audience);
-        this.overlaid = overlaid;
+    /** One request's hold on a catalog. */
+    private static final class Pin {
+        private final LiveView live;
+        private final ViewCatalog catalog;
+        private volatile Overlay overlay;
+        private volatile @Nullable Snapshot last;
+
+        Pin(LiveView live) {
+            ViewCatalog now = live.snapshot().catalog();
+            this.live = live;
+            this.catalog = now.with(Overlay.NONE);
+            this.overlay = now.overlay();
+        }
+
+        /** Returns the latest states over the pinned definitions. */
+        Snapshot plain(Snapshot latest) {
+            return latest.catalog().equals(catalog) ? latest : latest.with(catalog);
+        }
+
+        /** Adds the overlay. While nothing changes the result is one object, so that its lists are compared at no cost. */
+        Snapshot overlaid(Snapshot latest) {
+            Snapshot plain = plain(latest);
+            // A staged version leaves at once when its stage ends.
+            Overlay now =
+                    live.trial == null && !plain.equals(latest) ? overlay.withoutEnded(latest.catalog()) : overlay;
+            Snapshot known = last;
+            if (known == null
+                    || !plain.equals(known.plain())
+                    || !now.equals(known.catalog().overlay())) {
+                known = plain.with(now);
+                last = known;
+            }
+            return known;
+        }
+    }
+
+    private PinnedView(LiveView live, Pin pin) {
+        super(
+                live.context,
+                live.scope,
+                live.trial,
+                () -> pin.plain(live.plain.get()),
+                () -> pin.overlaid(live.plain.get()));
         this.pin = pin;
+        context.snapshots().inUse.pin(pin, pin.catalog.with(pin.overlay));
     }
 
     /** Pins the skills that a view has now. */
     public static PinnedView of(SkillView view) {
         LiveView live = unwrap(view);
-        TenantCatalog catalog = live.plain.get().catalog();
-        Pins.Pin pin = live.context
-                .pins()
-                .add(
-                        catalog,
-                        live instanceof PinnedView pinned ? pinned.pin.overlay : live.audience.overlay(catalog, null));
-        return new PinnedView(
-                () -> pin.apply(live.plain.get()),
-                () -> pin.overlaid(live.plain.get(), live.audience.trial() == null),
-                live,
-                pin);
+        return new PinnedView(live, new Pin(live));
     }
 
     /** Chooses the staged versions by a conversation from now on, apart from those of the skills that are in use already. */
     public void chooseFor(String conversation, Set<String> inUse) {
-        pin.overlay = audience.overlay(pin.catalog, conversation).keeping(pin.overlay, inUse);
-    }
-
-    @Override
-    Snapshot snapshot() {
-        return overlaid.get();
+        if (trial == null) {
+            pin.overlay = Overlay.staged(pin.catalog, scope, conversation).keeping(pin.overlay, inUse);
+        }
     }
 
     /** Returns the version of each skill that the view serves in place of the catalog's, by full name. */
@@ -63,14 +87,9 @@ public final class PinnedView extends LiveView implements AutoCloseable {
         return Collections.unmodifiableMap(versions);
     }
 
-    @Override
-    SkillView narrow(UnaryOperator<Snapshot> change) {
-        return new PinnedView(() -> change.apply(plain.get()), () -> change.apply(overlaid.get()), this, pin);
-    }
-
     /** Returns the tenant whose skills a view holds, or null if it holds the shared ones. */
     public static @Nullable String tenantOf(SkillView view) {
-        return unwrap(view).audience.tenant();
+        return unwrap(view).scope.tenantId().orElse(null);
     }
 
     /**
@@ -79,27 +98,21 @@ public final class PinnedView extends LiveView implements AutoCloseable {
      * the registry itself or another tenant's view, the full names that it holds are kept.
      */
     public static SkillView within(SkillView tenantView, SkillView other) {
-        LiveView live = unwrap(other);
+        LiveView limit = unwrap(other);
         LiveView own = unwrap(tenantView);
-        Snapshot theirs = live.plain.get();
-        Predicate<Skill> filter = theirs.visible();
-        boolean isTrial =
-                live.audience.trial() != null && Objects.equals(live.audience.tenant(), own.audience.tenant());
-        return (isTrial ? Trial.view(own, live.audience.trial()) : own)
-                .filter(
-                        filter != null
-                                ? filter
-                                : skill -> other.get(skill.fullName()).isPresent()
-                                        || (live.audience.trial() == null
-                                                && theirs.catalog().getOrStaged(skill.fullName()) != null));
+        Snapshot theirs = limit.plain.get();
+        Predicate<Skill> hasName = skill -> other.get(skill.fullName()).isPresent()
+                || (limit.trial == null && theirs.catalog().getOrStaged(skill.fullName()) != null);
+        return (limit.trial != null && limit.scope.equals(own.scope) ? own.withTrial(limit.trial) : own)
+                .filter(Objects.requireNonNullElse(theirs.visible(), hasName));
     }
 
     /**
-     * Says that the request has ended, so that the unpacked folders of versions that were replaced meanwhile can go. If
-     * it is never called, they go once this view has been garbage collected. The view can still be read afterwards.
+     * Says that the request has ended, so that the unpacked folders of versions that were replaced meanwhile can go. If it
+     * is never called, they go once this view has been garbage collected. The view can still be read afterwards.
      */
     @Override
     public void close() {
-        pin.release();
+        context.snapshots().inUse.release(pin, scope);
     }
 }

@@ -35,14 +35,14 @@ final class PromptSections {
         this.search = search;
         Snapshot plain = snapshot.plain();
         List<Skill> active = snapshot.active();
-        this.fitting = Section.plain(active.stream().map(Skill::definition).iterator(), search.budget());
+        this.fitting = Section.plain(active.stream().map(Skill::definition).iterator(), search.budget);
         this.whole = fitting;
         this.names = fitting == null
                 ? List.of()
                 : active.stream().map(Skill::fullName).toList();
         this.total = active.size();
         // Only the skills that an overlay names can be pinned with it and not without.
-        this.pinned = fitting != null || search.pinned().isEmpty()
+        this.pinned = fitting != null || search.pinned.isEmpty()
                 ? List.of()
                 : pinned(
                         plain == null || !plain.prompts(search).exceedsBudget()
@@ -55,7 +55,7 @@ final class PromptSections {
                                         .flatMap(name -> Stream.ofNullable(snapshot.get(name)))
                                         .filter(skill -> skill.state() == SkillState.ACTIVE)
                                         .toList(),
-                        search.pinned());
+                        search.pinned);
     }
 
     static Stream<Definition> active(Snapshot snapshot) {
@@ -75,7 +75,7 @@ final class PromptSections {
     }
 
     private int mostEntries() {
-        return search.budget() / SHORTEST_ENTRY + 1;
+        return search.budget / SHORTEST_ENTRY + 1;
     }
 
     boolean exceedsBudget() {
@@ -100,11 +100,11 @@ final class PromptSections {
             return new SkillListing(fitting, names, List.of());
         }
         boolean searchable = Search.isAvailable();
-        if (search.announce()) {
+        if (!search.announced.getAndSet(true)) {
             RegistryLog.get()
                     .log(
                             System.Logger.Level.INFO,
-                            "The " + total + " active skills do not fit skills.prompt.budget (" + search.budget()
+                            "The " + total + " active skills do not fit skills.prompt.budget (" + search.budget
                                     + " characters), so prompts list "
                                     + (searchable ? "the best matches." : "the first by name. " + Search.MISSING));
         }
@@ -115,6 +115,6 @@ final class PromptSections {
         }
         Stream<Definition> all =
                 Stream.concat(order.stream(), active(snapshot).filter(skill -> !order.contains(skill)));
-        return Section.within(all.iterator(), pinned.size(), total, search.budget(), searchable);
+        return Section.within(all.iterator(), pinned.size(), total, search.budget, searchable);
     }
 }

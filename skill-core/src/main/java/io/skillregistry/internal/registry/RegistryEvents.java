@@ -25,7 +25,15 @@ final class RegistryEvents {
         listeners.add(change -> Optional.ofNullable(observer).ifPresent(slot -> slot.onStateChange(change)));
     }
 
-    record StateChanged(RegistryEvents to, StateChange change) implements EventQueue.Event {
+    EventQueue.Event of(StateChange change) {
+        return new StateChanged(this, change);
+    }
+
+    EventQueue.Event of(CatalogChange change) {
+        return new Reloaded(this, change);
+    }
+
+    private record StateChanged(RegistryEvents to, StateChange change) implements EventQueue.Event {
         @Override
         public void deliver() {
             to.listeners.tell(listener -> listener.onStateChange(change));
@@ -52,7 +60,7 @@ final class RegistryEvents {
         }
     }
 
-    record Reloaded(RegistryEvents to, CatalogChange change) implements EventQueue.Event {
+    private record Reloaded(RegistryEvents to, CatalogChange change) implements EventQueue.Event {
         @Override
         public void deliver() {
             to.listeners.tell(listener -> listener.onReload(change));

@@ -7,6 +7,7 @@ import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.Poll;
 import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.runtime.Workers;
+import io.skillregistry.internal.state.States;
 import io.skillregistry.internal.text.Text;
 import java.time.Clock;
 import java.time.Duration;
@@ -27,7 +28,11 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Reads the roots again, and hands what it finds to the writer. One reload runs at a time. */
+/** Reads the roots again, and has what it finds served. One reload runs at a time.
+ *
+ * <p>Each loaded tenant is read on a thread of its own. A reload waits only briefly for it, so a slow source delays
+ * no other tenant. The skills of one that takes longer are served when they arrive.
+ */
 final class Reloader {
 
     /** After this long a reload goes on to the next tenant, and the slow one's skills are served when they arrive. */
@@ -45,42 +50,44 @@ final class Reloader {
     /** How the scans have gone. */
     record History(Instant last, Instant lastGood, long count, Duration total) {}
 
-    private final RegistryWriter writer;
+    final Poll scans;
+
+    private final Snapshots snapshots;
+    private final StoreAccess store;
+    private final FolderMarks marks;
     private final Loader loader;
     private final List<Root> roots;
     private final Clock clock;
     private final ReentrantLock lock = new ReentrantLock(true);
     private final Workers workers;
-    private final Poll scans;
     private final AtomicBoolean lateThreadWaits = new AtomicBoolean();
     private volatile History history;
     private volatile boolean failing;
 
-    Reloader(Settings settings, RegistryWriter writer) {
-        this.writer = writer;
+    Reloader(Settings settings, Snapshots snapshots, StoreAccess store, FolderMarks marks) {
+        this.snapshots = snapshots;
+        this.store = store;
+        this.marks = marks;
         this.loader = new Loader(null, settings.load());
         this.roots = new ArrayList<>(settings.roots());
         this.clock = settings.clock();
         this.workers = settings.workers();
         this.scans = new Poll("scan", Objects.requireNonNullElse(settings.watch(), Duration.ZERO), 1, clock);
         this.history = new History(clock.instant(), clock.instant(), 0, Duration.ZERO);
-        roots.removeAll(writer.tenants().roots());
+        roots.removeAll(snapshots.inUse.tenantRoots);
     }
 
     /** Loads the shared roots for the first time. */
     void start() {
         long start = System.nanoTime();
-        writer.start(loader.load(roots, root -> true));
+        snapshots.start(loader.load(roots, root -> true));
+        marks.updateShared();
         record(start);
-    }
-
-    Poll scans() {
-        return scans;
     }
 
     /** Returns whether the last read of any root failed, for all tenants or for a loaded one. */
     boolean isFailing() {
-        return failing || writer.tenants().all().stream().anyMatch(Tenant::isFailing);
+        return failing || snapshots.inUse.tenants().stream().anyMatch(Tenant::isFailing);
     }
 
     History history() {
@@ -101,10 +108,10 @@ final class Reloader {
     /**
      * Reads again the roots that pass the test: the shared ones, and those of the loaded tenants that pass theirs.
      *
-     * @param patient whether to wait a little longer for slow tenants, without the lock
+     * @param awaitSlow whether to wait a little longer for slow tenants, without the lock
      * @return the tenants whose skills are still being read
      */
-    Set<String> reload(Predicate<Root> readAgain, Predicate<String> tenants, Cause cause, boolean patient) {
+    Set<String> reload(Predicate<Root> readAgain, Predicate<String> tenants, Cause cause, boolean awaitSlow) {
         Map<Tenant, Future<?>> slow;
         lock.lock();
         try {
@@ -117,15 +124,14 @@ final class Reloader {
                 record(start);
             }
         } finally {
-            lock.unlock();
-            writer.finishReload();
+            unlockAndFinish();
         }
         Set<String> late = new HashSet<>();
         slow.forEach((tenant, read) -> {
-            if (patient && await(tenant, read, STUCK_TENANT)) {
+            if (awaitSlow && await(tenant, read, STUCK_TENANT)) {
                 serveTenants(cause);
             } else {
-                late.add(tenant.id());
+                late.add(tenant.id);
             }
         });
         return late;
@@ -133,11 +139,10 @@ final class Reloader {
 
     /** Returns the reads that are still going on. */
     private Map<Tenant, Future<?>> readTenants(Predicate<Root> readAgain, Predicate<String> tenants) {
-        List<Root> some = writer.tenants().roots().stream().filter(readAgain).toList();
+        List<Root> some = snapshots.inUse.tenantRoots.stream().filter(readAgain).toList();
         Map<Tenant, Future<?>> slow = new HashMap<>();
-        for (Tenant tenant :
-                some.isEmpty() ? List.<Tenant>of() : writer.tenants().all()) {
-            if (!tenants.test(tenant.id())) {
+        for (Tenant tenant : some.isEmpty() ? List.<Tenant>of() : snapshots.inUse.tenants()) {
+            if (!tenants.test(tenant.id)) {
                 continue;
             }
             Future<?> read = tenant.readAgain(some, workers, this::serveLateTenants);
@@ -154,7 +159,7 @@ final class Reloader {
             read.get(limit.minus(tenant.readingFor()).toNanos(), TimeUnit.NANOSECONDS);
             return true;
         } catch (ExecutionException e) {
-            RegistryLog.failure("Tenant " + Text.quote(tenant.id()), "could not be reloaded", e);
+            RegistryLog.failure("Tenant " + Text.quote(tenant.id), "could not be reloaded", e);
             return true;
         } catch (TimeoutException e) {
             return false;
@@ -175,31 +180,38 @@ final class Reloader {
         lock.lock();
         try {
             lateThreadWaits.set(false);
-            serve(writer.snapshot().catalog().shared(), cause);
+            serve(snapshots.catalog(), cause);
         } finally {
-            lock.unlock();
-            writer.finishReload();
+            unlockAndFinish();
         }
     }
 
     /** The states are read after the skills, so that a new skill never shows before the state that came with it. */
     private void serve(Catalog shared, Cause cause) {
         Map<Tenant, Catalog> tenants = new HashMap<>();
-        for (Tenant tenant : writer.tenants().all()) {
+        for (Tenant tenant : snapshots.inUse.tenants()) {
             tenant.unserved().ifPresent(skills -> tenants.put(tenant, skills));
         }
-        boolean changed =
-                !tenants.isEmpty() || !shared.equals(writer.snapshot().catalog().shared());
+        boolean changed = !tenants.isEmpty() || !shared.equals(snapshots.catalog());
         // The watcher need not read the store otherwise, as the store has a poll of its own.
         if (changed || cause == Cause.CALLER) {
-            writer.serve(shared, tenants, BUSY_STORE, cause);
+            store.readAndServe(shared, tenants, BUSY_STORE, cause);
         }
+    }
+
+    /** Does what follows a swap and must not hold the lock. */
+    private void unlockAndFinish() {
+        lock.unlock();
+        marks.updateShared();
+        snapshots.search.afterReload(snapshots::shared);
+        snapshots.queue.deliver();
+        snapshots.inUse.cleanUp();
     }
 
     private void record(long start) {
         History before = history;
         Instant now = clock.instant();
-        String failure = loader.failure().map(StoreAccess::describe).orElse(null);
+        String failure = loader.failure().map(States::describe).orElse(null);
         history = new History(
                 now,
                 failure == null ? now : before.lastGood(),

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Snapshot {
 
-    private final TenantCatalog catalog;
+    private final ViewCatalog catalog;
     private final Layers layers;
     private final @Nullable Predicate<Skill> visible;
 
@@ -68,19 +68,18 @@ final class Snapshot {
         }
     }
 
-    Snapshot(TenantCatalog catalog, Layers layers, @Nullable Predicate<Skill> visible) {
+    Snapshot(ViewCatalog catalog, Layers layers, @Nullable Predicate<Skill> visible) {
         this(catalog, layers, visible, null);
     }
 
-    private Snapshot(
-            TenantCatalog catalog, Layers layers, @Nullable Predicate<Skill> visible, @Nullable Snapshot plain) {
+    private Snapshot(ViewCatalog catalog, Layers layers, @Nullable Predicate<Skill> visible, @Nullable Snapshot plain) {
         this.plain = plain;
         this.catalog = catalog;
         this.layers = layers;
         this.visible = visible;
     }
 
-    TenantCatalog catalog() {
+    ViewCatalog catalog() {
         return catalog;
     }
 
@@ -96,10 +95,6 @@ final class Snapshot {
     @Nullable
     Predicate<Skill> visible() {
         return visible;
-    }
-
-    boolean isFiltered() {
-        return visible != null;
     }
 
     Snapshot filter(Predicate<Skill> test) {
@@ -121,7 +116,7 @@ final class Snapshot {
     }
 
     /** Returns the same states and filter over other definitions. */
-    Snapshot with(TenantCatalog other) {
+    Snapshot with(ViewCatalog other) {
         return new Snapshot(other, layers, visible);
     }
 

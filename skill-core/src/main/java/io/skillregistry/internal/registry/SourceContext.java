@@ -76,7 +76,7 @@ public final class SourceContext implements SkillSource.Context {
 
     /** Returns the sources of all the registry's roots. */
     public Stream<SkillSource> allSources() {
-        return registry.sources().stream().flatMap(context -> context.sources.stream());
+        return registry.context.sources().stream().flatMap(context -> context.sources.stream());
     }
 
     @Override
@@ -86,7 +86,7 @@ public final class SourceContext implements SkillSource.Context {
 
     /** Has the source read again, for the tenants that pass the test. Returns those that were too slow to be served yet. */
     public Set<String> changed(Cause cause, Predicate<String> tenants) {
-        return registry.reloader().reload(root::equals, tenants, cause, true);
+        return registry.reloader.reload(root::equals, tenants, cause, true);
     }
 
     @Override
@@ -106,7 +106,7 @@ public final class SourceContext implements SkillSource.Context {
                         if (hasChanged.call() || unread.get()) {
                             unread.set(true);
                             changed(Cause.BACKGROUND, tenant -> true);
-                            unread.set(registry.reloader().isFailing());
+                            unread.set(registry.reloader.isFailing());
                         }
                         poll.succeeded();
                     } catch (Exception e) {
@@ -147,7 +147,7 @@ public final class SourceContext implements SkillSource.Context {
 
     /** Returns the same for a given registry. */
     public static Set<String> trustedPublishers(LiveRegistry registry) {
-        return registry.sources().stream()
+        return registry.context.sources().stream()
                 .filter(other ->
                         !other.publisher.isEmpty() && other.sources.get(0).trust() != SkillSource.Trust.NONE)
                 .map(other -> other.publisher)
@@ -206,7 +206,7 @@ public final class SourceContext implements SkillSource.Context {
                 Problem.Severity.WARNING,
                 root.location(),
                 0,
-                "The source cannot be checked for changes (" + why + "). Its last good skills stay until it can."));
+                "The source cannot be checked for changes (" + why + "). Its skills stay as they are until it can."));
         checks.forEach(check -> check.failure().ifPresent(failed));
         try {
             sources.forEach(source -> problems.addAll(source.problems()));

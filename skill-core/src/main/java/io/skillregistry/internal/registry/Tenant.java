@@ -1,7 +1,8 @@
 package io.skillregistry.internal.registry;
 
+import static java.util.Objects.requireNonNull;
+
 import io.skillregistry.CatalogChange;
-import io.skillregistry.Problem;
 import io.skillregistry.SkillException;
 import io.skillregistry.SkillState;
 import io.skillregistry.internal.load.Catalog;
@@ -10,9 +11,9 @@ import io.skillregistry.internal.load.Root;
 import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.state.Layers;
+import io.skillregistry.internal.state.States;
 import io.skillregistry.internal.text.Text;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,10 +29,11 @@ import org.jspecify.annotations.Nullable;
 /** One tenant in recent use, with its own skills and its latest snapshot. */
 final class Tenant {
 
-    private final String id;
+    final String id;
+    final Search index;
+
     private final List<Root> roots;
     private final Loader loader;
-    private final Search search;
 
     /** Held while the tenant's roots are read. A request waits for it only at the tenant's first use. */
     private final ReentrantLock reading = new ReentrantLock();
@@ -39,28 +41,18 @@ final class Tenant {
     private final Set<Root> rootsToRead = new HashSet<>();
     private @Nullable FutureTask<?> nextRead;
     private volatile @Nullable Long readingSince;
-    private @Nullable FailedLoad failedLoad;
-
-    private volatile boolean failing;
+    private volatile @Nullable FailedRead failure;
     private volatile @Nullable Catalog served;
     private volatile @Nullable Catalog lastRead;
     private volatile @Nullable Snapshot snapshot;
 
-    private record FailedLoad(long time, String message) {}
+    private record FailedRead(long time, String message) {}
 
-    Tenant(String id, List<Root> roots, Loader loader, SkillSearch indexes) {
-        this.search = indexes.index(this::catalog);
+    Tenant(String id, List<Root> roots, Loader loader, SkillSearch search) {
+        this.index = search.index(this::catalog);
         this.id = id;
         this.roots = roots;
         this.loader = loader;
-    }
-
-    Search index() {
-        return search;
-    }
-
-    String id() {
-        return id;
     }
 
     /** Returns its own skills, and reads them if this is their first use. */
@@ -79,34 +71,32 @@ final class Tenant {
         long asked = System.nanoTime();
         reading.lock();
         try {
-            Catalog known = served;
-            if (known != null) {
-                return known;
-            }
             // Those who waited for an attempt share its failure, and do not each wait for one of their own.
-            if (failedLoad == null || failedLoad.time() - asked < 0) {
-                Catalog catalog = read(root -> true);
-                Problem failure = loader.failure().orElse(null);
-                if (failure == null) {
-                    served = catalog;
-                    return catalog;
-                }
-                failedLoad = new FailedLoad(System.nanoTime(), StoreAccess.describe(failure));
+            if (served == null && (failure == null || failure.time() - asked < 0)) {
+                read(root -> true);
             }
-            throw new SkillException("The skills of tenant " + Text.quote(id)
-                    + " cannot be loaded, so its requests are refused until they can. " + failedLoad.message());
+            if (served == null) {
+                throw new SkillException("The skills of tenant " + Text.quote(id)
+                        + " cannot be loaded, so its requests are refused until they can. "
+                        + requireNonNull(failure).message());
+            }
+            return served;
         } finally {
             reading.unlock();
         }
     }
 
-    private Catalog read(Predicate<Root> readAgain) {
+    /** The first read that succeeds is served at once. Any later one waits for {@link #serve}. */
+    private void read(Predicate<Root> readAgain) {
         readingSince = System.nanoTime();
         try {
-            Catalog catalog = loader.load(roots, readAgain);
-            lastRead = catalog;
-            failing = loader.failure().isPresent();
-            return catalog;
+            lastRead = loader.load(roots, readAgain);
+            failure = loader.failure()
+                    .map(why -> new FailedRead(System.nanoTime(), States.describe(why)))
+                    .orElse(null);
+            if (served == null && failure == null) {
+                served = lastRead;
+            }
         } finally {
             readingSince = null;
         }
@@ -144,8 +134,10 @@ final class Tenant {
                 rootsToRead.clear();
                 nextRead = null;
             }
-            if (served != null) {
-                search.retry();
+            // A first load that failed is tried again too, or the status would report it until the tenant's next
+            // request.
+            if (served != null || failure != null) {
+                index.retry();
                 read(requested::contains);
             }
         } finally {
@@ -155,7 +147,7 @@ final class Tenant {
 
     /** Returns whether the last read of its roots failed, or the present one has taken over a minute. */
     boolean isFailing() {
-        return failing || readingFor().toMinutes() > 0;
+        return failure != null || readingFor().toMinutes() > 0;
     }
 
     /** Returns for how long the read in progress has lasted, or zero if there is none. */
@@ -195,12 +187,10 @@ final class Tenant {
                 || known.layers().tenant() != states
                 || known.layers().project() != shared.project()
                 || known.layers().user() != shared.user()) {
-            List<Search> searches = new ArrayList<>(base.catalog().searches());
-            if (!skills.isEmpty()) {
-                searches.add(search);
-            }
             known = new Snapshot(
-                    new TenantCatalog(base.catalog().shared(), skills, searches), shared.withTenant(states), null);
+                    new ViewCatalog(base.catalog().shared(), skills, index, Overlay.NONE),
+                    shared.withTenant(states),
+                    null);
             snapshot = known;
         }
         return known;

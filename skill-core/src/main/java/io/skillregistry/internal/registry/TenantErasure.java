@@ -1,18 +1,19 @@
 package io.skillregistry.internal.registry;
 
 import io.skillregistry.SkillException;
-import io.skillregistry.SkillRanker;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.TenantEraser.Part;
 import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.state.OffSwitches;
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -31,13 +32,15 @@ public final class TenantErasure {
 
     final Dependents dependents = new Dependents();
     private final Settings settings;
-    private final RegistryWriter writer;
+    private final Snapshots snapshots;
+    private final StoreAccess store;
     private final List<Part> added = new CopyOnWriteArrayList<>();
     private volatile @Nullable Part repository;
 
-    TenantErasure(Settings settings, RegistryWriter writer) {
+    TenantErasure(Settings settings, Snapshots snapshots, StoreAccess store) {
         this.settings = settings;
-        this.writer = writer;
+        this.snapshots = snapshots;
+        this.store = store;
     }
 
     /** Returns that of a view's registry; empty for a mock, with which an application's tests must still start. */
@@ -59,20 +62,20 @@ public final class TenantErasure {
     /** Returns what remains. */
     public List<String> erase(String tenant) {
         StateScope scope = StateScope.tenant(tenant);
-        writer.write(MARK, SkillState.ENABLE, scope);
+        write(MARK, SkillState.ENABLE, scope);
         Part versions = repository;
         // The skills go before the states, or one that is switched off would be served for a moment.
         Set<String> remains = new LinkedHashSet<>(versions == null ? List.of() : versions.erase(tenant));
         remains.addAll(eraseOnThisReplica(tenant));
-        writer.poll();
-        for (String name : writer.store().states().at(scope).keySet()) {
+        store.read();
+        for (String name : snapshots.states.at(scope).keySet()) {
             if (!name.equals(MARK)) {
-                writer.write(name, null, scope);
+                write(name, null, scope);
             }
         }
-        writer.store().eraseHistory(scope);
-        writer.write(MARK, null, scope);
-        writer.store().eraseHistory(scope);
+        store.eraseHistory(scope);
+        write(MARK, null, scope);
+        store.eraseHistory(scope);
         skillsLeft(tenant).ifPresent(remains::add);
         if (versions == null && settings.store().pollInterval().isPresent()) {
             remains.add(
@@ -81,17 +84,20 @@ public final class TenantErasure {
         return List.copyOf(remains);
     }
 
+    private void write(String name, @Nullable SkillState state, StateScope scope) {
+        try {
+            store.write(scope, name, state, Cause.CALLER);
+        } finally {
+            snapshots.queue.deliver();
+        }
+    }
+
     /** One part that fails keeps no other from its work. */
     private List<String> eraseOnThisReplica(String tenant) {
-        writer.tenants().remove(tenant);
+        snapshots.inUse.evict(tenant);
         List<Part> parts = new ArrayList<>(dependents.all(Part.class));
         parts.addAll(added);
-        SkillRanker ranker = settings.ranker();
-        if (ranker != null) {
-            parts.add(id -> ranker.eraseTenant(id)
-                    ? List.of()
-                    : List.of("Whatever the SkillRanker keeps, since it does not implement eraseTenant."));
-        }
+        snapshots.search.ranker.ifPresent(ranker -> parts.add(ranker::erase));
         List<String> remains = new ArrayList<>();
         RuntimeException failure = null;
         for (Part part : parts) {
@@ -113,7 +119,7 @@ public final class TenantErasure {
     private Optional<String> skillsLeft(String tenant) {
         try {
             List<Definition> own =
-                    writer.snapshot(StateScope.tenant(tenant)).catalog().own().all();
+                    snapshots.at(StateScope.tenant(tenant)).catalog().own().all();
             return own.stream()
                     .findFirst()
                     .map(first ->
@@ -122,7 +128,7 @@ public final class TenantErasure {
         } catch (SkillException e) {
             return Optional.of("Whatever a tenants' root or source holds. " + e.getMessage());
         } finally {
-            writer.tenants().remove(tenant);
+            snapshots.inUse.evict(tenant);
         }
     }
 
@@ -131,9 +137,21 @@ public final class TenantErasure {
         settings.workers().start("skills-erase", () -> eraseOnThisReplica(tenant));
     }
 
+    /**
+     * Deletes the cached vectors of the tenants that were erased while this replica was down. No other part is called:
+     * this library keeps nothing else over a restart, and the id may have a new owner by now.
+     *
+     * @param erasures for each tenant that was ever erased, a number that tells its last erasure from an earlier one
+     */
+    public void erasedEarlier(Map<String, Long> erasures) {
+        if (settings.ranker() instanceof EmbeddingRanker ranker && !erasures.isEmpty()) {
+            settings.workers().start("skills-erase", () -> erasures.forEach(ranker.embeddings::eraseTenantOnce));
+        }
+    }
+
     /** Finishes each erasure that a crash or a failure cut short. One that fails again is logged, and stops no other. */
     public void resume() {
-        for (StateScope scope : writer.store().states().scopesWith(MARK)) {
+        for (StateScope scope : snapshots.states.scopesWith(MARK)) {
             scope.tenantId().ifPresent(tenant -> {
                 try {
                     RegistryLog.get()

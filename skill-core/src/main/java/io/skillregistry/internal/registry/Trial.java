@@ -8,7 +8,6 @@ import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.Loader;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes live views that differ from a registry's or a tenant's in a few skills, to try those out. No other view sees the
@@ -68,12 +67,10 @@ public final class Trial {
     }
 
     private static Overlay overlay(SkillView view) {
-        return Objects.requireNonNullElse(LiveView.unwrap(view).audience.trial(), Overlay.NONE);
+        return Objects.requireNonNullElse(LiveView.unwrap(view).trial, Overlay.NONE);
     }
 
-    static SkillView view(SkillView view, @Nullable Overlay overlay) {
-        LiveView live = LiveView.unwrap(view);
-        return new LiveView(
-                live.plain, live.storeProblems, live.context, new LiveView.Audience(live.audience.tenant(), overlay));
+    private static SkillView view(SkillView view, Overlay overlay) {
+        return LiveView.unwrap(view).withTrial(overlay);
     }
 }

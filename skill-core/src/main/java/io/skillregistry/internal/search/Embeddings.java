@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.internal.content.ContentDigest;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -50,19 +49,16 @@ public final class Embeddings {
 
     /** Returns a vector for each text, from the disk or from one call to the model. The tenant is {@code ""} for shared skills. */
     public List<float[]> ofSkills(String tenant, List<String> texts) {
-        VectorCache disk = cache;
-        if (disk == null) {
-            disk = new VectorCache(cacheDir, embed(List.of(VectorCache.SAMPLE)).get(0));
-            cache = disk;
-        }
-        Map<String, float @Nullable []> vectors = new HashMap<>();
-        List<String> missing = new ArrayList<>();
-        for (String text : texts.stream().distinct().toList()) {
-            vectors.put(text, disk.get(tenant, text));
-            if (vectors.get(text) == null) {
-                missing.add(text);
-            }
-        }
+        VectorCache disk = cache != null
+                ? cache
+                : new VectorCache(cacheDir, embed(List.of(VectorCache.SAMPLE)).get(0));
+        cache = disk;
+        Map<String, float[]> vectors = new HashMap<>();
+        texts.forEach(text -> vectors.computeIfAbsent(text, key -> disk.get(tenant, text)));
+        List<String> missing = texts.stream()
+                .distinct()
+                .filter(text -> !vectors.containsKey(text))
+                .toList();
         List<float[]> fresh = missing.isEmpty() ? List.of() : embed(missing);
         for (int i = 0; i < fresh.size(); i++) {
             vectors.put(missing.get(i), fresh.get(i));
@@ -75,7 +71,13 @@ public final class Embeddings {
         VectorCache.erase(cacheDir, tenant);
     }
 
-    private List<float[]> embed(List<String> texts) {
+    /** Erases a tenant, unless this cache has been through the erasure of that number. */
+    public void eraseTenantOnce(String tenant, long erasure) {
+        VectorCache.eraseOnce(cacheDir, tenant, erasure);
+    }
+
+    /** Returns a vector for each text from one call to the model, and stores nothing. */
+    public List<float[]> embed(List<String> texts) {
         List<float[]> vectors = model.apply(List.copyOf(texts));
         if (vectors.size() != texts.size()) {
             throw new IllegalStateException(

@@ -1,5 +1,6 @@
 package io.skillregistry.internal.search;
 
+import io.skillregistry.RegistryStatus;
 import io.skillregistry.SkillException;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.runtime.Poll;
@@ -40,8 +41,8 @@ public final class Search {
         this.poll = Poll.onDemand("index", setup.clock());
     }
 
-    public Poll poll() {
-        return poll;
+    public RegistryStatus.Poll status() {
+        return poll.status();
     }
 
     public static boolean isAvailable() {

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One model's vectors on disk, each in a file that is named by the SHA-256 of its text. Each tenant has files of its own, so that they can be erased. Replicas may share the folder.
+ * One model's vectors on disk, each in a file that is named by the SHA-256 of its text. Each tenant has files of its own,
+ * so that they can be erased. Nothing else is ever removed, but the folder is safe to delete. Replicas may share it.
  * A file that is missing or damaged only means that its text is embedded again.
  */
 final class VectorCache {
@@ -91,6 +92,20 @@ final class VectorCache {
                         Files.deleteIfExists(text);
                     }
                 }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** An empty file records each erasure, so that a later owner of the id does not lose its vectors at every start. */
+    static void eraseOnce(Path root, String tenant, long erasure) {
+        Path done = file(root.resolve("erased"), erasure + " " + tenant);
+        try {
+            if (Files.isDirectory(root) && !Files.exists(done)) {
+                erase(root, tenant);
+                Files.createDirectories(done.resolveSibling(""));
+                Files.write(done, new byte[0]);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

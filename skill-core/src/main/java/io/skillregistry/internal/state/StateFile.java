@@ -1,9 +1,13 @@
 package io.skillregistry.internal.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.skillregistry.Problem;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
+import io.skillregistry.StateStore.Copy;
 import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.content.DiskNode;
 import io.skillregistry.internal.content.Stamp;
 import io.skillregistry.internal.state.StateDocument.Damaged;
@@ -15,7 +19,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One skills.json, with the last good content that was seen in it. */
@@ -32,7 +36,7 @@ final class StateFile {
         }
     }
 
-    private final Path path;
+    final Path path;
     private @Nullable StateScope scope;
     private StateDocument good = StateDocument.EMPTY;
     private byte @Nullable [] goodBytes;
@@ -46,12 +50,18 @@ final class StateFile {
         this.scope = scope;
     }
 
-    Path path() {
-        return path;
+    /** Returns the name of a tenant's file. The hash tells ids apart on any file system. The part before it is for people. */
+    static String nameFor(String tenant) {
+        return "t-" + Text.cut(tenant.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-"), 40) + "-"
+                + ContentDigest.sha256(tenant.getBytes(UTF_8)).substring(0, 32) + ".json";
+    }
+
+    boolean isUnowned() {
+        return scope == null;
     }
 
     /** Reads the file unless its size and time are as they were. Those can lag, so a write never relies on them. */
-    StateReading readIfChanged() {
+    void readIfChanged(Copy copy) {
         Long stamp = null;
         try {
             BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
@@ -61,11 +71,19 @@ final class StateFile {
         }
         boolean unchanged = stamp != null && problem == null && stamp.equals(settledStamp);
         settledStamp = stamp;
-        return unchanged ? reading() : read();
+        if (!unchanged) {
+            load();
+        }
+        report(copy);
     }
 
-    /** Reads the file. If that fails, the result has the last good states and the problem. */
-    StateReading read() {
+    void read(Copy copy) {
+        load();
+        report(copy);
+    }
+
+    /** Reads the file. If that fails, it keeps the last good states and notes the problem. */
+    private void load() {
         try {
             byte[] bytes = bytes();
             StateDocument document =
@@ -81,7 +99,7 @@ final class StateFile {
                         path.toUri(),
                         0,
                         "The state file is empty, so the skills that it turned off would come back on. Restore it, or delete it to start with no states.");
-                return reading();
+                return;
             } else if (!good.states().isEmpty()) {
                 problem = Problem.of(
                         Problem.Severity.WARNING,
@@ -106,12 +124,23 @@ final class StateFile {
                     0,
                     "The state file cannot be read (" + Text.reason(e) + "). Make it a readable file.");
         }
-        return reading();
     }
 
-    private StateReading reading() {
-        return new StateReading(
-                path.getFileName().toString(), scope, Collections.unmodifiableSortedMap(good.states()), problem);
+    /** Tells the copy the last good states, and the problem if there is one. */
+    void report(Copy copy) {
+        if (scope != null) {
+            copy.replace(scope, good.states());
+            if (problem != null) {
+                copy.report(scope, problem);
+            }
+        } else if (problem != null) {
+            // Its name tells whose it is, whatever its content.
+            copy.reportUnknownTenant(
+                    owner -> owner.tenantId()
+                            .filter(id -> path.endsWith(nameFor(id)))
+                            .isPresent(),
+                    problem);
+        }
     }
 
     /** Learns whose file this is, and refuses states that may be another tenant's. */
@@ -120,7 +149,7 @@ final class StateFile {
             return;
         }
         String named = document.tenant();
-        boolean fits = named == null ? scope != null : path.endsWith(StateReading.tenantFileName(named));
+        boolean fits = named == null ? scope != null : path.endsWith(nameFor(named));
         if (!fits && !document.states().isEmpty()) {
             throw new Damaged(0, "its \"tenant\" key is missing or does not fit its name");
         }
@@ -165,15 +194,14 @@ final class StateFile {
                 : null;
     }
 
-    /** Stores one state on top of what the file holds now, and returns what it held just before. */
-    StateReading write(StateScope owner, String name, @Nullable SkillState state) {
+    /** Stores one state on top of what the file holds now, and tells the copy what it held just before. */
+    void write(StateScope owner, String name, @Nullable SkillState state, Copy copy) {
         scope = owner;
         try {
-            return DurableFile.locked(path, file -> {
-                read();
+            DurableFile.locked(path, file -> {
+                load();
                 if (problem != null && problem.severity() == Problem.Severity.ERROR) {
-                    throw new StateStoreException(
-                            Text.place(problem.location(), problem.line()) + ": " + problem.message(), null);
+                    throw new StateStoreException(States.describe(problem), null);
                 }
                 StateDocument next =
                         good.with(name, state).ownedBy(owner.tenantId().orElse(null));
@@ -192,9 +220,9 @@ final class StateFile {
                     goodBytes = bytes;
                 }
                 problem = null;
-                StateReading before = reading();
+                report(copy);
                 good = next;
-                return before;
+                return true;
             });
         } catch (IOException e) {
             throw new StateStoreException(

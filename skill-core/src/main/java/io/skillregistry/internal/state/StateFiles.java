@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
+import io.skillregistry.StateStore;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -11,32 +12,37 @@ import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The default store: the user and project files of {@code san}, and one file for each tenant, so that a write costs the
  * same however many tenants there are.
  */
-public final class StateFiles {
+public final class StateFiles implements StateStore {
 
-    private final StateFile project;
-    private final @Nullable StateFile user;
+    /** The user's file, unless that is the project's too, and then the project's. */
+    private final Map<StateScope, StateFile> sharedFiles = new LinkedHashMap<>();
+
     private final Path tenantFolder;
     private final Map<String, StateFile> tenantFiles = new HashMap<>();
 
-    /** The damaged files whose tenant is unknown, by name. Each call reports them again, so that no write hides them. */
-    private final Map<String, StateReading> unowned = new HashMap<>();
+    /** The files whose tenant is unknown. Each call reports their damage again, so that no write hides it. */
+    private final Set<StateFile> unowned = new HashSet<>();
 
     public StateFiles(Path userFile, Path projectFile) {
-        Path projectPath = projectFile.toAbsolutePath().normalize();
-        Path userPath = userFile.toAbsolutePath().normalize();
-        this.project = new StateFile(projectPath, StateScope.PROJECT);
-        this.user = isSameFile(userPath, projectPath) ? null : new StateFile(userPath, StateScope.USER);
-        this.tenantFolder = projectPath.resolveSibling(projectPath.getFileName() + ".tenants");
+        Path project = projectFile.toAbsolutePath().normalize();
+        Path user = userFile.toAbsolutePath().normalize();
+        if (!isSameFile(user, project)) {
+            sharedFiles.put(StateScope.USER, new StateFile(user, StateScope.USER));
+        }
+        sharedFiles.put(StateScope.PROJECT, new StateFile(project, StateScope.PROJECT));
+        this.tenantFolder = project.resolveSibling(project.getFileName() + ".tenants");
     }
 
     private static boolean isSameFile(Path a, Path b) {
@@ -47,14 +53,14 @@ public final class StateFiles {
         }
     }
 
-    /** Returns the project scope for the user scope when the two are one file. */
+    @Override
     public StateScope storedAs(StateScope scope) {
-        return user == null && scope.equals(StateScope.USER) ? StateScope.PROJECT : scope;
+        return scope.tenantId().isPresent() || sharedFiles.containsKey(scope) ? scope : StateScope.PROJECT;
     }
 
-    /** Reads every file. */
-    public synchronized List<StateReading> read() {
-        List<StateReading> readings = readSharedFiles(null);
+    @Override
+    public synchronized void read(Copy copy) {
+        sharedFiles.values().forEach(file -> file.read(copy));
         if (Files.isDirectory(tenantFolder)) {
             try (DirectoryStream<Path> files = Files.newDirectoryStream(tenantFolder, "t-*.json")) {
                 for (Path file : files) {
@@ -65,49 +71,26 @@ public final class StateFiles {
                         "Cannot list " + tenantFolder + " (" + Text.reason(e) + "). Make it readable.", e);
             }
         }
+        tenantFiles.values().forEach(file -> file.readIfChanged(copy));
         unowned.clear();
-        for (StateFile file : tenantFiles.values()) {
-            StateReading reading = file.readIfChanged();
-            if (reading.scope() != null) {
-                readings.add(reading);
-            } else if (reading.problem() != null) {
-                unowned.put(reading.fileName(), reading);
-            }
-        }
-        readings.addAll(unowned.values());
-        return readings;
+        tenantFiles.values().stream().filter(StateFile::isUnowned).forEach(unowned::add);
     }
 
-    /** Stores one state. Returns the written file and the shared files as they were just before. */
-    public synchronized List<StateReading> write(StateScope scope, String name, @Nullable SkillState state) {
-        StateScope stored = storedAs(scope);
-        List<StateReading> readings = readSharedFiles(stored);
-        StateFile file = stored.tenantId()
-                .map(id -> tenantFiles.computeIfAbsent(
-                        StateReading.tenantFileName(id),
-                        fileName -> new StateFile(tenantFolder.resolve(fileName), stored)))
-                .orElse(stored.equals(StateScope.USER) ? requireNonNull(user) : project);
-        StateReading before = file.write(stored, name, state);
-        unowned.remove(before.fileName());
-        readings.add(before);
-        readings.addAll(unowned.values());
-        return readings;
-    }
-
-    private List<StateReading> readSharedFiles(@Nullable StateScope except) {
-        List<StateReading> readings = new ArrayList<>();
-        if (user != null && !StateScope.USER.equals(except)) {
-            readings.add(user.read());
-        }
-        if (!StateScope.PROJECT.equals(except)) {
-            readings.add(project.read());
-        }
-        return readings;
-    }
-
-    /** Returns the paths of the user and project files. */
     @Override
-    public String toString() {
-        return user == null ? project.path().toString() : user.path() + " and " + project.path();
+    public synchronized void write(StateScope scope, String name, @Nullable SkillState state, String actor, Copy copy) {
+        StateScope stored = storedAs(scope);
+        StateFile written = stored.tenantId()
+                .map(id -> tenantFiles.computeIfAbsent(
+                        StateFile.nameFor(id), file -> new StateFile(tenantFolder.resolve(file), stored)))
+                .orElseGet(() -> requireNonNull(sharedFiles.get(stored)));
+        sharedFiles.values().stream().filter(file -> !file.equals(written)).forEach(file -> file.read(copy));
+        written.write(stored, name, state, copy);
+        unowned.remove(written);
+        unowned.forEach(file -> file.report(copy));
+    }
+
+    @Override
+    public String description() {
+        return sharedFiles.values().stream().map(file -> file.path.toString()).collect(Collectors.joining(" and "));
     }
 }

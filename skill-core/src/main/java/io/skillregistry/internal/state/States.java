@@ -6,6 +6,8 @@ import io.skillregistry.Problem;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStore;
+import io.skillregistry.StateStoreException;
+import io.skillregistry.internal.text.Text;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,9 +19,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,17 +38,14 @@ public final class States {
      *
      * @param offSwitch whether it set or lifted the project's {@code disable}
      */
-    public record Step(
-            StateScope scope,
-            String name,
-            Layers before,
-            Layers after,
-            boolean offSwitch,
-            String actor,
-            Instant time,
-            boolean remote) {}
+    public record Step(Write write, Layers before, Layers after, boolean offSwitch) {}
 
-    private record Write(
+    /**
+     * One write, which clears the entry if the state is null.
+     *
+     * @param scope as the writer named it, which may be {@link StateStore#storedAs stored as} another
+     */
+    public record Write(
             StateScope scope, String name, @Nullable SkillState state, String actor, Instant time, boolean remote) {}
 
     /** A tenant's damaged states, with a test that tells whose they are. */
@@ -90,28 +87,32 @@ public final class States {
         return new Layers(NONE, at(StateScope.PROJECT), at(StateScope.USER), defaults);
     }
 
-    /** Returns the problems of the scopes that pass the test. Those of unknown tenants go with the project's. */
-    public List<Problem> problems(Predicate<StateScope> scopes) {
-        List<Problem> found = new ArrayList<>();
-        for (Map.Entry<StateScope, List<Problem>> entry : problems.entrySet()) {
-            if (scopes.test(entry.getKey())) {
-                found.addAll(entry.getValue());
-            }
+    /** Returns a tenant's own problems, or for any other scope those of all. */
+    public List<Problem> problems(StateScope viewer) {
+        if (viewer.tenantId().isPresent()) {
+            return new ArrayList<>(problems.getOrDefault(viewer, List.of()));
         }
-        if (scopes.test(StateScope.PROJECT)) {
-            unknownTenants.forEach(unknown -> found.add(unknown.problem()));
-        }
-        return found;
+        List<Problem> all = new ArrayList<>();
+        problems.values().forEach(all::addAll);
+        unknownTenants.forEach(unknown -> all.add(unknown.problem()));
+        return all;
     }
 
-    /** Returns why a scope's states are not known: they are damaged, and there are no last good ones to go on with. */
-    public Optional<Problem> unreadable(StateScope scope) {
-        for (UnknownTenant unknown : unknownTenants) {
-            if (unknown.isOwner().test(scope)) {
-                return Optional.of(unknown.problem());
-            }
+    /** Throws if a scope's states are damaged and there are no last good ones to go on with. */
+    public void requireReadable(StateScope scope) {
+        Problem damage = unknownTenants.stream()
+                .filter(unknown -> unknown.isOwner().test(scope))
+                .map(UnknownTenant::problem)
+                .findFirst()
+                .orElse(unreadable.get(scope));
+        if (damage != null) {
+            throw new StateStoreException(describe(damage), null);
         }
-        return Optional.ofNullable(unreadable.get(scope));
+    }
+
+    /** Returns a problem's place and message, for an exception or the status. */
+    public static String describe(Problem problem) {
+        return Text.place(problem.location(), problem.line()) + ": " + problem.message();
     }
 
     public Update update() {
@@ -124,10 +125,10 @@ public final class States {
         private final Map<StateScope, Map<String, SkillState>> next = new HashMap<>();
         private final Map<StateScope, List<Problem>> reported = new HashMap<>();
         private final Map<StateScope, Map<String, SkillState>> replaced = new HashMap<>();
-        private final Map<StateScope, Map<String, SkillState>> editable = new HashMap<>();
+
         private final List<UnknownTenant> unknown = new ArrayList<>(unknownTenants);
         private final List<Step> steps = new ArrayList<>();
-        private final boolean first = !loaded;
+
         private long position = revision;
 
         private Map<String, SkillState> now(StateScope scope) {
@@ -162,15 +163,8 @@ public final class States {
             Map<String, SkillState> old = now(scope);
             if (!isSame(old, states)) {
                 replaced.putIfAbsent(scope, old);
-                editable.put(scope, copy(scope, states));
+                next.put(scope, new TreeMap<>(states));
             }
-        }
-
-        /** Makes a copy of the states the next ones of a scope, and returns it for this update to edit. */
-        private Map<String, SkillState> copy(StateScope scope, Map<String, SkillState> states) {
-            SortedMap<String, SkillState> copy = new TreeMap<>(states);
-            next.put(scope, Collections.unmodifiableSortedMap(copy));
-            return copy;
         }
 
         /** Compares in order first: for two sorted maps, that is ten times quicker than a look-up of each name. */
@@ -191,7 +185,7 @@ public final class States {
                     replaced.getOrDefault(StateScope.USER, now(StateScope.USER)),
                     defaults);
             Set<String> told = new HashSet<>();
-            List<StateScope> scopes = new ArrayList<>(first ? Set.of() : replaced.keySet());
+            List<StateScope> scopes = new ArrayList<>(loaded ? replaced.keySet() : Set.of());
             scopes.sort(
                     Comparator.comparing((StateScope scope) -> scope.tenantId().isPresent())
                             .thenComparing(StateScope::toString));
@@ -204,6 +198,7 @@ public final class States {
                     SkillState state = now(scope).get(name);
                     if (old.get(name) != state && (tenant || told.add(name))) {
                         step(
+                                scope,
                                 new Write(scope, name, state, "", clock.instant(), true),
                                 old.get(name),
                                 tenant ? layers(scope).withTenant(old) : shared);
@@ -215,38 +210,27 @@ public final class States {
 
         @Override
         public void change(StateScope scope, String name, @Nullable SkillState state, String actor, Instant time) {
-            apply(new Write(scope, name, state, actor, time, true));
+            apply(scope, new Write(scope, name, state, actor, time, true));
         }
 
-        /** Adds this registry's own write, which the store has just made durable. */
-        public void own(StateScope scope, String name, @Nullable SkillState state, String actor) {
-            apply(new Write(scope, name, state, actor, clock.instant(), false));
-        }
-
-        private void apply(Write write) {
+        /** Adds a write that the store has made durable in a scope. */
+        public void apply(StateScope scope, Write write) {
             stepsFromReplaced();
-            SkillState old = now(write.scope()).get(write.name());
+            SkillState old = now(scope).get(write.name());
             if (old != write.state()) {
-                Layers before = layers(write.scope()).only(entriesWith.apply(write.name()));
-                editable.computeIfAbsent(write.scope(), scope -> copy(scope, now(scope)))
+                Layers before = layers(scope).only(entriesWith.apply(write.name()));
+                next.computeIfAbsent(scope, key -> new TreeMap<>(at(scope)))
                         .compute(write.name(), (name, state) -> write.state());
-                step(write, old, before);
+                step(scope, write, old, before);
             }
         }
 
-        private void step(Write write, @Nullable SkillState old, Layers before) {
-            if (old != write.state() && !first && !OffSwitches.isMark(write.name())) {
-                boolean offSwitch = write.scope().equals(StateScope.PROJECT)
+        private void step(StateScope scope, Write write, @Nullable SkillState old, Layers before) {
+            if (loaded && !OffSwitches.isMark(write.name())) {
+                List<String> entries = entriesWith.apply(write.name());
+                boolean offSwitch = scope.equals(StateScope.PROJECT)
                         && (old == SkillState.DISABLE || write.state() == SkillState.DISABLE);
-                steps.add(new Step(
-                        write.scope(),
-                        write.name(),
-                        before.only(entriesWith.apply(write.name())),
-                        layers(write.scope()).only(entriesWith.apply(write.name())),
-                        offSwitch,
-                        write.actor(),
-                        write.time(),
-                        write.remote()));
+                steps.add(new Step(write, before.only(entries), layers(scope).only(entries), offSwitch));
             }
         }
 

@@ -15,15 +15,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The definitions that one view draws on: those that all share, on top of them one tenant's own, and on top of both an overlay. */
-record TenantCatalog(Catalog shared, Catalog own, List<Search> searches, Overlay overlay) {
+/** The definitions that one view draws on: those that all share, on top of them one tenant's own, and on top of both an overlay.
+ *
+ * @param ownIndex the search index of the tenant's own skills
+ */
+record ViewCatalog(Catalog shared, Catalog own, @Nullable Search ownIndex, Overlay overlay) {
 
-    TenantCatalog(Catalog shared, Catalog own, List<Search> searches) {
-        this(shared, own, searches, Overlay.NONE);
-    }
-
-    TenantCatalog with(Overlay other) {
-        return new TenantCatalog(shared, own, searches, other);
+    ViewCatalog with(Overlay other) {
+        return new ViewCatalog(shared, own, ownIndex, other);
     }
 
     @Nullable

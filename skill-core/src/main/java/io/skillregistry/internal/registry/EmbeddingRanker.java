@@ -1,5 +1,9 @@
-package io.skillregistry;
+package io.skillregistry.internal.registry;
 
+import io.skillregistry.Skill;
+import io.skillregistry.SkillMatch;
+import io.skillregistry.SkillRanker;
+import io.skillregistry.SkillScope;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.search.Embeddings;
 import io.skillregistry.internal.search.SkillText;
@@ -17,7 +21,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Ranks by words and meaning together. It compares the query's vector with that of every candidate. */
-final class EmbeddingRanker implements SkillRanker {
+public final class EmbeddingRanker implements SkillRanker {
 
     /** In a query of up to {@link #SHORT_QUERY} characters, meaning counts this many times as much as words. */
     private static final double MEANING_WEIGHT = 2;
@@ -28,7 +32,8 @@ final class EmbeddingRanker implements SkillRanker {
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Known(long checksum, float[] vector) {}
 
-    private final Embeddings embeddings;
+    final Embeddings embeddings;
+
     private final Map<Object, float[]> vectors = Collections.synchronizedMap(new WeakHashMap<>());
 
     /**
@@ -37,7 +42,7 @@ final class EmbeddingRanker implements SkillRanker {
      */
     private final Map<String, Known> shared = new ConcurrentHashMap<>();
 
-    EmbeddingRanker(Embeddings embeddings) {
+    public EmbeddingRanker(Embeddings embeddings) {
         this.embeddings = embeddings;
     }
 
@@ -57,8 +62,11 @@ final class EmbeddingRanker implements SkillRanker {
     }
 
     private void embed(String tenant, List<Definition> missing) {
-        List<float[]> fresh = embeddings.ofSkills(
-                tenant, missing.stream().map(SkillText::toEmbed).toList());
+        List<String> texts = missing.stream().map(SkillText::toEmbed).toList();
+        // A tenant's version in a trial does not say whose it is, so on disk it could not be erased.
+        boolean isAnonymous =
+                tenant.isEmpty() && missing.stream().anyMatch(skill -> skill.scope() == SkillScope.TENANT);
+        List<float[]> fresh = isAnonymous ? embeddings.embed(texts) : embeddings.ofSkills(tenant, texts);
         for (int i = 0; i < fresh.size(); i++) {
             Definition skill = missing.get(i);
             vectors.put(skill.content(), fresh.get(i));
