@@ -4,9 +4,7 @@ import static java.util.Collections.addAll;
 
 import io.skillregistry.shell.ShellCommand.Limit;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -97,8 +95,7 @@ final class BubblewrapSandbox implements Sandbox {
     /** The pipe belongs to root, so the script's user could not open it again as {@code /dev/stderr}. */
     private static void shareOutputPipe(Process process) {
         try {
-            Files.setPosixFilePermissions(
-                    Path.of("/proc/" + process.pid() + "/fd/1"), PosixFilePermissions.fromString("rw--w--w-"));
+            Host.permit(Path.of("/proc/" + process.pid() + "/fd/1"), "rw--w--w-");
         } catch (IOException ignored) {
             // The sandbox has failed already, and its output says why.
         }

@@ -3,7 +3,6 @@ package io.skillregistry.shell;
 import io.skillregistry.shell.Sandbox.Exit;
 import io.skillregistry.shell.ShellCommand.Limit;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,8 +25,8 @@ final class Execution {
     private static final long WATCH_MILLIS = 100;
     private static final Duration STOP_TIME = Duration.ofSeconds(45);
 
-    /** The kernel enforces some limits by refusing a call. Only the program's last words then tell which one it met. */
-    private static final Map<Limit, Pattern> LAST_WORDS = Map.of(
+    /** The kernel enforces some limits by refusing a call. Only the program's last message then tells which one it met. */
+    private static final Map<Limit, Pattern> ERROR_MESSAGES = Map.of(
             Limit.MEMORY, Pattern.compile("(?i)MemoryError|cannot allocate|out of memory|memory exhausted|bad_alloc"),
             Limit.PROCESSES,
                     Pattern.compile(
@@ -39,7 +38,7 @@ final class Execution {
 
     Execution(ShellSettings settings, Workspace workspace) {
         this.workspace = workspace;
-        this.output = new HeadAndTail(settings.output());
+        this.output = new HeadAndTail(settings.output);
     }
 
     String output() {
@@ -64,7 +63,7 @@ final class Execution {
             return watch(exit, timeout, cancelled);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
-        } catch (InterruptedException | InterruptedIOException e) {
+        } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return new Exit(KILLED, null);
         } finally {
@@ -88,7 +87,7 @@ final class Execution {
     }
 
     private Exit watch(CompletableFuture<Exit> exit, Duration timeout, BooleanSupplier cancelled)
-            throws IOException, ExecutionException, InterruptedException {
+            throws ExecutionException, InterruptedException {
         long deadline = System.nanoTime() + timeout.toNanos();
         while (true) {
             try {
@@ -113,7 +112,7 @@ final class Execution {
         String text = code == 0 ? "" : output.text();
         String last = text.substring(Math.max(0, text.length() - 500));
         for (Limit limit : Limit.values()) {
-            Pattern words = LAST_WORDS.get(limit);
+            Pattern words = ERROR_MESSAGES.get(limit);
             if (words != null && words.matcher(last).find()) {
                 return limit;
             }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -67,10 +68,20 @@ final class Host {
         } catch (ExecutionException | TimeoutException e) {
             throw new IOException(command.get(0) + " did not answer within " + timeout.toSeconds() + " s", e);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException(command.get(0) + " was interrupted");
+            throw interrupted(command.get(0));
         } finally {
             process.destroyForcibly();
         }
+    }
+
+    /** Sets rights whatever the umask is. A script may run as another user, and the folders above keep others out. */
+    static Path permit(Path path, String rights) throws IOException {
+        return Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(rights));
+    }
+
+    /** Keeps the thread interrupted, and returns what to throw in place of an {@link InterruptedException}. */
+    static InterruptedIOException interrupted(String waitedFor) {
+        Thread.currentThread().interrupt();
+        return new InterruptedIOException("The wait for " + waitedFor + " was interrupted");
     }
 }

@@ -1,5 +1,7 @@
 package io.skillregistry.shell;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +23,16 @@ final class Listing {
     enum Kind {
         FILE,
         FOLDER,
-        OTHER
+        OTHER;
+
+        /** Takes the mode that {@code stat} gives. */
+        static Kind of(int mode) {
+            return switch (mode >> 12) {
+                case 8 -> FILE;
+                case 4 -> FOLDER;
+                default -> OTHER;
+            };
+        }
     }
 
     /**
@@ -47,14 +58,16 @@ final class Listing {
         return Math.max(4 << 20, disk / 64);
     }
 
-    /** Returns whether there is room for more entries. */
-    boolean add(String path, Entry entry) {
+    void add(String path, Entry entry) {
         if (!path.equals(Sandbox.OUTPUTS) || entry.kind() != Kind.FOLDER) {
             bytes += Math.max(BLOCK, entry.size());
         }
         names += ENTRY_OVERHEAD + path.length();
         entries.put(path, entry);
         complete &= names <= budgetForNames(disk);
+    }
+
+    boolean isComplete() {
         return complete;
     }
 
@@ -91,16 +104,7 @@ final class Listing {
                 return now;
             }
             workspace.delete(added);
-            boolean changed = !added.isEmpty();
-            for (var old : changed ? Map.<String, Entry>of().entrySet() : earlier.entrySet()) {
-                Entry file = now.entries.get(old.getKey());
-                if (file != null
-                        && file.kind() == Kind.FILE
-                        && file.size() > old.getValue().size()) {
-                    workspace.truncate(file, old.getValue().size());
-                    changed = true;
-                }
-            }
+            boolean changed = !added.isEmpty() || now.truncateTo(earlier, workspace);
             if (!changed && isOverLimit()) {
                 // It was too full before, as after the limit was lowered. The model has to choose what goes.
                 return now;
@@ -111,6 +115,19 @@ final class Listing {
             now = workspace.list();
         }
         throw new IOException("A working folder that met skills.shell.disk could not be emptied");
+    }
+
+    /** Returns whether any file had grown. */
+    private boolean truncateTo(Map<String, Entry> earlier, Workspace workspace) throws IOException {
+        boolean grown = false;
+        for (var old : earlier.entrySet()) {
+            Entry file = requireNonNull(entries.get(old.getKey()));
+            if (file.kind() == Kind.FILE && file.size() > old.getValue().size()) {
+                workspace.truncate(file, old.getValue().size());
+                grown = true;
+            }
+        }
+        return grown;
     }
 
     /** Returns, by the paths of a later listing, what each was in this one. A file that was moved is known by its inode. */

@@ -4,14 +4,12 @@ import io.skillregistry.shell.Listing.Entry;
 import io.skillregistry.shell.Workspaces.Owner;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +30,7 @@ final class MadeFiles {
     MadeFiles(ShellEngine shell, Owner key) {
         this.shell = shell;
         this.key = key;
-        this.copies =
-                new Owner(key.tenant(), key.conversation(), UUID.randomUUID().toString());
+        this.copies = key.another();
     }
 
     List<MadeFile> all() {
@@ -41,7 +38,7 @@ final class MadeFiles {
     }
 
     /** Takes in what a command or a write has changed. */
-    void update(Workspace workspace, Listing before, Listing after) throws IOException, InterruptedException {
+    void update(Workspace workspace, Listing before, Listing after) throws IOException {
         after.entries.forEach((path, entry) -> {
             if (entry.kind() == Listing.Kind.FILE
                     && path.startsWith(Sandbox.WORK + "/")
@@ -66,7 +63,7 @@ final class MadeFiles {
         return made.values().stream().allMatch(file -> file.entry.equals(file.copied));
     }
 
-    void copy(Workspace workspace, Predicate<Made> which) throws IOException, InterruptedException {
+    void copy(Workspace workspace, Predicate<Made> which) throws IOException {
         for (Made file : made.values()) {
             if (which.test(file) && !file.entry.equals(file.copied)) {
                 try (InputStream content = workspace.open(file.entry)) {
@@ -76,13 +73,13 @@ final class MadeFiles {
         }
     }
 
-    private void replaceCopy(Made file, @Nullable InputStream content) throws IOException, InterruptedException {
+    private void replaceCopy(Made file, @Nullable InputStream content) throws IOException {
         Path old = file.copy;
         if (old == null && content == null) {
             return;
         }
         try (WorkingFolder folder =
-                shell.folders.lock(copies, true, shell.settings.timeout()).orElseThrow()) {
+                shell.folders.open(copies, true, shell.settings.timeout).orElseThrow()) {
             if (content != null) {
                 String name =
                         file.path.substring(file.path.lastIndexOf('/') + 1).replaceAll("[^\\w.-]", "_");
@@ -124,9 +121,7 @@ final class MadeFiles {
                 if (kept != null) {
                     return Files.newInputStream(kept);
                 }
-                try (Workspace workspace = shell.workspaces
-                        .open(key, false, shell.settings.timeout().multipliedBy(2))
-                        .orElseThrow(() -> new IOException("Commands keep running in the working folder"))) {
+                try (Workspace workspace = shell.workspaces.require(key, false, shell.settings)) {
                     return workspace.open(entry);
                 }
             } catch (NoSuchFileException e) {
@@ -135,9 +130,6 @@ final class MadeFiles {
                     return open();
                 }
                 throw new NoSuchFileException(path());
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new InterruptedIOException("The wait for the working folder was interrupted");
             }
         }
 

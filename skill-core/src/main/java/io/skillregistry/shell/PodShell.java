@@ -3,14 +3,18 @@ package io.skillregistry.shell;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.ExecWatch;
-import io.fabric8.kubernetes.client.dsl.PodResource;
+import io.skillregistry.internal.text.Text;
+import io.skillregistry.shell.Workspaces.Unavailable;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
@@ -20,24 +24,35 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A shell in a pod, on one exec. An exec costs far more than a line through one that is open, so all the steps of a command
- * share it. A step's data comes back on the standard output. Between two marks, which no script can know, come signals.
+ * share it. Steps and their output are bytes, here one to a character, because a file's name need not be valid text.
+ *
+ * <p>The shell reports by <i>signals</i>: lines that start with a random marker, which no script can know. They are taken out
+ * of both streams. The one that ends a step follows its output on the standard output.
  */
 final class PodShell implements AutoCloseable {
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final String ENDED = "ended";
 
-    private final String mark = "\2" + UUID.randomUUID();
+    private final String marker = "\2" + UUID.randomUUID();
     private final BlockingQueue<String> signals = new LinkedBlockingQueue<>();
     private final HeadAndTail errors = new HeadAndTail(2000);
+    private final Pods pods;
+    private final Pod pod;
     private final ExecWatch exec;
-    private volatile OutputStream sink = OutputStream.nullOutputStream();
+
+    /** Takes the standard output of the steps. */
+    volatile OutputStream sink = OutputStream.nullOutputStream();
+
     private volatile long lastHeard;
-    private volatile @Nullable IOException failure;
+    private volatile @Nullable IOException sinkFailure;
 
     /** Takes the time after which the pod ends the shell by itself, in case this replica is cut off. */
-    PodShell(PodResource pod, Duration lifetime) {
-        this.exec = pod.inContainer(PodTemplate.FILES)
+    PodShell(Pods pods, Pod pod, Duration lifetime) {
+        this.pods = pods;
+        this.pod = pod;
+        this.exec = pods.api.resource(pod)
+                .inContainer(PodTemplate.FILES)
                 .redirectingInput(1 << 15)
                 .writingOutput(new Splitter(true))
                 .writingError(new Splitter(false))
@@ -45,66 +60,68 @@ final class PodShell implements AutoCloseable {
         var unused = exec.exitCode().whenComplete((code, e) -> signals.add(ENDED));
     }
 
-    /** Returns a command that sends a signal. On the standard error, it cannot be torn by a script's output. */
-    String signal(String words) {
-        return "printf '%s' \"" + mark + words + "\n\" >&2";
+    /** Returns a word for a step that gives a text in UTF-8. */
+    static String word(String text) {
+        return ScriptEnvironment.quote(new String(text.getBytes(UTF_8), ISO_8859_1));
     }
 
-    /** Runs a step that must succeed, and returns its output with one character for each byte. */
+    /** Returns a command that sends a signal. On the standard error, it cannot be torn by a script's output. */
+    String signal(String words) {
+        return print(words) + " >&2";
+    }
+
+    private String print(String words) {
+        return "printf '%s' \"" + marker + words + "\n\"";
+    }
+
+    /** Runs a step that must succeed, and returns its output. */
     String ask(String step) throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        require(step, output);
+        sink = output;
+        run(step);
         return output.toString(ISO_8859_1);
     }
 
-    void require(String step, OutputStream output) throws IOException {
-        sink = output;
-        finish(step);
-    }
-
-    /** Sends a step whose output goes on coming, until {@link #finish}. */
-    void begin(String step, OutputStream output) throws IOException {
-        sink = output;
-        send(step);
-    }
-
-    /** Runs a step, and waits for it and for all output before it. */
-    void finish(String step) throws IOException {
-        send(step + "\nprintf '%s' \"" + mark + "done $?\n\"");
+    /** Runs a step that must succeed, and waits for it and for all output before it. */
+    void run(String step) throws IOException {
+        send(step + "\n" + print("done $?"));
         awaitDone();
     }
 
-    /** Feeds a command. The bytes follow only once the shell has read its line, since it would read ahead into them. */
-    void upload(String path, long size, InputStream content) throws IOException {
-        send("{ " + signal("ready") + "; head -c " + size + " > " + path + "; printf '%s' \"" + mark
-                + "done $?\n\"; }");
+    /**
+     * Copies a file to the pod. Its bytes follow only once the shell has read its line, since it would read ahead into them.
+     * If they cannot be stored the shell exits, or it would run the rest of them as commands.
+     */
+    void upload(Path file, String target) throws IOException {
+        send("{ " + signal("ready") + "; head -c " + Files.size(file) + " > " + target + " || exit; " + print("done 0") + "; }");
         await("ready");
-        try {
-            content.transferTo(exec.getInput());
-            exec.getInput().flush();
-        } catch (KubernetesClientException e) {
-            throw new IOException(e.getMessage(), e);
+        try (InputStream content = Files.newInputStream(file)) {
+            send(content);
         }
         awaitDone();
     }
 
+    /** Starts a step, and does not wait for it. */
     void send(String step) throws IOException {
+        send(new ByteArrayInputStream((step + "\n").getBytes(ISO_8859_1)));
+    }
+
+    private void send(InputStream bytes) throws IOException {
         try {
-            exec.getInput().write((step + "\n").getBytes(UTF_8));
+            bytes.transferTo(exec.getInput());
             exec.getInput().flush();
         } catch (KubernetesClientException e) {
-            throw new IOException(e.getMessage(), e);
+            throw failure(Text.reason(e));
         }
     }
 
     private void awaitDone() throws IOException {
         String done = await("done");
-        IOException unwritten = failure;
+        IOException unwritten = sinkFailure;
         if (unwritten != null) {
             throw unwritten;
         } else if (!done.equals("done 0")) {
-            throw new IOException(
-                    "A step in the pod failed. Its image needs the tools that BusyBox has. " + errors.text());
+            throw failure("A step failed. The image needs the tools that BusyBox has");
         }
     }
 
@@ -118,12 +135,11 @@ final class PodShell implements AutoCloseable {
                 }
             }
         } catch (InterruptedException e) {
-            close();
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("The wait for the pod was interrupted");
+            exec.close();
+            throw Host.interrupted("the pod");
         }
-        close();
-        throw new IOException("The pod did not answer within " + PATIENCE.toSeconds() + " s. " + errors.text());
+        exec.close();
+        throw failure("No answer came within " + PATIENCE.toSeconds() + " s");
     }
 
     /** Returns the next signal, or "" if none comes in time. */
@@ -131,18 +147,29 @@ final class PodShell implements AutoCloseable {
         String signal = signals.poll(time.toNanos(), TimeUnit.NANOSECONDS);
         if (ENDED.equals(signal)) {
             signals.add(ENDED);
-            String why = exec.exitCode()
-                    .handle((code, e) -> e == null ? "code " + code : e.toString())
-                    .join();
-            throw new IOException("The connection to the pod ended with " + why + ". " + errors.text());
+            throw failure("The connection ended with "
+                    + exec.exitCode().handle((code, e) -> e == null ? "code " + code : e.toString()).join());
         }
         return signal == null ? "" : signal;
     }
 
-    /** The shell ends when its input does. */
+    /** Returns the failure of a step, unless the loss of the pod explains it. */
+    private IOException failure(String what) throws IOException {
+        pods.checkAlive(pod);
+        return new Unavailable(
+                Pods.UNREACHABLE, "In the pod " + pod.getMetadata().getName() + ": " + what + ". " + errors.text(), null);
+    }
+
+    /** Notes the use for the pod's idle timer. The shell also ends when its input does, and its lock goes with it. */
     @Override
     public void close() {
-        exec.close();
+        try (exec) {
+            if (!exec.exitCode().isDone()) {
+                send("echo > /.control/used; exit");
+            }
+        } catch (IOException ignored) {
+            // The connection has just ended.
+        }
     }
 
     /** Takes the signals out of one of the two streams. */
@@ -164,15 +191,15 @@ final class PodShell implements AutoCloseable {
         public synchronized void write(byte[] bytes, int offset, int length) {
             lastHeard = System.nanoTime();
             String text = held + new String(bytes, offset, length, ISO_8859_1);
-            for (int start, end; (start = text.indexOf(mark)) >= 0 && (end = text.indexOf('\n', start)) >= 0; ) {
+            for (int start, end; (start = text.indexOf(marker)) >= 0 && (end = text.indexOf('\n', start)) >= 0; ) {
                 pass(text.substring(0, start));
-                signals.add(text.substring(start + mark.length(), end));
+                signals.add(text.substring(start + marker.length(), end));
                 text = text.substring(end + 1);
             }
             // The end may be the start of a signal.
-            int last = text.lastIndexOf(mark.charAt(0));
+            int last = text.lastIndexOf(marker.charAt(0));
             boolean partial =
-                    last >= 0 && text.regionMatches(last, mark, 0, Math.min(mark.length(), text.length() - last));
+                    last >= 0 && text.regionMatches(last, marker, 0, Math.min(marker.length(), text.length() - last));
             held = partial ? text.substring(last) : "";
             pass(partial ? text.substring(0, last) : text);
         }
@@ -181,7 +208,8 @@ final class PodShell implements AutoCloseable {
             try {
                 (isData ? sink : errors).write(text.getBytes(ISO_8859_1));
             } catch (IOException e) {
-                failure = e;
+                // The client would only log it.
+                sinkFailure = e;
             }
         }
     }

@@ -36,7 +36,7 @@ final class PodTemplate {
     private static final int LIFETIMES = 7;
 
     // Kubernetes would rewrite $$ in these two.
-    private static final String KEEPER = """
+    private static final String IDLE_TIMER = """
             cd /.control; mkdir -p lock; : > used
             for pipe in out exit go; do [ -p $pipe ] || mkfifo $pipe; done
             busy() { for owner in lock/*; do [ -d "/proc/${owner#lock/}" ] && return; done; }
@@ -102,7 +102,7 @@ final class PodTemplate {
                 .withRestartPolicy("OnFailure")
                 .withTerminationGracePeriodSeconds(1L)
                 .withActiveDeadlineSeconds(Math.min(
-                        Integer.MAX_VALUE, LIFETIMES * settings.maxAge().toSeconds() + 600))
+                        Integer.MAX_VALUE, LIFETIMES * settings.maxAge.toSeconds() + 600))
                 .addToVolumes(volume("workdir"), volume("tmp"), volume("skills"), volume("control"))
                 .editOrNewSecurityContext()
                 .withRunAsNonRoot(true)
@@ -121,7 +121,7 @@ final class PodTemplate {
                     new SeccompProfileBuilder().withType("RuntimeDefault").build());
         }
         List<Container> containers = new ArrayList<>(
-                List.of(container(spec, FILES, 128 << 20, KEEPER), container(spec, SCRIPT, settings.memory(), RUNNER)));
+                List.of(container(spec, FILES, 128 << 20, IDLE_TIMER), container(spec, SCRIPT, settings.memory, RUNNER)));
         spec.getContainers().stream()
                 .filter(other -> !List.of(FILES, SCRIPT).contains(other.getName()))
                 .forEach(containers::add);
@@ -142,7 +142,7 @@ final class PodTemplate {
                         "-c",
                         program,
                         "sh",
-                        Long.toString(settings.maxAge().toSeconds()))
+                        Long.toString(settings.maxAge.toSeconds()))
                 .withArgs(List.of())
                 .withWorkingDir(Sandbox.WORK)
                 .addToVolumeMounts(
@@ -150,8 +150,8 @@ final class PodTemplate {
                         mount("tmp", Sandbox.TMP, false),
                         mount("skills", Sandbox.SKILLS, isScript),
                         mount("control", CONTROL, isScript))
-                .withNewSecurityContext()
-                .withAllowPrivilegeEscalation(false)
+                // The template's profiles for seccomp, AppArmor and SELinux stay. The two containers must be one user.
+.editOrNewSecurityContext().withRunAsUser(null).withRunAsGroup(null).withRunAsNonRoot(true).withPrivileged(false).withProcMount(null).withAllowPrivilegeEscalation(false)
                 .withReadOnlyRootFilesystem(true)
                 .withNewCapabilities()
                 .withDrop("ALL")
@@ -171,7 +171,7 @@ final class PodTemplate {
         return new VolumeBuilder()
                 .withName(name)
                 .withNewEmptyDir()
-                .withSizeLimit(new Quantity(Long.toString(2 * settings.disk() + (1L << 30))))
+                .withSizeLimit(new Quantity(Long.toString(2 * settings.disk + (1L << 30))))
                 .endEmptyDir()
                 .build();
     }

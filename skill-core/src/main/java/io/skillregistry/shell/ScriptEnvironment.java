@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,19 +39,19 @@ final class ScriptEnvironment {
     private final ShellSettings settings;
 
     /** The agents' folders that recent skills name, by the skills' digests. */
-    private final Map<String, Set<String>> agentFolders = new LinkedHashMap<>() {
+    private final Map<String, Set<String>> agentFolders = Collections.synchronizedMap(new LinkedHashMap<>() {
         @Override
         protected boolean removeEldestEntry(Map.Entry<String, Set<String>> eldest) {
             return size() > 256;
         }
-    };
+    });
 
     ScriptEnvironment(ShellSettings settings) {
         this.settings = settings;
     }
 
     String script(List<Skill> skills, Map<String, String> digests, String command) throws IOException {
-        List<Path> nodeFolders = NodePackages.folders(settings.mounts());
+        List<Path> nodeFolders = NodePackages.folders(settings.mounts);
         Skill latest = skills.get(skills.size() - 1);
         // Numeric libraries would start a thread for each of the machine's cores, and so meet the limits.
         StringBuilder script = new StringBuilder("export HOME=" + Sandbox.TMP
@@ -58,10 +59,10 @@ final class ScriptEnvironment {
                 + " CLAUDE_PROJECT_DIR=" + Sandbox.WORK
                 + " CLAUDE_SKILL_DIR=" + quote(Sandbox.SKILLS + "/" + SkillCopy.pathOf(latest))
                 + " CLAUDE_PLUGIN_ROOT=" + quote(Sandbox.SKILLS + "/" + SkillCopy.topOf(latest)));
-        settings.environment().forEach((name, value) -> script.append(" " + name + "=" + quote(value)));
+        settings.environment.forEach((name, value) -> script.append(" " + name + "=" + quote(value)));
         script.append("\n[ -d " + Sandbox.OUTPUTS + " ] || mkdir " + Sandbox.OUTPUTS + " 2>/dev/null\n");
         Stream<Path> programs = Stream.concat(
-                settings.mounts().stream().map(mount -> mount.resolve("bin")),
+                settings.mounts.stream().map(mount -> mount.resolve("bin")),
                 nodeFolders.stream().map(folder -> folder.resolve(".bin")));
         prepend(script, "PATH", programs.filter(Files::isDirectory).map(Path::toString));
         prepend(script, "NODE_PATH", nodeFolders.stream().map(Path::toString));
@@ -86,12 +87,10 @@ final class ScriptEnvironment {
     /** Returns the paths at which a skill's instructions and scripts expect the skill to be installed. */
     private Set<String> agentFolders(Skill skill, String digest) throws IOException {
         String key = digest + skill.fullName();
-        synchronized (agentFolders) {
-            Set<String> known = agentFolders.get(key);
-            if (known != null) {
-                return known;
-            }
-        }
+        Set<String> known = agentFolders.get(key);
+if (known != null) {
+return known;
+}
         List<String> files = new ArrayList<>(List.of("SKILL.md"));
         files.addAll(skill.files());
         Set<String> found = new TreeSet<>();
@@ -102,9 +101,7 @@ final class ScriptEnvironment {
                 }
             }
         }
-        synchronized (agentFolders) {
-            agentFolders.put(key, found);
-        }
+        agentFolders.put(key, found);
         return found;
     }
 

@@ -9,8 +9,8 @@ import io.skillregistry.internal.text.Text;
 import io.skillregistry.shell.Workspaces.Owner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,65 +22,67 @@ import org.jspecify.annotations.Nullable;
 /** The one implementation of {@link SkillShell}. */
 final class ShellEngine implements SkillShell {
 
-    private static final Duration CLEAN_UP_INTERVAL = Duration.ofSeconds(1);
-    private static final Duration POD_CLEAN_UP_INTERVAL = Duration.ofMinutes(1);
+    
 
     final ShellSettings settings;
     final ScriptEnvironment environment;
     final CommandSlots slots;
     final Workspaces workspaces;
-    final @Nullable Pods pods;
+    
 
     /** This machine's folders. They hold drafts and the copies of outputs, even if the workspaces are elsewhere. */
     final WorkingFolders folders;
 
-    /** The number of open requests that use each folder. */
-    private final Map<Owner, Integer> requests = new ConcurrentHashMap<>();
+    /** For each open request, the folder with the copies of its outputs, and its working folder. Neither is evicted. */
+    final Map<Owner, Owner> requests = new ConcurrentHashMap<>();
 
-    private final Subscription cleaner;
-    private final Subscription podCleaner;
+    private final List<Subscription> cleaners = new ArrayList<>();
     private volatile boolean closed;
 
-    ShellEngine(@Nullable Sandbox sandbox, @Nullable KubernetesSandbox cluster, ShellSettings settings, Clock clock) {
+    ShellEngine(ShellSettings settings) {
         this.settings = settings;
         this.environment = new ScriptEnvironment(settings);
-        this.slots = new CommandSlots(settings.commands());
-        this.folders = new WorkingFolders(sandbox, settings, clock, requests::containsKey);
-        Pods remote = cluster == null ? null : new Pods(cluster, settings, folders, requests.keySet());
-        this.pods = remote;
-        this.workspaces = remote == null ? folders : remote;
-        Poll podPoll = new Poll("clean-up of pods", POD_CLEAN_UP_INTERVAL, 1, clock);
-        this.podCleaner = remote == null
-                ? () -> {}
-                : podPoll.repeat(Host.WORKERS, "skill-shell-cleaner", false, () -> {
-                    logFailure(remote::cleanUp);
-                    podPoll.succeeded();
-                });
-        Poll poll = new Poll("clean-up of working folders", CLEAN_UP_INTERVAL, 1, clock);
-        this.cleaner = poll.repeat(Host.WORKERS, "skill-shell-cleaner", false, () -> {
-            logFailure(folders::cleanUp);
-            poll.succeeded();
-        });
+        this.slots = new CommandSlots(settings.commands);
+        this.folders = new WorkingFolders(settings, key -> requests.containsKey(key) || requests.containsValue(key));
+        if (settings.cluster == null) {
+            this.workspaces = folders;
+        } else {
+            this.workspaces = new Pods(settings.cluster, settings, folders, requests.values());
+            keepClean(workspaces, "pods", Duration.ofMinutes(1));
+        }
+        keepClean(folders, "working folders", Duration.ofSeconds(1));
+    }
+
+    private void keepClean(Workspaces place, String what, Duration interval) {
+        Poll poll = new Poll("clean-up of " + what, interval, 1, settings.clock);
+        cleaners.add(poll.repeat(Host.WORKERS, "skill-shell-cleaner", false, () -> {
+            try {
+                place.cleanUp();
+                poll.succeeded();
+            } catch (IOException e) {
+                poll.failed(String.valueOf(e.getMessage()), e);
+            }
+        }));
     }
 
     @Override
     public boolean allows(Skill skill) {
         return skill.scope() == SkillScope.TENANT
-                ? settings.tenantSkills().stream().anyMatch(pattern -> pattern.matches(skill.fullName()))
-                : settings.skills().stream().map(NamePattern::pattern).anyMatch(skill::isGrantedBy);
+                ? settings.tenantSkills.stream().anyMatch(pattern -> pattern.matches(skill.fullName()))
+                : settings.skills.stream().map(NamePattern::pattern).anyMatch(skill::isGrantedBy);
     }
 
     @Override
     public List<String> warnings(List<Skill> skills) {
-        if (settings.skills().isEmpty() && settings.tenantSkills().isEmpty()) {
+        if (settings.skills.isEmpty() && settings.tenantSkills.isEmpty()) {
             return List.of("No skill may run commands. Name some in skills.shell.skills.");
         }
-        Stream<String> unused = settings.skills().stream()
+        Stream<String> unused = settings.skills.stream()
                 .filter(pattern -> skills.stream().map(Skill::fullName).noneMatch(pattern::matches))
                 .map(pattern -> "The pattern " + Text.quote(pattern.pattern())
                         + " in skills.shell.skills matches no skill. Use a full name, with * for any text.");
         Stream<String> withheld = skills.stream()
-                .filter(skill -> settings.skills().stream().anyMatch(pattern -> pattern.matches(skill.fullName()))
+                .filter(skill -> settings.skills.stream().anyMatch(pattern -> pattern.matches(skill.fullName()))
                         && !allows(skill))
                 .flatMap(skill -> skill.definition().whyNoGrants().stream());
         return Stream.concat(unused, withheld).toList();
@@ -102,8 +104,8 @@ final class ShellEngine implements SkillShell {
                 + " the results that the user should get in " + Sandbox.OUTPUTS + ", and nothing else there. Only "
                 + Sandbox.WORK + " and " + Sandbox.TMP + " can be written, and their"
                 + " files stay for later commands, but no process, variable or cd does. A command is stopped after "
-                + settings.timeout().toMillis() / 1000.0 + " s."
-                + (settings.network() ? "" : " There is no network, so nothing can be installed.");
+                + settings.timeout.toMillis() / 1000.0 + " s."
+                + (settings.network ? "" : " There is no network, so nothing can be installed.");
     }
 
     @Override
@@ -113,7 +115,7 @@ final class ShellEngine implements SkillShell {
 
     @Override
     public long imageSize() {
-        return settings.imageSize();
+        return settings.imageSize;
     }
 
     @Override
@@ -130,7 +132,7 @@ final class ShellEngine implements SkillShell {
     public void deleteTenant(String tenant) {
         try {
             folders.deleteTenant(tenant);
-            workspaces.deleteTenant(tenant);
+ workspaces.deleteTenant(tenant);
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }
@@ -139,8 +141,7 @@ final class ShellEngine implements SkillShell {
     @Override
     public void close() {
         closed = true;
-        cleaner.close();
-        podCleaner.close();
+        cleaners.forEach(Subscription::close);
         logFailure(folders::close);
     }
 
@@ -148,13 +149,10 @@ final class ShellEngine implements SkillShell {
         return closed;
     }
 
-    /** Notes that a request starts (1) or ends (-1) its use of a folder, which is not evicted meanwhile. */
-    void count(Owner key, int change) {
-        requests.merge(key, change, (before, more) -> before + more == 0 ? null : before + more);
-    }
+    
 
     interface CleanUp {
-        void run() throws IOException, InterruptedException;
+        void run() throws IOException;
     }
 
     static void logFailure(CleanUp work) {
@@ -162,14 +160,12 @@ final class ShellEngine implements SkillShell {
             work.run();
         } catch (IOException e) {
             Host.LOG.log(System.Logger.Level.WARNING, "Cannot clean up after scripts. " + e.getMessage(), e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
         }
     }
 
     Optional<String> refusal(ShellCommand command) {
         try {
-            return settings.listeners().stream()
+            return settings.listeners.stream()
                     .flatMap(listener -> listener.refusal(command).stream())
                     .findFirst();
         } catch (RuntimeException e) {
@@ -179,7 +175,7 @@ final class ShellEngine implements SkillShell {
     }
 
     void report(ShellCommand.Result result) {
-        for (ShellListener listener : settings.listeners()) {
+        for (ShellListener listener : settings.listeners) {
             try {
                 listener.onResult(result);
             } catch (RuntimeException e) {

@@ -1,5 +1,7 @@
 package io.skillregistry.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.internal.content.FileNames;
@@ -12,7 +14,6 @@ import io.skillregistry.shell.ShellCommand.Result;
 import io.skillregistry.shell.Workspaces.Owner;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -46,7 +47,8 @@ public final class ShellSession implements AutoCloseable {
     private volatile String folderId = "";
     private volatile boolean lost;
     private volatile boolean lossUntold;
-    private boolean joined;
+    
+    /** The calls under way. The last of them to end after {@link #close} gives the folder up. */
     private int calls;
 
     ShellSession(ShellEngine shell, @Nullable String tenant, @Nullable String conversation) {
@@ -69,7 +71,7 @@ public final class ShellSession implements AutoCloseable {
                         Text.quote(path) + " is not in the working folder. Give a file name, with no '..'."));
         if (!store(Sandbox.WORK + "/" + String.join("/", steps), content, false)) {
             throw new IllegalArgumentException(Text.quote(path) + " does not fit in the working folder, which holds "
-                    + ShellSettings.size(shell.settings.disk()) + ". Raise skills.shell.disk.");
+                    + ShellSettings.size(shell.settings.disk) + ". Raise skills.shell.disk.");
         }
     }
 
@@ -83,7 +85,7 @@ public final class ShellSession implements AutoCloseable {
     public void write(String path, InputStream content) throws IOException {
         if (!store(absolute(path), content, true)) {
             throw new IllegalArgumentException("The file does not fit in the working folder, which holds "
-                    + ShellSettings.size(shell.settings.disk()) + ". Delete files first.");
+                    + ShellSettings.size(shell.settings.disk) + ". Delete files first.");
         }
     }
 
@@ -118,7 +120,7 @@ public final class ShellSession implements AutoCloseable {
                     "Give the path of a file in " + Sandbox.WORK + " or " + Sandbox.TMP + ".");
         } else if (file.indexOf('\0') >= 0
                 || file.length() > 1000
-                || steps.stream().anyMatch(step -> step.length() > 255)) {
+                || steps.stream().anyMatch(step -> step.getBytes(UTF_8).length > 255)) {
             throw new IllegalArgumentException("Give a shorter path, with no NUL character.");
         }
         return file;
@@ -147,7 +149,7 @@ public final class ShellSession implements AutoCloseable {
         Path draft = shell.folders.draft();
         IOException tooLarge = new IOException("The file is larger than skills.shell.disk");
         try {
-            long size = Files.copy(new LimitedInput(content, shell.settings.disk(), () -> tooLarge), draft);
+            long size = Files.copy(new LimitedInput(content, shell.settings.disk, () -> tooLarge), draft);
             return withWorkspace(true, workspace -> {
                 Listing before = workspace.list();
                 if (byModel) {
@@ -181,35 +183,26 @@ public final class ShellSession implements AutoCloseable {
     }
 
     private interface Work<T> {
-        T in(Workspace workspace) throws IOException, InterruptedException;
+        T in(Workspace workspace) throws IOException;
     }
 
     private <T> T withWorkspace(boolean create, Work<T> work) throws IOException {
-        try {
-            enter();
-            try (Workspace workspace = open(create, shell.settings.timeout().multipliedBy(2))
-                    .orElseThrow(() -> new IOException("Commands keep running in the working folder"))) {
-                return work.in(workspace);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("The wait for the working folder was interrupted");
+        enter();
+        try (Workspace workspace = noteLoss(shell.workspaces.require(key, create, shell.settings))) {
+            return work.in(workspace);
         } finally {
-            leave();
+            leave(1);
         }
     }
 
-    private Optional<Workspace> open(boolean create, Duration patience) throws IOException, InterruptedException {
-        Optional<Workspace> opened = shell.workspaces.open(key, create, patience);
-        opened.ifPresent(workspace -> {
-            String id = workspace.id();
-            if (!folderId.isEmpty() && !folderId.equals(id)) {
-                lost = true;
-                lossUntold = true;
-            }
-            folderId = id;
-        });
-        return opened;
+    /** Notes if the folder is another than the one that this session last saw. */
+    private Workspace noteLoss(Workspace workspace) {
+        if (!folderId.isEmpty() && !folderId.equals(workspace.id())) {
+            lost = true;
+            lossUntold = true;
+        }
+        folderId = workspace.id();
+        return workspace;
     }
 
     /**
@@ -233,7 +226,7 @@ public final class ShellSession implements AutoCloseable {
         try {
             result = call.run();
         } catch (IOException | SkillException e) {
-            result = call.notRun(null, adviceFor(e));
+            result = call.notRun(null, Thread.currentThread().isInterrupted() ? CANCELLED : adviceFor(e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             result = call.notRun(null, CANCELLED);
@@ -275,45 +268,43 @@ public final class ShellSession implements AutoCloseable {
      */
     @Override
     public void close() {
-        synchronized (this) {
-            calls++;
-            closed = true;
-        }
-        leave();
+        closed = true;
+leave(0);
     }
 
     private synchronized void enter() throws IOException {
-        calls++;
         if (closed || shell.isClosed()) {
             throw new IOException("The request has ended.");
-        } else if (!joined) {
-            joined = true;
-            shell.count(key, 1);
-            shell.count(made.copies, 1);
         }
+        calls++;
+        shell.requests.put(made.copies, key);
     }
 
-    /** The last call to end after the session was closed gives the folder up. */
-    private void leave() {
+        private void leave(int endedCalls) {
         synchronized (this) {
-            if (--calls > 0 || !closed || !joined) {
+            calls -= endedCalls;
+            if (calls > 0 || !closed || !shell.requests.containsKey(made.copies)) {
                 return;
             }
-            joined = false;
+            // From now on there is always a call, so this happens once.
+            calls++;
         }
         if (key.conversation() == null) {
-            ShellEngine.logFailure(() -> {
+// The thread of a cancelled request could neither take a lock nor reach the API server.
+boolean interrupted = Thread.interrupted();
+ShellEngine.logFailure(() -> {
                 if (!made.areAllCopied() && !shell.isClosed()) {
-                    try (Workspace workspace = open(false, shell.settings.timeout())
-                            .orElseThrow(() -> new IOException("The working folder is busy"))) {
+                    try (Workspace workspace = shell.workspaces.require(key, false, shell.settings)) {
                         made.copy(workspace, file -> true);
                     }
                 }
             });
             ShellEngine.logFailure(() -> shell.workspaces.delete(key));
-        }
-        shell.count(key, -1);
-        shell.count(made.copies, -1);
+if (interrupted) {
+Thread.currentThread().interrupt();
+}
+}
+        shell.requests.remove(made.copies);
     }
 
     /** One command on its way through the checks, the queue and the sandbox. */
@@ -353,18 +344,18 @@ public final class ShellSession implements AutoCloseable {
             if (isCancelled()) {
                 return notRun(null, CANCELLED);
             }
-            try {
-                enter();
-                return runInTurn();
-            } finally {
-                leave();
-            }
+            enter();
+try {
+return waitAndRun();
+} finally {
+leave(1);
+}
         }
 
-        private Result runInTurn() throws IOException, InterruptedException {
-            Duration patience = shell.settings.timeout().dividedBy(2);
+        private Result waitAndRun() throws IOException, InterruptedException {
+            Duration patience = shell.settings.timeout.dividedBy(2);
             long deadline = System.nanoTime() + patience.toNanos();
-            try (Workspace workspace = open(true, patience).orElse(null)) {
+            try (Workspace workspace = shell.workspaces.open(key, true, patience).map(ShellSession.this::noteLoss).orElse(null)) {
                 if (workspace == null || !shell.slots.acquire(key.tenant(), deadline)) {
                     return notRun(Limit.COMMANDS, shell.settings.advice(Limit.COMMANDS));
                 }
@@ -376,7 +367,7 @@ public final class ShellSession implements AutoCloseable {
             }
         }
 
-        private Result runIn(Workspace workspace) throws IOException, InterruptedException {
+        private Result runIn(Workspace workspace) throws IOException {
             if (!workspace.show(new SkillCopy(skills, inner, command.skills()))) {
                 return notRun(null, "A skill's files changed just as the command was to run. Try it again.");
             }
@@ -384,7 +375,7 @@ public final class ShellSession implements AutoCloseable {
             Execution execution = new Execution(shell.settings, workspace);
             Sandbox.Exit exit = execution.run(
                     shell.environment.script(skills, command.skills(), command.text()),
-                    shell.settings.timeout(),
+                    shell.settings.timeout,
                     this::isCancelled);
 
             Limit limit = exit.limit();

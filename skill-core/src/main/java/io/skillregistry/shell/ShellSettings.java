@@ -1,30 +1,47 @@
 package io.skillregistry.shell;
 
+import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.shell.ShellCommand.Limit;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What {@link SkillShell.Builder} collected. Sizes are in bytes. */
-record ShellSettings(
-        List<NamePattern> skills,
-        List<NamePattern> tenantSkills,
-        List<ShellListener> listeners,
-        Duration timeout,
-        boolean network,
-        List<Path> mounts,
-        Map<String, String> environment,
-        long memory,
-        int processes,
-        long disk,
-        int output,
-        long imageSize,
-        int commands,
-        Path directory,
-        Duration maxAge,
-        long totalDisk) {
+/** What {@link SkillShell.Builder} collects, with the defaults. A shell has a copy that never changes. Sizes are in bytes. */
+final class ShellSettings implements Cloneable {
+
+    static final long MB = 1 << 20;
+
+    List<NamePattern> skills = List.of();
+    List<NamePattern> tenantSkills = List.of();
+    List<ShellListener> listeners = List.of();
+    @Nullable Sandbox sandbox;
+    @Nullable KubernetesSandbox cluster;
+    Duration timeout = Duration.ofSeconds(60);
+    boolean network;
+    List<Path> mounts = List.of();
+    Map<String, String> environment = Map.of();
+    long imageSize = 3 * MB;
+    long memory = 1024 * MB;
+    int processes = 128;
+    long disk = 256 * MB;
+    int output = 30_000;
+    int commands = 4;
+    Path directory = Scratch.temporaryFolder();
+    Duration maxAge = Duration.ofHours(24);
+    long totalDisk = 4096 * MB;
+    Clock clock = Clock.systemUTC();
+
+    ShellSettings copy() {
+        try {
+            return (ShellSettings) clone();
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
 
     /** Tells the model which limit a command met, and how to go on. */
     String advice(Limit limit) {
@@ -47,6 +64,6 @@ record ShellSettings(
     }
 
     static String size(long bytes) {
-        return bytes % (1 << 20) == 0 ? (bytes >> 20) + " MB" : bytes + " bytes";
+        return bytes % MB == 0 ? bytes / MB + " MB" : bytes + " bytes";
     }
 }

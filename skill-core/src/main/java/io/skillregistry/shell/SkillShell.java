@@ -1,18 +1,17 @@
 package io.skillregistry.shell;
 
+import static io.skillregistry.shell.ShellSettings.MB;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Skill;
-import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +28,7 @@ public interface SkillShell extends AutoCloseable {
     }
 
     /**
-     * Deletes a conversation's working folder, as when its user deletes the chat. If a command is running there, this
-     * waits for it.
+     * Deletes a conversation's working folder, as when its user deletes the chat. On this machine, it waits for a command that is running there.
      *
      * @param tenant the tenant's id, or null for a conversation with no tenant
      * @throws java.io.UncheckedIOException if it is left
@@ -77,70 +75,51 @@ public interface SkillShell extends AutoCloseable {
     /** Collects a shell's settings, on one thread. A bad value throws {@link IllegalArgumentException}. */
     final class Builder {
 
-        private static final long MB = 1 << 20;
-
-        private final List<ShellListener> listeners = new ArrayList<>();
-        private List<NamePattern> skills = List.of();
-        private List<NamePattern> tenantSkills = List.of();
-        private @Nullable Sandbox sandbox;
-        private @Nullable KubernetesSandbox cluster;
-        private Duration timeout = Duration.ofSeconds(60);
-        private boolean network;
-        private List<Path> mounts = List.of();
-        private Map<String, String> environment = Map.of();
-        private long imageSize = 3 * MB;
-        private long memory = 1024 * MB;
-        private int processes = 128;
-        private long disk = 256 * MB;
-        private int output = 30_000;
-        private int commands = 4;
-        private Path directory = Scratch.temporaryFolder();
-        private Duration maxAge = Duration.ofHours(24);
-        private long totalDisk = 4096 * MB;
+        final ShellSettings settings = new ShellSettings();
 
         private Builder() {}
 
         /** Sets the skills that may run commands, as full names in which {@code *} stands for any text. */
         public Builder skills(List<String> patterns) {
-            this.skills = parse(patterns);
+            settings.skills = parse(patterns);
             return this;
         }
 
         /** Sets the same for tenants' own skills, which {@link #skills} never covers. A tenant can choose any name. */
         public Builder tenantSkills(List<String> patterns) {
-            this.tenantSkills = parse(patterns);
+            settings.tenantSkills = parse(patterns);
             return this;
         }
 
         /** Sets the sandbox; by default, {@link Sandbox#bubblewrap()}. */
         public Builder sandbox(Sandbox sandbox) {
-            this.sandbox = requireNonNull(sandbox, "sandbox");
-            this.cluster = null;
+            settings.sandbox = requireNonNull(sandbox, "sandbox");
+            settings.cluster = null;
             return this;
         }
 
         /** Runs commands in pods, in place of a {@link Sandbox}. */
         public Builder kubernetes(KubernetesSandbox cluster) {
-            this.cluster = requireNonNull(cluster, "cluster");
+            settings.cluster = requireNonNull(cluster, "cluster");
             return this;
         }
 
         /** Sets how long a command may run; by default, 60 s. It waits up to half as long for its turn. */
         public Builder timeout(Duration timeout) {
             atLeast(1, timeout.toMillis(), "timeout", "1ms");
-            this.timeout = timeout;
+            settings.timeout = timeout;
             return this;
         }
 
         /** Sets whether scripts may use the network, and so reach all that the service can; by default they may not. */
         public Builder network(boolean network) {
-            this.network = network;
+            settings.network = network;
             return this;
         }
 
         /** Sets more folders that scripts can read, each at its own path. A {@code bin} in one is put on the PATH. */
         public Builder mounts(List<Path> folders) {
-            this.mounts = folders.stream()
+            settings.mounts = folders.stream()
                     .map(folder -> folder.toAbsolutePath().normalize())
                     .toList();
             return this;
@@ -155,7 +134,7 @@ public interface SkillShell extends AutoCloseable {
                                     + " Name it with letters, digits and _, and give it a value with no NUL.");
                 }
             });
-            this.environment = new TreeMap<>(variables);
+            settings.environment = new TreeMap<>(variables);
             return this;
         }
 
@@ -164,25 +143,25 @@ public interface SkillShell extends AutoCloseable {
             if (bytes < 0 || bytes > 16 * MB) {
                 throw new IllegalArgumentException("skills.shell.image-size must be from 0 to 16MB");
             }
-            this.imageSize = bytes;
+            settings.imageSize = bytes;
             return this;
         }
 
         /** Sets the most memory of one command; by default, 1 GB. */
         public Builder memory(long bytes) {
-            this.memory = atLeast(16 * MB, bytes, "memory", "16MB");
+            settings.memory = atLeast(16 * MB, bytes, "memory", "16MB");
             return this;
         }
 
         /** Sets the most processes and threads of one command; by default, 128. */
         public Builder processes(int count) {
-            this.processes = (int) atLeast(4, count, "processes", "4");
+            settings.processes = (int) atLeast(4, count, "processes", "4");
             return this;
         }
 
         /** Sets the most that one working folder and its {@code /tmp} hold together; by default, 256 MB. */
         public Builder disk(long bytes) {
-            this.disk = atLeast(MB / 16, bytes, "disk", "64KB");
+            settings.disk = atLeast(MB / 16, bytes, "disk", "64KB");
             return this;
         }
 
@@ -191,38 +170,38 @@ public interface SkillShell extends AutoCloseable {
             if (bytes > 16 * MB) {
                 throw new IllegalArgumentException("skills.shell.output must be at most 16MB");
             }
-            this.output = (int) atLeast(100, bytes, "output", "100B");
+            settings.output = (int) atLeast(100, bytes, "output", "100B");
             return this;
         }
 
         /** Sets the most commands that run at once; by default, 4. One tenant gets half of them at most. */
         public Builder commands(int count) {
-            this.commands = (int) atLeast(1, count, "commands", "1");
+            settings.commands = (int) atLeast(1, count, "commands", "1");
             return this;
         }
 
         /** Sets where the private folder of all working folders is made; by default, in {@code java.io.tmpdir}. */
         public Builder directory(Path directory) {
-            this.directory = directory.toAbsolutePath();
+            settings.directory = directory.toAbsolutePath();
             return this;
         }
 
         /** Sets how long a working folder is kept after its last use; by default, 24 hours. */
         public Builder maxAge(Duration age) {
             atLeast(1, age.toSeconds(), "max-age", "1s");
-            this.maxAge = age;
+            settings.maxAge = age;
             return this;
         }
 
         /** Sets the size of all working folders above which the least recently used are deleted; by default, 4 GB. */
         public Builder totalDisk(long bytes) {
-            this.totalDisk = atLeast(MB / 16, bytes, "total-disk", "64KB");
+            settings.totalDisk = atLeast(MB / 16, bytes, "total-disk", "64KB");
             return this;
         }
 
         /** Adds a listener, which may refuse commands. Listeners are asked in the order that they were added. */
         public Builder listener(ShellListener listener) {
-            listeners.add(requireNonNull(listener, "listener"));
+            settings.listeners = Stream.concat(settings.listeners.stream(), Stream.of(requireNonNull(listener, "listener"))).toList();
             return this;
         }
 
@@ -232,27 +211,10 @@ public interface SkillShell extends AutoCloseable {
          * @throws IllegalStateException if the sandbox cannot run. The message says why, and what to do.
          */
         public SkillShell build() {
-            ShellSettings settings = new ShellSettings(
-                    skills,
-                    tenantSkills,
-                    List.copyOf(listeners),
-                    timeout,
-                    network,
-                    mounts,
-                    environment,
-                    memory,
-                    processes,
-                    disk,
-                    output,
-                    imageSize,
-                    commands,
-                    directory,
-                    maxAge,
-                    totalDisk);
-            if (cluster != null) {
-                return StartUp.start(null, cluster, settings, Clock.systemUTC());
-            }
-            return StartUp.start(sandbox != null ? sandbox : Sandbox.bubblewrap(), settings, Clock.systemUTC());
+            if (settings.cluster == null && settings.sandbox == null) {
+ settings.sandbox = Sandbox.bubblewrap();
+}
+return StartUp.start(settings.copy());
         }
 
         private static List<NamePattern> parse(List<String> patterns) {

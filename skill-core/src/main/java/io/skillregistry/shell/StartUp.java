@@ -9,13 +9,11 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Makes a shell and proves that it works, so that a bad sandbox or setting fails the start and not a chat. */
 final class StartUp {
@@ -28,34 +26,27 @@ final class StartUp {
 
     private StartUp() {}
 
-    /** Returns a shell that has run a first script, or throws and leaves nothing behind. */
-    static ShellEngine start(Sandbox sandbox, ShellSettings settings, Clock clock) {
-        return start(sandbox, null, settings, clock);
-    }
+    
 
-    /** Does the same with one of the two kinds of sandbox. */
-    static ShellEngine start(
-            @Nullable Sandbox sandbox, @Nullable KubernetesSandbox cluster, ShellSettings settings, Clock clock) {
+    /** Returns a shell that has run a first script, or throws and leaves nothing behind. */
+static ShellEngine start(ShellSettings settings) {
         ShellEngine shell = null;
         try {
-            if (!settings.directory()
+            if (!settings.directory
                     .getFileSystem()
                     .supportedFileAttributeViews()
                     .contains("unix")) {
                 throw new IOException("They need Linux or macOS. On Windows, run the service under WSL 2.");
             }
-            Path directory = Files.createDirectories(settings.directory()).toRealPath();
-            for (Path mount : settings.mounts()) {
+            Path directory = Files.createDirectories(settings.directory).toRealPath();
+            for (Path mount : settings.mounts) {
                 checkMount(mount, directory);
             }
-            shell = new ShellEngine(sandbox, cluster, settings, clock);
+            shell = new ShellEngine(settings);
             runFirstScript(shell);
-            Scratch.deleteAbandoned(settings.directory());
+            Scratch.deleteAbandoned(settings.directory);
             return shell;
-        } catch (IOException | InterruptedException e) {
-            if (e instanceof InterruptedException) {
-                Thread.currentThread().interrupt();
-            }
+        } catch (IOException e) {
             if (shell != null) {
                 shell.close();
             }
@@ -83,30 +74,27 @@ final class StartUp {
     }
 
     /** Runs a first script, to prove that the sandbox works with these settings. */
-    private static void runFirstScript(ShellEngine shell) throws IOException, InterruptedException {
+    private static void runFirstScript(ShellEngine shell) throws IOException {
         StringBuilder script = new StringBuilder();
-        for (Path mount : shell.settings.mounts()) {
+        for (Path mount : shell.settings.mounts) {
             String advice = "Scripts cannot read " + mount + ". Let every user read it, as with chmod -R o+rX.";
             script.append("test -r " + quote(mount.toString()) + " || echo " + quote(advice) + "\n");
         }
-        Owner key = new Owner(null, null, REQUEST + UUID.randomUUID().toString());
+        Owner key = new Owner(null, null, REQUEST + UUID.randomUUID());
         try (Workspace workspace = shell.workspaces.open(key, true, PATIENCE).orElseThrow()) {
             workspace.show(new SkillCopy(List.of(), List.of(), Map.of()));
             String output = run(shell, workspace, script + "echo ready > ready && cat ready");
             if (!output.equals("ready")) {
                 throw new IOException("A first command said: " + output);
             }
-            if (!workspace.list().entries.containsKey(Sandbox.WORK + "/ready")) {
+            Listing.Entry made = workspace.list().entries.get(Sandbox.WORK + "/ready");
+if (made == null) {
                 throw new IOException(
                         "What a script writes does not reach the working folder. Set skills.shell.directory"
                                 + " to a folder that the sandbox shares with the service.");
             }
-            if (shell.pods != null) {
-                shell.pods.checkNetwork((PodWorkspace) workspace);
-            } else if (workspace instanceof WorkingFolder folder && Host.isRoot()) {
-                shell.folders.scriptUser = Files.getOwner(folder.home.resolve("workdir/ready"));
-            }
-            Path python = shell.settings.mounts().stream()
+            workspace.afterFirstScript(made);
+            Path python = shell.settings.mounts.stream()
                     .filter(mount -> Files.exists(mount.resolve("pyvenv.cfg")))
                     .findFirst()
                     .orElse(null);

@@ -10,27 +10,38 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** A workspace on this machine, whose three folders a {@link Sandbox} is given. */
 final class WorkingFolder implements Workspace {
 
-    final ReentrantLock lock = new ReentrantLock(true);
+    
     final Path home;
     volatile Instant lastUse = Instant.MAX;
 
-    private final WorkingFolders all;
+    private final ReentrantLock lock = new ReentrantLock(true);
+private final WorkingFolders all;
     private final ShellSettings settings;
     private final Path work;
     private final Path tmp;
@@ -74,15 +85,27 @@ final class WorkingFolder implements Workspace {
         }
     }
 
+    boolean tryLock(Duration patience) throws IOException {
+        try {
+            return lock.tryLock(patience.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            throw Host.interrupted("the working folder");
+        }
+    }
+
+    boolean isIdle() {
+        return !lock.isLocked();
+    }
+
     /** Makes the folders if they are not there. The lock must be held. */
     void create() throws IOException {
         checkNotLost();
         if (!Files.isDirectory(home)) {
-            FileTrees.permit(Files.createDirectory(home), "rwx------");
+            Host.permit(Files.createDirectory(home), "rwx------");
         }
         id = Files.isDirectory(work) ? id : UUID.randomUUID().toString();
         for (Path folder : List.of(work, tmp)) {
-            FileTrees.permit(Files.isDirectory(folder) ? folder : Files.createDirectory(folder), "rwxrwxrwx");
+            Host.permit(Files.isDirectory(folder) ? folder : Files.createDirectory(folder), "rwxrwxrwx");
         }
     }
 
@@ -96,7 +119,7 @@ final class WorkingFolder implements Workspace {
         }
         shown = "";
         Scratch.delete(skills);
-        var written = copy.writeTo(FileTrees.permit(Files.createDirectory(skills), "rwxr-xr-x"), settings.disk());
+        var written = copy.writeTo(Host.permit(Files.createDirectory(skills), "rwxr-xr-x"), settings.disk);
         written.ifPresent(writer -> {
             shown = copy.stamp;
             shownFiles = writer.written();
@@ -107,43 +130,87 @@ final class WorkingFolder implements Workspace {
 
     @Override
     public Sandbox.Exit run(String script, OutputStream output) throws IOException, InterruptedException {
-        return requireNonNull(all.sandbox)
+        return requireNonNull(settings.sandbox)
                 .run(new Sandbox.Job(
                         script,
                         skills,
                         work,
                         tmp,
-                        settings.mounts(),
-                        settings.network(),
-                        settings.memory(),
-                        settings.processes(),
-                        settings.disk(),
+                        settings.mounts,
+                        settings.network,
+                        settings.memory,
+                        settings.processes,
+                        settings.disk,
                         output));
     }
 
     @Override
-    public boolean isFull() throws IOException {
-        return FileTrees.isLargerThan(settings.disk(), work, tmp);
+    public boolean isFull() {
+        return list(false).isOverLimit();
+    }
+
+    @Override
+    public void afterFirstScript(Entry made) throws IOException {
+        if (Host.isRoot()) {
+            all.scriptUser = Files.getOwner(home.resolve((Path) made.location()));
+        }
     }
 
     @Override
     public Listing list() throws IOException {
         checkNotLost();
-        Listing listing = new Listing(settings.disk());
-        try {
-            FileTrees.walk(List.of(work, tmp), (path, attributes) -> {
-                Path location = home.relativize(path);
-                Kind kind =
-                        attributes.isRegularFile() ? Kind.FILE : attributes.isDirectory() ? Kind.FOLDER : Kind.OTHER;
-                long inode = (Long) Files.getAttribute(path, "unix:ino", NOFOLLOW_LINKS);
-                String modified = attributes.lastModifiedTime().toString();
-                return listing.add("/" + location, new Entry(location, kind, inode, attributes.size(), modified));
-            });
-        } catch (IOException e) {
-            listing.failed();
-        }
+        Listing listing = list(true);
         used.set(listing.bytes());
         return listing;
+    }
+
+    /**
+     * Lists the files. A folder that cannot be read, or is too deep to name, counts as too large.
+     *
+     * @param repair whether to take back the rights that a script took from the service. That is safe only while no script
+     *     runs, which could swap a file for a link between the check and the change.
+     */
+    private Listing list(boolean repair) {
+        Listing listing = new Listing(settings.disk);
+        Deque<Path> pending = new ArrayDeque<>(List.of(work, tmp));
+        while (!pending.isEmpty() && listing.isComplete()) {
+            Path folder = pending.pop();
+            // With the dot, a pipe that has just taken the folder's place is refused. Opening it would wait for ever.
+            try (var names = Files.newDirectoryStream((repair ? grant(folder, "rwx------") : folder).resolve("."))) {
+                for (Iterator<Path> each = names.iterator(); each.hasNext() && listing.isComplete(); ) {
+                    add(folder.resolve(each.next().getFileName()), repair, listing, pending);
+                }
+            } catch (NoSuchFileException | NotDirectoryException ignored) {
+                // A running script has just removed it.
+            } catch (IOException | DirectoryIteratorException e) {
+                listing.failed();
+            }
+        }
+        return listing;
+    }
+
+    private void add(Path path, boolean repair, Listing listing, Deque<Path> pending) throws IOException {
+        Map<String, Object> stat;
+        try {
+            stat = Files.readAttributes(path, "unix:mode,ino,size,lastModifiedTime", NOFOLLOW_LINKS);
+        } catch (NoSuchFileException justRemoved) {
+            return;
+        }
+        Kind kind = Kind.of((int) requireNonNull(stat.get("mode")));
+        long inode = (long) requireNonNull(stat.get("ino"));
+        long size = (long) requireNonNull(stat.get("size"));
+        Path location = home.relativize(path);
+        listing.add("/" + location, new Entry(location, kind, inode, size, String.valueOf(stat.get("lastModifiedTime"))));
+        if (kind == Kind.FOLDER) {
+            pending.push(path);
+        } else if (kind == Kind.FILE && repair) {
+            grant(path, "rw-------");
+        }
+    }
+
+    private static Path grant(Path path, String needed) throws IOException {
+        Set<PosixFilePermission> rights = Files.getPosixFilePermissions(path);
+        return rights.addAll(PosixFilePermissions.fromString(needed)) ? Files.setPosixFilePermissions(path, rights) : path;
     }
 
     @Override
@@ -209,8 +276,10 @@ final class WorkingFolder implements Workspace {
     void destroy() throws IOException {
         lock.lock();
         try {
-            checkNotLost();
-            Scratch.delete(home);
+if (Files.exists(home)) {
+checkNotLost();
+Scratch.delete(home);
+}
         } finally {
             lock.unlock();
         }
@@ -218,7 +287,7 @@ final class WorkingFolder implements Workspace {
 
     @Override
     public void close() {
-        lastUse = all.clock.instant();
+        lastUse = settings.clock.instant();
         lock.unlock();
     }
 }

@@ -6,27 +6,25 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.UserPrincipal;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The folders on this machine, in one private folder that goes when the shell closes. No id is used in a path. */
 final class WorkingFolders implements Workspaces {
 
-    /** Null if commands run in pods. */
-    final @Nullable Sandbox sandbox;
+    
 
     final ShellSettings settings;
-    final Clock clock;
+    
 
     /** Who owns what scripts write. It is not the service if that is root. */
     volatile @Nullable UserPrincipal scriptUser;
@@ -39,12 +37,12 @@ final class WorkingFolders implements Workspaces {
     private final Scratch scratch;
     private @Nullable Path home;
 
-    WorkingFolders(@Nullable Sandbox sandbox, ShellSettings settings, Clock clock, Predicate<Owner> isInUse) {
-        this.sandbox = sandbox;
+    WorkingFolders(ShellSettings settings, Predicate<Owner> isInUse) {
+        
         this.settings = settings;
-        this.clock = clock;
+        
         this.isInUse = isInUse;
-        this.scratch = new Scratch(settings.directory());
+        this.scratch = new Scratch(settings.directory);
     }
 
     /** Returns a new name in the private folder. The caller deletes what it makes there. */
@@ -54,22 +52,18 @@ final class WorkingFolders implements Workspaces {
 
     /** Lets scripts do all with a file that they could with their own, such as {@code chmod}. */
     Path giveToScripts(Path path) throws IOException {
-        FileTrees.permit(path, "rwxrwxrwx");
+        Host.permit(path, "rwxrwxrwx");
         UserPrincipal user = scriptUser;
         return user == null ? path : Files.setOwner(path, user);
     }
 
-    @Override
-    public Optional<Workspace> open(Owner key, boolean create, Duration patience)
-            throws IOException, InterruptedException {
-        return lock(key, create, patience).map(Workspace.class::cast);
-    }
 
-    Optional<WorkingFolder> lock(Owner key, boolean create, Duration patience)
-            throws IOException, InterruptedException {
+
+    @Override
+    public Optional<WorkingFolder> open(Owner key, boolean create, Duration patience) throws IOException {
         while (true) {
             WorkingFolder folder = find(key, create);
-            if (!folder.lock.tryLock(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+            if (!folder.tryLock(patience)) {
                 return Optional.empty();
             }
             boolean ready = false;
@@ -102,7 +96,7 @@ final class WorkingFolders implements Workspaces {
             folder = new WorkingFolder(this, draft());
             folders.put(key, folder);
         }
-        folder.lastUse = clock.instant();
+        folder.lastUse = settings.clock.instant();
         return folder;
     }
 
@@ -114,13 +108,7 @@ final class WorkingFolders implements Workspaces {
 
     @Override
     public void delete(Owner key) throws IOException {
-        WorkingFolder folder;
-        synchronized (this) {
-            folder = folders.remove(key);
-        }
-        if (folder != null) {
-            folder.destroy();
-        }
+        deleteAll(key::equals);
     }
 
     @Override
@@ -129,20 +117,27 @@ final class WorkingFolders implements Workspaces {
     }
 
     void deleteAll(Predicate<Owner> which) throws IOException {
-        List<WorkingFolder> removed = new ArrayList<>();
-        synchronized (this) {
-            folders.entrySet().removeIf(each -> which.test(each.getKey()) && removed.add(each.getValue()));
-        }
-        destroy(removed);
+        destroy(remove(each -> which.test(each.getKey())));
     }
 
-    private static void destroy(List<WorkingFolder> removed) throws IOException {
+    private synchronized Map<Owner, WorkingFolder> remove(Predicate<Map.Entry<Owner, WorkingFolder>> which) {
+        Map<Owner, WorkingFolder> removed =
+                folders.entrySet().stream().filter(which).collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        removed.keySet().forEach(folders::remove);
+        return removed;
+    }
+
+    private void destroy(Map<Owner, WorkingFolder> removed) throws IOException {
         IOException failure = null;
-        for (WorkingFolder folder : removed) {
+        for (var each : removed.entrySet()) {
             try {
-                folder.destroy();
+                each.getValue().destroy();
             } catch (IOException e) {
-                failure = new IOException("Cannot delete " + folder.home + ". Delete it by hand.", e);
+                failure = new IOException("Cannot delete " + each.getValue().home + ". Delete it by hand.", e);
+                // No request finds it again, but the next attempt to delete its owner's folders does.
+                synchronized (this) {
+                    folders.put(each.getKey().another(), each.getValue());
+                }
             }
         }
         if (failure != null) {
@@ -150,25 +145,20 @@ final class WorkingFolders implements Workspaces {
         }
     }
 
-    /** Deletes the folders that are too old, and then those that have to make room for the rest to fit the total size. */
-    void cleanUp() throws IOException {
-        List<WorkingFolder> removed = new ArrayList<>();
+        @Override
+    public void cleanUp() throws IOException {
+        Instant oldest = settings.clock.instant().minus(settings.maxAge);
+        Map<Owner, WorkingFolder> removed = new HashMap<>();
         synchronized (this) {
-            Instant oldest = clock.instant().minus(settings.maxAge());
             // Age counts even against an open request, because its caller may have forgotten to close it.
-            folders.values()
-                    .removeIf(folder ->
-                            folder.lastUse.isBefore(oldest) && !folder.lock.isLocked() && removed.add(folder));
-            for (var each : FairShare.evictions(
-                    List.copyOf(folders.entrySet()),
-                    settings.totalDisk(),
-                    each -> Optional.ofNullable(each.getKey().tenant()),
-                    each -> each.getValue().size(),
-                    each -> !isInUse.test(each.getKey())
-                            && !each.getValue().lock.isLocked())) {
-                removed.add(each.getValue());
-                folders.remove(each.getKey());
-            }
+            removed.putAll(remove(each -> each.getValue().lastUse.isBefore(oldest) && each.getValue().isIdle()));
+            FairShare.evictions(
+                            List.copyOf(folders.entrySet()),
+                            settings.totalDisk,
+                            each -> Optional.ofNullable(each.getKey().tenant()),
+                            each -> each.getValue().size(),
+                            each -> !isInUse.test(each.getKey()) && each.getValue().isIdle())
+                    .forEach(each -> removed.put(each.getKey(), folders.remove(each.getKey())));
         }
         destroy(removed);
     }

@@ -23,10 +23,13 @@ interface Workspace extends AutoCloseable {
     Sandbox.Exit run(String script, OutputStream output) throws IOException, InterruptedException;
 
     /** Returns whether a running script must be stopped for the limit on disk, unless {@link #run} sees to that. */
-    boolean isFull() throws IOException;
+    boolean isFull();
 
     /** Gives up a folder whose script did not stop. */
     void abandon();
+
+    /** Completes the start-up, given a plain file that the first script made here. Throws if the sandbox is not fit. */
+    void afterFirstScript(Entry made) throws IOException;
 
     Listing list() throws IOException;
 

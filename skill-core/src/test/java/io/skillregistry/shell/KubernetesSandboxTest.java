@@ -1,6 +1,7 @@
 package io.skillregistry.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -11,10 +12,12 @@ import io.fabric8.kubernetes.api.model.ResourceQuotaBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.dsl.ExecWatch;
 import io.skillregistry.shell.ShellCommand.Limit;
 import io.skillregistry.shell.ShellCommand.Result;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -234,7 +237,7 @@ class KubernetesSandboxTest extends SandboxContract {
     private static void quietly(ShellEngine.CleanUp work) {
         try {
             work.run();
-        } catch (IOException | InterruptedException ignored) {
+        } catch (IOException ignored) {
             // The relay has been closed.
         }
     }
@@ -274,5 +277,55 @@ class KubernetesSandboxTest extends SandboxContract {
 
         assertThat(result.limit()).isEqualTo(Limit.DISK);
         assertThat(output(shell().session(null, "1"), "ls")).isEqualTo("earlier\noutputs\n");
+    }
+
+    @Test
+    void aFileThatThePodCannotStoreIsNeverRunAsCommands() {
+        ShellSession session = shell().session(null, "1");
+        output(session, "true");
+        // Writing to a folder fails as writing to a full disk does.
+        assertThat(inFilesContainer("mkdir /.control/draft")).isZero();
+
+        assertThatIOException().isThrownBy(() -> session.put("notes.txt", bytes("touch /workdir/ran\n")));
+
+        assertThat(output(session, "ls")).isEqualTo("outputs\n");
+    }
+
+    private static int inFilesContainer(String command) {
+        try (ExecWatch exec = admin.pods()
+                .resource(pods().get(0))
+                .inContainer(PodTemplate.FILES)
+                .writingOutput(OutputStream.nullOutputStream())
+                .exec("sh", "-c", command)) {
+            return exec.exitCode().join();
+        }
+    }
+
+    @Test
+    void aReplicaThatRemovesAnEndedPodLateLeavesItsSuccessorAlone() throws IOException {
+        ShellEngine shell = shell();
+        output(shell.session(null, "1"), "true");
+        Pod first = pods().get(0);
+        shell.delete(null, "1");
+        output(shell.session(null, "1"), "echo kept > file");
+
+        ((Pods) shell.workspaces).remove(first);
+
+        assertThat(output(shell.session(null, "1"), "cat file")).isEqualTo("kept\n");
+    }
+
+    @Test
+    void aContainerKeepsItsTemplatesProfileButGainsNoRight() {
+        String template = """
+                spec:
+                  containers:
+                    - name: script
+                      securityContext: {seccompProfile: {type: RuntimeDefault}, privileged: true, runAsUser: 0}""";
+
+        assertThat(output(session(builder -> builder.kubernetes(cluster(template, 50))), "id -u")).isNotEqualTo("0\n");
+
+        var security = pods().get(0).getSpec().getContainers().get(1).getSecurityContext();
+        assertThat(security.getSeccompProfile().getType()).isEqualTo("RuntimeDefault");
+        assertThat(security.getPrivileged()).isFalse();
     }
 }

@@ -48,8 +48,8 @@ abstract class SandboxContract extends ShellFixture {
 
     @Test
     void onlyTheWorkingFolderAndTmpCanBeWritten() throws IOException {
-        Path tool = FileTrees.permit(write("env/bin/tool", "#!/bin/sh\necho tool ran\n"), "rwxrwxrwx");
-        FileTrees.permit(tool.getParent(), "rwxrwxrwx");
+        Path tool = Host.permit(write("env/bin/tool", "#!/bin/sh\necho tool ran\n"), "rwxrwxrwx");
+        Host.permit(tool.getParent(), "rwxrwxrwx");
         ShellSession session = session(builder -> isLocal() ? builder.mounts(List.of(temp.resolve("env"))) : builder);
 
         String output = output(session, """
@@ -386,5 +386,30 @@ abstract class SandboxContract extends ShellFixture {
 
         assertThat(output(session(builder -> builder), "sh /skills/demo/scripts/all.sh"))
                 .isEqualTo("[unix]\n13\n");
+    }
+
+    @Test
+    void aNameThatEndsInALineBreakIsNotTakenForAnother() throws IOException {
+        ShellSession session = session(builder -> builder.disk(MB));
+
+        output(session, "echo one > 'outputs/a\n'; echo earlier > \u00e4");
+        Result full = run(session, "head -c 4000000 /dev/zero > '\u00e4\n'");
+
+        assertThat(read(session.filesMade().get(0))).isEqualTo("one\n");
+        assertThat(full.limit()).isEqualTo(Limit.DISK);
+        assertThat(output(session, "cat \u00e4")).isEqualTo("earlier\n");
+    }
+
+    @Test
+    void aRequestThatEndsOnAnInterruptedThreadKeepsWhatItMade() throws IOException {
+        ShellSession session = session(builder -> builder);
+        output(session, "echo kept > file");
+
+        Thread.currentThread().interrupt();
+        session.close();
+
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(storedFiles()).containsExactly("file");
+        assertThat(read(session.filesMade().get(0))).isEqualTo("kept\n");
     }
 }

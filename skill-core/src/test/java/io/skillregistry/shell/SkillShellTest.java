@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -318,11 +319,10 @@ class SkillShellTest extends ShellFixture {
     void foldersAreCleanedUpByAgeAndThenByTotalSize() throws IOException {
         AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
         InstantSource time = now::get;
-        ShellEngine shell = StartUp.start(
-                sandbox(),
-                shell(builder -> builder.maxAge(Duration.ofHours(2)).totalDisk(MB)).settings,
-                time.withZone(ZoneOffset.UTC));
-        opened.add(shell);
+        ShellEngine shell = shell(builder -> {
+            builder.settings.clock = time.withZone(ZoneOffset.UTC);
+            return builder.maxAge(Duration.ofHours(2)).totalDisk(MB);
+        });
         shell.session(null, "open").put("open", new ByteArrayInputStream(new byte[300_000]));
         for (String name : List.of("old", "newer", "newest")) {
             now.updateAndGet(instant -> instant.plus(Duration.ofMinutes(30)));
@@ -444,5 +444,48 @@ class SkillShellTest extends ShellFixture {
 
         assertThat(output(session(builder -> builder.mounts(List.of(venv))), "python -c 'import own, openpyxl'"))
                 .isEqualTo("own\n");
+    }
+
+    @Test
+    void erasingATenantKeepsFailingWhileItsFilesAreLeft() throws IOException {
+        ShellEngine shell = shell();
+        Path home;
+        try (WorkingFolder folder = shell.folders.open(new Workspaces.Owner("acme", "1", ""), true, Duration.ZERO).orElseThrow()) {
+            folder.abandon();
+            home = folder.home;
+        }
+
+        for (int attempt = 0; attempt < 2; attempt++) {
+            assertThatThrownBy(() -> shell.deleteTenant("acme")).hasMessageContaining("Delete it by hand");
+        }
+        assertThat(output(shell.session("acme", "1"), "ls")).isEqualTo("outputs\n");
+        Scratch.delete(home);
+        shell.deleteTenant("acme");
+    }
+
+    @Test
+    void aScriptThatLocksTheWorkingFolderItselfLosesNoFile() throws IOException {
+        Sandbox real = sandbox();
+        List<Path> folders = new ArrayList<>();
+        // A script can do this only where it runs as the service's own user, and so not where the tests run as root.
+        ShellSession session = session(builder -> builder.sandbox(job -> {
+            Sandbox.Exit exit = real.run(job);
+            folders.add(Host.permit(job.work(), "rw-r--r--"));
+            return exit;
+        }));
+
+        assertThat(run(session, "echo kept > file").limit()).isNull();
+
+        assertThat(Files.getPosixFilePermissions(folders.get(1))).contains(PosixFilePermission.OWNER_EXECUTE);
+        assertThat(read(session.filesMade().get(0))).isEqualTo("kept\n");
+    }
+
+    @Test
+    void aNameThatIsTooLongInBytesIsTheModelsMistake() {
+        ShellSession session = session(builder -> builder);
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> session.write("\u6587".repeat(100), bytes("")))
+                .withMessageContaining("shorter path");
     }
 }
