@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
  * @param image an image with {@code /bin/sh} and the tools that BusyBox has
  * @param application the same on all replicas. Applications that share a namespace need different names.
  * @param podTemplate a pod in YAML to start from, or "". Its container named {@code script} is the one for commands.
+ *     It cannot give a pod a token, privileges, or the namespaces of its node.
  * @param pods the most pods of this application
  */
 public record KubernetesSandbox(

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * share it. Steps and their output are bytes, here one to a character, because a file's name need not be valid text.
  *
  * <p>The shell reports by <i>signals</i>: lines that start with a random marker, which no script can know. They are taken out
- * of both streams. The one that ends a step follows its output on the standard output.
+ * of both streams. Those of a step are on the standard output, in order with its data.
  */
 final class PodShell implements AutoCloseable {
 
@@ -65,7 +65,7 @@ final class PodShell implements AutoCloseable {
         return ScriptEnvironment.quote(new String(text.getBytes(UTF_8), ISO_8859_1));
     }
 
-    /** Returns a command that sends a signal. On the standard error, it cannot be torn by a script's output. */
+    /** Returns a command that sends a signal while a script runs. On the standard error, its output cannot tear it. */
     String signal(String words) {
         return print(words) + " >&2";
     }
@@ -93,7 +93,8 @@ final class PodShell implements AutoCloseable {
      * If they cannot be stored the shell exits, or it would run the rest of them as commands.
      */
     void upload(Path file, String target) throws IOException {
-        send("{ " + signal("ready") + "; head -c " + Files.size(file) + " > " + target + " || exit; " + print("done 0") + "; }");
+        // Both signals take one stream. Kubernetes keeps no order between the two, so an empty file could be done first.
+send("{ " + print("ready") + "; head -c " + Files.size(file) + " > " + target + " || exit; " + print("done 0") + "; }");
         await("ready");
         try (InputStream content = Files.newInputStream(file)) {
             send(content);

@@ -25,6 +25,10 @@ import java.util.Optional;
  *   <li>{@code files} is the one that replicas exec into, through {@link PodWorkspace}. Only it can write the skills and the
  *       pipes, so a command ends with its exec, however that ends. Its process 1 ends the pod when it has been idle.
  * </ul>
+ *
+ * <p>They meet in {@code /.control}. The file {@code script} holds the command, whose output and exit code come back through the
+ * pipes {@code out} and {@code exit}. {@code lock/} has a file for each shell that wants the folder, named by its process id,
+ * {@code used} is written at each use, {@code stamp} says which skills are there, and {@code draft} takes an upload.
  */
 final class PodTemplate {
 

@@ -217,7 +217,7 @@ this.api = client.pods()
         return call(() -> api.withLabels(labels).list().getItems());
     }
 
-        /** Deletes a pod, unless another replica is starting it or has a command running in it, or that cannot be told. */
+        /** Deletes a pod, unless another replica may be starting it or have a command running in it. */
     private boolean evict(Pod pod) throws IOException {
         if (!isRunning(pod)) {
             return isUnusedFor(START_TIME, pod) && remove(pod);
@@ -229,9 +229,9 @@ this.api = client.pods()
         }
     }
 
-        /**
-     * Deletes this very pod at once, and not one that another replica has since made in its place. Only the API server can
-     * check that without a race, and the client's own {@code delete} cannot pass it the id.
+            /**
+     * Deletes this very pod at once. Returns false if another replica has since made one in its place, which stays. Only the
+     * API server can check that without a race, and the client's own {@code delete} cannot pass it the id.
      */
     boolean remove(Pod pod) throws Unavailable {
         DeleteOptions options = new DeleteOptions();
@@ -240,12 +240,13 @@ this.api = client.pods()
         return call(() -> {
             try {
                 client.raw("/api/v1/namespaces/" + sandbox.namespace() + "/pods/" + name(pod), "DELETE", options);
+                return true;
             } catch (KubernetesClientException e) {
                 if (e.getCode() != 404 && e.getCode() != 409) {
                     throw e;
                 }
+                return e.getCode() == 404;
             }
-            return true;
         });
     }
 

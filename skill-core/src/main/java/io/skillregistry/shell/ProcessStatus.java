@@ -1,6 +1,7 @@
 package io.skillregistry.shell;
 
-import io.skillregistry.internal.text.DecodedText;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,8 +13,7 @@ record ProcessStatus(String lines) {
 
     static ProcessStatus of(ProcessHandle process) {
         try {
-            return new ProcessStatus(DecodedText.of(Files.readAllBytes(Path.of("/proc/" + process.pid() + "/status")))
-                    .text());
+            return new ProcessStatus(Files.readString(Path.of("/proc/" + process.pid() + "/status"), ISO_8859_1));
         } catch (IOException e) {
             return new ProcessStatus("");
         }

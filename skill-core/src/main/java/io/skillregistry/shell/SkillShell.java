@@ -159,7 +159,7 @@ public interface SkillShell extends AutoCloseable {
             return this;
         }
 
-        /** Sets the most that one working folder and its {@code /tmp} hold together; by default, 256 MB. */
+        /** Sets the most that one working folder and its {@code /tmp} hold together; by default, 256 MB in about 30,000 files. */
         public Builder disk(long bytes) {
             settings.disk = atLeast(MB / 16, bytes, "disk", "64KB");
             return this;

@@ -309,7 +309,7 @@ class KubernetesSandboxTest extends SandboxContract {
         shell.delete(null, "1");
         output(shell.session(null, "1"), "echo kept > file");
 
-        ((Pods) shell.workspaces).remove(first);
+        assertThat(((Pods) shell.workspaces).remove(first)).isFalse();
 
         assertThat(output(shell.session(null, "1"), "cat file")).isEqualTo("kept\n");
     }

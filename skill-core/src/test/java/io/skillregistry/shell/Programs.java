@@ -23,7 +23,7 @@ public final class Programs {
         return Sandbox.bubblewrap();
     }
 
-    static Sandbox container() {
+    public static Sandbox container() {
         String image = System.getenv("SKILLS_TEST_IMAGE");
         need(image != null, "a container image");
         return Sandbox.container(image, words("SKILLS_TEST_ENGINE"), words("SKILLS_TEST_ENGINE_OPTIONS"));
