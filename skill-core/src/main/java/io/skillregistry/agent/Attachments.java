@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -122,18 +123,8 @@ final class Attachments {
         List<Integer> earlier = userMessages(messages, latest);
         for (int i = 0; i < groups.size(); i++) {
             Group group = groups.get(i);
-            List<Integer> fitting = earlier.stream()
-                    .filter(index -> hash(messages.get(index)).equals(group.message()))
-                    .toList();
-            int index = i == groups.size() - 1 && !files.isEmpty()
-                    ? latest
-                    : group.ordinal() < earlier.size() && fitting.contains(earlier.get(group.ordinal()))
-                            ? earlier.get(group.ordinal())
-                            // A window has dropped some messages, or this one too.
-                            : Stream.of(fitting, earlier, List.of(latest))
-                                    .flatMap(List::stream)
-                                    .findFirst()
-                                    .orElseThrow();
+            boolean isNew = i == groups.size() - 1 && !files.isEmpty();
+            int index = isNew ? latest : messageOf(group, messages, earlier).orElse(latest);
             notes.merge(
                     index,
                     "These files came with the message, for a skill's commands to use:" + list(group.paths()),
@@ -145,6 +136,15 @@ final class Attachments {
         notes.replaceAll((index, note) -> PromptTags.escape(note));
         // A request that has opted out of skills has none in its view.
         return notes.isEmpty() || !bash.isAvailable() || skills.view.list().isEmpty() ? Map.of() : notes;
+    }
+
+    /** Returns the index of the message that files came with, or of the oldest if a window has dropped that one. */
+    private static Optional<Integer> messageOf(Group group, List<Message> messages, List<Integer> earlier) {
+        Stream<Integer> likeliestFirst = Stream.concat(earlier.stream().skip(group.ordinal()).limit(1), earlier.stream());
+        return likeliestFirst
+                .filter(index -> hash(messages.get(index)).equals(group.message()))
+                .findFirst()
+                .or(() -> earlier.stream().findFirst());
     }
 
     synchronized void commit() {

@@ -6,10 +6,10 @@ import io.skillregistry.Skill;
 import io.skillregistry.SkillException;
 import io.skillregistry.agent.BuiltInTool.Answer;
 import io.skillregistry.agent.BuiltInTool.Mistake;
-import io.skillregistry.agent.SkillUsage.FileRead;
 import io.skillregistry.internal.load.SkillPath;
 import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.text.DecodedText;
+import io.skillregistry.internal.text.Text;
 import io.skillregistry.shell.Sandbox;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
@@ -19,14 +19,15 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.net.URLConnection;
-import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The tools {@code Read}, {@code Write} and {@code Edit}, which come and go with {@code Bash}. */
 final class FileTools {
@@ -56,31 +57,27 @@ final class FileTools {
     private static final int LONGEST_PAGE = 64 << 10;
     private static final int LARGEST_EDIT = 4 << 20;
 
-    /** Providers refuse a whole request with more images, or with a longer side. */
-    private static final int IMAGES_IN_A_TURN = 20;
-
-    private static final int LONGEST_SIDE = 8000;
-    private static final long IMAGE_BYTES_IN_A_TURN = 16 << 20;
+    
 
     private final BashTool bash;
     private final TurnSkills skills;
-    private final long imageSize;
-    private int images;
-    private long imageBytes;
+    private final ReadFileTool skillFiles;
+private final Images images;
 
     FileTools(BashTool bash, TurnSkills skills, long imageSize) {
         this.bash = bash;
         this.skills = skills;
-        this.imageSize = imageSize;
+        this.skillFiles = new ReadFileTool(skills);
+this.images = new Images(imageSize);
     }
 
     Stream<BuiltInTool> tools() {
         String reads = "Reads a text file in /workdir, /tmp or /skills, with line numbers."
-                + (imageSize > 0 ? " It also shows you a PNG or JPEG image." : "");
+                + (images.areShown() ? " It also shows you a PNG or JPEG image." : "");
         return Stream.of(
-                new FileTool(new Tool("Read", reads, READ_SCHEMA), this::read),
-                new FileTool(WRITE, this::write),
-                new FileTool(EDIT, this::edit));
+                new FileTool(bash, new Tool("Read", reads, READ_SCHEMA), this::read),
+                new FileTool(bash, WRITE, this::write),
+                new FileTool(bash, EDIT, this::edit));
     }
 
     static boolean isOne(BuiltInTool tool) {
@@ -91,20 +88,7 @@ final class FileTools {
         Answer on(String path, ToolArguments arguments) throws IOException;
     }
 
-    private final class FileTool implements BuiltInTool {
-
-        private final Tool definition;
-        private final Action action;
-
-        FileTool(Tool definition, Action action) {
-            this.definition = definition;
-            this.action = action;
-        }
-
-        @Override
-        public Tool definition() {
-            return definition;
-        }
+    private record FileTool(BashTool bash, Tool definition, Action action) implements BuiltInTool {
 
         @Override
         public String step() {
@@ -119,9 +103,7 @@ final class FileTools {
         @Override
         public Answer run(ToolArguments arguments, TurnReport.Facts facts) {
             bash.requireGrant();
-            // An edit reads and then writes, and a model may send several for one file at once.
-            synchronized (FileTools.this) {
-                try {
+            try {
                     return action.on(arguments.required("file_path"), arguments);
                 } catch (NoSuchFileException e) {
                     throw new Mistake("There is no such file. A relative path starts in " + Sandbox.WORK
@@ -130,8 +112,7 @@ final class FileTools {
                     throw new Mistake(String.valueOf(e.getMessage()));
                 } catch (IOException e) {
                     throw new Mistake(bash.session().adviceFor(e));
-                }
-            }
+}
         }
 
         @Override
@@ -140,7 +121,7 @@ final class FileTools {
         }
     }
 
-    private Answer read(String path, ToolArguments arguments) throws IOException {
+    private synchronized Answer read(String path, ToolArguments arguments) throws IOException {
         List<Skill> latestFirst = new ArrayList<>(bash.allowed());
         Collections.reverse(latestFirst);
         for (Skill skill : latestFirst) {
@@ -148,38 +129,37 @@ final class FileTools {
                 return readSkillFile(skill, path, arguments);
             }
         }
-        if (!path.startsWith(Sandbox.SKILLS + "/")) {
+        boolean inSkills = path.startsWith(Sandbox.SKILLS + "/");
+        // Instructions give paths from their skill's folder, but the working folder comes first.
+        Optional<Skill> owner = latestFirst.stream()
+                .filter(skill -> (inSkills || !path.startsWith("/")) && find(skill, path).isPresent())
+                .findFirst();
+        if (!inSkills) {
             try (InputStream in = bash.session().read(path)) {
                 return show(in, arguments, bash.allowed());
             } catch (NoSuchFileException | IllegalArgumentException e) {
-                if (path.startsWith("/") || latestFirst.stream().noneMatch(skill -> has(skill, path))) {
+                if (owner.isEmpty()) {
                     throw e;
                 }
             }
         }
-        // Instructions give paths from their skill's folder.
-        Skill owner = latestFirst.stream()
-                .filter(skill -> has(skill, path))
-                .findFirst()
-                .orElseThrow(() -> new NoSuchFileException(path));
-        return readSkillFile(owner, path, arguments);
+        return readSkillFile(owner.orElseThrow(() -> new NoSuchFileException(path)), path, arguments);
     }
 
-    private boolean has(Skill skill, String path) {
+    private Optional<SkillPath> find(Skill skill, String path) {
         try {
-            new ReadFileTool(skills).locate(skill, path);
-            return true;
+            return Optional.of(skillFiles.locate(skill, path));
         } catch (SkillException e) {
-            return false;
+            return Optional.empty();
         }
     }
 
     private Answer readSkillFile(Skill named, String path, ToolArguments arguments) throws IOException {
-        ReadFileTool reader = new ReadFileTool(skills);
-        if (!has(named, path) || reader.locate(named, path).isSkillFile()) {
+        SkillPath file = find(named, path).orElse(null);
+if (file == null || file.isSkillFile()) {
             // That tool lists the files that there are, and knows what it means to read a skill's instructions.
             try {
-                Answer answer = reader.run(
+                Answer answer = skillFiles.run(
                         new ToolArguments(ReadFileTool.DEFINITION, Map.of("skill", named.fullName(), "path", path)),
                         new TurnReport.Facts());
                 return new Answer(answer.text() + BashTool.sourcesLine(answer.sources()), answer.sources());
@@ -187,100 +167,75 @@ final class FileTools {
                 throw new Mistake(e.getMessage() + BashTool.sourcesLine(e.sources), e.sources);
             }
         }
-        SkillPath file = reader.locate(named, path);
+        
         Skill owner = skills.readable().require(file.skill().fullName());
         try (InputStream in = file.open()) {
             Answer answer = show(in, arguments, List.of(owner));
-            skills.report.usage.read(new FileRead(owner.fullName(), TurnSkills.digest(owner::digest), file.path()));
+            skillFiles.recordRead(owner, file);
             return answer;
         }
     }
 
     private Answer show(InputStream file, ToolArguments arguments, List<Skill> sources) throws IOException {
         InputStream in = new BufferedInputStream(file);
-        // These two kinds are the ones that every provider takes.
+        
         String type = Objects.toString(URLConnection.guessContentTypeFromStream(in), "");
-        if (type.equals("image/png") || type.equals("image/jpeg")) {
+        if (Images.TYPES.contains(type)) {
             return new Answer(
                     "The image is shown for this turn." + BashTool.sourcesLine(sources),
                     sources,
-                    List.of(image(type, in)));
+                    List.of(images.read(type, in)));
         }
         in.mark(LONGEST_PAGE);
         byte[] start = in.readNBytes(LONGEST_LINE);
         in.reset();
         if (TextPage.read(new ByteArrayInputStream(start), 0).isEmpty()) {
             throw new Mistake(
-                    "That is a binary file. Turn it into text" + (imageSize > 0 ? " or a PNG" : "") + " with Bash.");
+                    "That is a binary file. Turn it into text" + (images.areShown() ? " or a PNG" : "") + " with Bash.");
         }
         String text = lines(
                 new BufferedReader(new InputStreamReader(in, DecodedText.charsetOf(start))),
-                Math.max(1, number(arguments, "offset", 1)),
-                Math.max(1, number(arguments, "limit", LINES)));
+                Math.max(1, arguments.number("offset", 1, "a number of lines")),
+                Math.max(1, arguments.number("limit", LINES, "a number of lines")));
         return new Answer(PromptTags.escape(text) + BashTool.sourcesLine(sources), sources);
     }
 
-    private Tool.Image image(String type, InputStream in) throws IOException {
-        byte[] data = in.readNBytes((int) imageSize + 1);
-        ByteBuffer header = ByteBuffer.wrap(data);
-        if (imageSize == 0) {
-            throw new Mistake(
-                    "That is an image, and you cannot be shown images. Examine it with Bash, or go on without it.");
-        } else if (data.length > imageSize
-                || (type.equals("image/png")
-                        && data.length >= 24
-                        && Math.max(header.getInt(16), header.getInt(20)) > LONGEST_SIDE)) {
-            throw new Mistake("The image is over the limit of " + imageSize + " bytes or " + LONGEST_SIDE
-                    + " pixels a side. Make a smaller copy with Bash, and read that.");
-        } else if (images == IMAGES_IN_A_TURN || imageBytes + data.length > IMAGE_BYTES_IN_A_TURN) {
-            throw new Mistake("No more images can be shown in this turn. Go on with those that you have seen.");
-        }
-        images++;
-        imageBytes += data.length;
-        return new Tool.Image(type, data);
-    }
 
-    /** Reads by characters, because one line may be as long as the disk allows. */
-    private static String lines(Reader in, long first, long most) throws IOException {
+
+        private static String lines(Reader in, long first, long most) throws IOException {
         StringBuilder page = new StringBuilder();
-        long line = 1;
-        int column = 0;
-        for (int next; (next = in.read()) >= 0; ) {
-            if (line >= first && column == 0) {
-                if (line - first >= most || page.length() > LONGEST_PAGE) {
-                    return page + "\n[The file goes on. Call Read again with offset " + line + ".]";
-                }
-                page.append(line).append('\t');
-            }
-            column++;
-            if (line >= first && next != '\r' && (next == '\n' || column <= LONGEST_LINE)) {
-                page.append(next == 0 ? DecodedText.REPLACEMENT : (char) next);
-            } else if (line >= first && column == LONGEST_LINE + 1) {
-                page.append(" [The line is cut. Read the rest with Bash.]");
-            }
-            if (next == '\n') {
-                line++;
-                column = 0;
+        String line;
+        for (long number = 1; (line = nextLine(in)) != null; number++) {
+            if (number - first >= most || page.length() > LONGEST_PAGE) {
+                return page + "\n[The file goes on. Call Read again with offset " + number + ".]";
+            } else if (number >= first) {
+                page.append(number + "\t" + Text.cut(line, LONGEST_LINE))
+                        .append(line.length() > LONGEST_LINE ? " [The line is cut. Read the rest with Bash.]\n" : "\n");
             }
         }
-        return page.isEmpty()
-                ? "[No text: the file ends here.]"
-                : page.toString().stripTrailing();
+        return page.isEmpty() ? "[No text: the file ends here.]" : page.toString().stripTrailing();
     }
 
-    private static long number(ToolArguments arguments, String name, long otherwise) {
-        String text = arguments.optional(name).strip();
-        if (!text.isEmpty() && !text.matches("\\d{1,15}(\\.0)?")) {
-            throw new Mistake("\"" + name + "\" must be a number of lines.");
+    /** Keeps just enough of a line to tell that it is too long, because it may be as long as the disk allows. */
+    private static @Nullable String nextLine(Reader in) throws IOException {
+        StringBuilder line = new StringBuilder();
+        int next;
+        while ((next = in.read()) >= 0 && next != '\n') {
+            if (next != '\r' && line.length() <= LONGEST_LINE) {
+                line.append(next == 0 ? DecodedText.REPLACEMENT : (char) next);
+            }
         }
-        return text.isEmpty() ? otherwise : (long) Double.parseDouble(text);
+        return next < 0 && line.isEmpty() ? null : line.toString();
     }
 
-    private Answer write(String path, ToolArguments arguments) throws IOException {
+
+
+    private synchronized Answer write(String path, ToolArguments arguments) throws IOException {
         return save(path, given(arguments, "content"), "The file is written.");
     }
 
-    private Answer edit(String path, ToolArguments arguments) throws IOException {
+    /** An edit reads and then writes, and a model may send several for one file at once. */
+private synchronized Answer edit(String path, ToolArguments arguments) throws IOException {
         String old = given(arguments, "old_string");
         String replacement = given(arguments, "new_string");
         byte[] bytes;

@@ -7,32 +7,14 @@ import io.skillregistry.internal.prompt.PromptTags;
 import io.skillregistry.internal.text.Text;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Answers a model that calls a tool which does not exist, because a skill or the list of skills misled it. */
 final class MissingTools {
 
-    /** The tools of coding agents, in lower case. Public skills are written for those agents, and assume them. */
-    private static final Set<String> ASSUMED = Set.of(
-            "agent",
-            "apply_patch",
-            "askuserquestion",
-            "bash",
-            "edit",
-            "glob",
-            "grep",
-            "ls",
-            "multiedit",
-            "notebookedit",
-            "read",
-            "read_file",
-            "shell",
-            "task",
-            "todowrite",
-            "webfetch",
-            "websearch",
-            "write");
+    /** The tools of coding agents. Public skills are written for those agents, and assume them. */
+    private static final Pattern ASSUMED = Pattern.compile("(?i)agent|apply_patch|AskUserQuestion|Bash|Edit|Glob|Grep|LS|MultiEdit"
+            + "|NotebookEdit|Read|read_file|shell|Task|TodoWrite|WebFetch|WebSearch|Write");
 
     private MissingTools() {}
 
@@ -41,7 +23,7 @@ final class MissingTools {
         boolean hasSkills =
                 !skills.loadable().listActive().isEmpty() || !skills.inForce().isEmpty();
         Pattern word = Pattern.compile("(?<![\\w-])" + Pattern.quote(tool) + "(?![\\w-])");
-        return (hasSkills && ASSUMED.contains(tool.toLowerCase(Locale.ROOT)))
+        return (hasSkills && ASSUMED.matcher(tool).matches())
                 || named(tool, skills.view).isPresent()
                 || skills.inContext().stream()
                         .anyMatch(known -> word.matcher(known.text()).find())
@@ -80,9 +62,6 @@ final class MissingTools {
 
     private static String plain(String name) {
         return name.toLowerCase(Locale.ROOT)
-                .replace(":", "")
-                .replace("-", "")
-                .replace("_", "")
-                .replace(".", "");
+                .replaceAll("[:_.-]", "");
     }
 }

@@ -15,7 +15,6 @@ import io.skillregistry.internal.text.Text;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -83,28 +82,26 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
         if (page.file().isSkillFile() || !page.text().equals(result)) {
             return false;
         }
-        Skill skill = page.skill();
-        skills.report.usage.read(new FileRead(
-                skill.fullName(), TurnSkills.digest(skill::digest), page.file().path()));
+        recordRead(page.skill(), page.file());
         return true;
+    }
+
+    /** Adds a file that the model is shown to the turn's usage. */
+    void recordRead(Skill owner, SkillPath file) {
+        skills.report.usage.read(new FileRead(owner.fullName(), TurnSkills.digest(owner::digest), file.path()));
     }
 
     private Page read(ToolArguments arguments) {
         Skill named = arguments.skill(skills.readable());
         String path = arguments.required("path");
-        long offset = offset(arguments.optional("offset").strip());
+        long offset = arguments.number("offset", 0, "0, or the number that the previous read gave");
         try {
             SkillPath file = locate(named, path);
             Skill owner = skills.readable().require(file.skill().fullName());
             try (InputStream in = file.open()) {
-                return new Page(
-                        owner,
-                        file,
-                        text(
-                                file,
-                                TextPage.read(in, offset)
-                                        .orElseThrow(() ->
-                                                new Mistake("That is a binary file, and this tool reads only text."))));
+                TextPage page = TextPage.read(in, offset)
+                        .orElseThrow(() -> new Mistake("That is a binary file, and this tool reads only text."));
+                return new Page(owner, file, text(file, page));
             }
         } catch (EOFException e) {
             throw new Mistake("The offset is past the end of the file. Start again from 0.");
@@ -152,10 +149,5 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
                         : "\n\n[The file goes on. Call ReadSkillFile again with offset " + page.next() + ".]");
     }
 
-    private static long offset(String text) {
-        if (!text.isEmpty() && !text.matches("\\d{1,18}(\\.0)?")) {
-            throw new Mistake("The offset must be 0, or the number that the previous read gave.");
-        }
-        return text.isEmpty() ? 0 : new BigDecimal(text).longValue();
-    }
+
 }

@@ -38,6 +38,15 @@ record ToolArguments(Tool tool, Map<?, ?> values) {
         return value;
     }
 
+    /** Returns a whole number that is not negative, or tells the model what the argument must be. */
+    long number(String name, long otherwise, String mustBe) {
+        String text = optional(name).strip();
+        if (!text.isEmpty() && !text.matches("\\d{1,18}(\\.0)?")) {
+            throw new Mistake("The " + name + " must be " + mustBe + ".");
+        }
+        return text.isEmpty() ? otherwise : Long.parseLong(text.replace(".0", ""));
+    }
+
     /** Returns the skill that the call names. Models sometimes copy the slash of a command into the name. */
     Skill skill(SkillView view) {
         String name = required("skill");

@@ -30,6 +30,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
 @Tag("process")
@@ -321,6 +323,36 @@ class BashToolTest {
             assertThat(sent).startsWith(first.toArray(Message[]::new));
             assertThat(sent.get(4).text()).contains("is gone", "send it again:\n- /workdir/in.txt");
             assertThat(turn.usage().workingFolderLost()).isTrue();
+        }
+    }
+
+    @Test
+    void aLongLineIsCutBetweenCharactersAndOnlyIfItIsTooLong() {
+        String longest = "x".repeat(2000);
+        try (Turn turn = agent.turn().load("run-a", "")) {
+            file(turn, "Write", "a", "content", longest + "\r\n" + longest.substring(1) + "\uD83D\uDE00\n\nend");
+
+            assertThat(file(turn, "Read", "a").lines())
+                    .containsExactly(
+                            "1\t" + longest,
+                            "2\t" + longest.substring(1) + " [The line is cut. Read the rest with Bash.]",
+                            "3\t",
+                            "4\tend");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"png", "jpeg"})
+    void anImageWithASideThatProvidersRefuseIsNotShown(String format) throws IOException {
+        try (Turn turn = agent.turn().load("run-a", "")) {
+            for (int height : List.of(8000, 8001)) {
+                ByteArrayOutputStream image = new ByteArrayOutputStream();
+                ImageIO.write(new BufferedImage(1, height, BufferedImage.TYPE_INT_RGB), format, image);
+                turn.file("" + height, () -> new ByteArrayInputStream(image.toByteArray()));
+            }
+
+            assertThat(file(turn, "Read", "8000")).contains("is shown");
+            assertThat(file(turn, "Read", "8001")).contains("8000 pixels a side");
         }
     }
 }

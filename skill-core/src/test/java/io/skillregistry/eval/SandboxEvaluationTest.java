@@ -16,14 +16,18 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("process")
 class SandboxEvaluationTest extends EvalFixture {
 
+    /** Returns a builder with the sandbox, or skips the test. */
+    SkillShell.Builder sandbox() {
+        return SkillShell.builder().sandbox(Programs.bubblewrap());
+    }
+
     @Test
     void theSandboxHasTheCasesInputsAndNoOtherEvalsAndTheGraderSeesWhatWasMade(@TempDir Path temp) {
         files.putAll(Map.of(
                 "pdf/evals/files/in.txt", "the-input", "pdf/evals/key.txt", "SECRET", "pdf/evals/evals.json", """
                 [{"prompt": "Fill in this form", "files": ["evals/files/in.txt"], "assertions": ["mentions /skills/pdf/SKILL.md"]}]"""));
         List<String> graded = new ArrayList<>();
-        try (SkillShell shell = SkillShell.builder()
-                .sandbox(Programs.bubblewrap())
+        try (SkillShell shell = sandbox()
                 .skills(List.of("pdf"))
                 .directory(temp)
                 .build()) {
