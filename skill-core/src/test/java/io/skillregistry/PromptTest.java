@@ -57,11 +57,13 @@ class PromptTest extends Fixture {
         Stream.of("assets/logo.png", "lib/deep/schema.xsd", "references/api/v1.md", "scripts/run.py", "usage.md")
                 .forEach(file -> write(folder.resolve(file), ""));
         assertThat(open().skillInvocationPrompt("a"))
-                .contains("- assets/logo.png\n- scripts/run.py\n- usage.md\n- lib/deep/schema.xsd\n- references/api/v1.md\n");
+                .contains(
+                        "- assets/logo.png\n- scripts/run.py\n- usage.md\n- lib/deep/schema.xsd\n- references/api/v1.md\n");
 
         IntStream.range(100, 200).forEach(i -> write(folder.resolve("assets/" + i), ""));
         assertThat(open().skillInvocationPrompt("a"))
-                .contains(":\n- scripts/run.py\n- usage.md\n- references/api/v1.md\n- lib/deep/schema.xsd\n- assets/100\n")
+                .contains(
+                        ":\n- scripts/run.py\n- usage.md\n- references/api/v1.md\n- lib/deep/schema.xsd\n- assets/100\n")
                 .contains("- assets/195\n(and 5 more)");
     }
 

@@ -140,7 +140,8 @@ final class Attachments {
 
     /** Returns the index of the message that files came with, or of the oldest if a window has dropped that one. */
     private static Optional<Integer> messageOf(Group group, List<Message> messages, List<Integer> earlier) {
-        Stream<Integer> likeliestFirst = Stream.concat(earlier.stream().skip(group.ordinal()).limit(1), earlier.stream());
+        Stream<Integer> likeliestFirst =
+                Stream.concat(earlier.stream().skip(group.ordinal()).limit(1), earlier.stream());
         return likeliestFirst
                 .filter(index -> hash(messages.get(index)).equals(group.message()))
                 .findFirst()

@@ -57,18 +57,16 @@ final class FileTools {
     private static final int LONGEST_PAGE = 64 << 10;
     private static final int LARGEST_EDIT = 4 << 20;
 
-    
-
     private final BashTool bash;
     private final TurnSkills skills;
     private final ReadFileTool skillFiles;
-private final Images images;
+    private final Images images;
 
     FileTools(BashTool bash, TurnSkills skills, long imageSize) {
         this.bash = bash;
         this.skills = skills;
         this.skillFiles = new ReadFileTool(skills);
-this.images = new Images(imageSize);
+        this.images = new Images(imageSize);
     }
 
     Stream<BuiltInTool> tools() {
@@ -104,15 +102,15 @@ this.images = new Images(imageSize);
         public Answer run(ToolArguments arguments, TurnReport.Facts facts) {
             bash.requireGrant();
             try {
-                    return action.on(arguments.required("file_path"), arguments);
-                } catch (NoSuchFileException e) {
-                    throw new Mistake("There is no such file. A relative path starts in " + Sandbox.WORK
-                            + ". To see what is there, run ls with Bash.");
-                } catch (IllegalArgumentException e) {
-                    throw new Mistake(String.valueOf(e.getMessage()));
-                } catch (IOException e) {
-                    throw new Mistake(bash.session().adviceFor(e));
-}
+                return action.on(arguments.required("file_path"), arguments);
+            } catch (NoSuchFileException e) {
+                throw new Mistake("There is no such file. A relative path starts in " + Sandbox.WORK
+                        + ". To see what is there, run ls with Bash.");
+            } catch (IllegalArgumentException e) {
+                throw new Mistake(String.valueOf(e.getMessage()));
+            } catch (IOException e) {
+                throw new Mistake(bash.session().adviceFor(e));
+            }
         }
 
         @Override
@@ -132,7 +130,8 @@ this.images = new Images(imageSize);
         boolean inSkills = path.startsWith(Sandbox.SKILLS + "/");
         // Instructions give paths from their skill's folder, but the working folder comes first.
         Optional<Skill> owner = latestFirst.stream()
-                .filter(skill -> (inSkills || !path.startsWith("/")) && find(skill, path).isPresent())
+                .filter(skill ->
+                        (inSkills || !path.startsWith("/")) && find(skill, path).isPresent())
                 .findFirst();
         if (!inSkills) {
             try (InputStream in = bash.session().read(path)) {
@@ -156,7 +155,7 @@ this.images = new Images(imageSize);
 
     private Answer readSkillFile(Skill named, String path, ToolArguments arguments) throws IOException {
         SkillPath file = find(named, path).orElse(null);
-if (file == null || file.isSkillFile()) {
+        if (file == null || file.isSkillFile()) {
             // That tool lists the files that there are, and knows what it means to read a skill's instructions.
             try {
                 Answer answer = skillFiles.run(
@@ -167,7 +166,7 @@ if (file == null || file.isSkillFile()) {
                 throw new Mistake(e.getMessage() + BashTool.sourcesLine(e.sources), e.sources);
             }
         }
-        
+
         Skill owner = skills.readable().require(file.skill().fullName());
         try (InputStream in = file.open()) {
             Answer answer = show(in, arguments, List.of(owner));
@@ -178,7 +177,7 @@ if (file == null || file.isSkillFile()) {
 
     private Answer show(InputStream file, ToolArguments arguments, List<Skill> sources) throws IOException {
         InputStream in = new BufferedInputStream(file);
-        
+
         String type = Objects.toString(URLConnection.guessContentTypeFromStream(in), "");
         if (Images.TYPES.contains(type)) {
             return new Answer(
@@ -190,8 +189,8 @@ if (file == null || file.isSkillFile()) {
         byte[] start = in.readNBytes(LONGEST_LINE);
         in.reset();
         if (TextPage.read(new ByteArrayInputStream(start), 0).isEmpty()) {
-            throw new Mistake(
-                    "That is a binary file. Turn it into text" + (images.areShown() ? " or a PNG" : "") + " with Bash.");
+            throw new Mistake("That is a binary file. Turn it into text" + (images.areShown() ? " or a PNG" : "")
+                    + " with Bash.");
         }
         String text = lines(
                 new BufferedReader(new InputStreamReader(in, DecodedText.charsetOf(start))),
@@ -200,9 +199,7 @@ if (file == null || file.isSkillFile()) {
         return new Answer(PromptTags.escape(text) + BashTool.sourcesLine(sources), sources);
     }
 
-
-
-        private static String lines(Reader in, long first, long most) throws IOException {
+    private static String lines(Reader in, long first, long most) throws IOException {
         StringBuilder page = new StringBuilder();
         String line;
         for (long number = 1; (line = nextLine(in)) != null; number++) {
@@ -213,7 +210,9 @@ if (file == null || file.isSkillFile()) {
                         .append(line.length() > LONGEST_LINE ? " [The line is cut. Read the rest with Bash.]\n" : "\n");
             }
         }
-        return page.isEmpty() ? "[No text: the file ends here.]" : page.toString().stripTrailing();
+        return page.isEmpty()
+                ? "[No text: the file ends here.]"
+                : page.toString().stripTrailing();
     }
 
     /** Keeps just enough of a line to tell that it is too long, because it may be as long as the disk allows. */
@@ -228,14 +227,12 @@ if (file == null || file.isSkillFile()) {
         return next < 0 && line.isEmpty() ? null : line.toString();
     }
 
-
-
     private synchronized Answer write(String path, ToolArguments arguments) throws IOException {
         return save(path, given(arguments, "content"), "The file is written.");
     }
 
     /** An edit reads and then writes, and a model may send several for one file at once. */
-private synchronized Answer edit(String path, ToolArguments arguments) throws IOException {
+    private synchronized Answer edit(String path, ToolArguments arguments) throws IOException {
         String old = given(arguments, "old_string");
         String replacement = given(arguments, "new_string");
         byte[] bytes;

@@ -13,8 +13,9 @@ import java.util.regex.Pattern;
 final class MissingTools {
 
     /** The tools of coding agents. Public skills are written for those agents, and assume them. */
-    private static final Pattern ASSUMED = Pattern.compile("(?i)agent|apply_patch|AskUserQuestion|Bash|Edit|Glob|Grep|LS|MultiEdit"
-            + "|NotebookEdit|Read|read_file|shell|Task|TodoWrite|WebFetch|WebSearch|Write");
+    private static final Pattern ASSUMED =
+            Pattern.compile("(?i)agent|apply_patch|AskUserQuestion|Bash|Edit|Glob|Grep|LS|MultiEdit"
+                    + "|NotebookEdit|Read|read_file|shell|Task|TodoWrite|WebFetch|WebSearch|Write");
 
     private MissingTools() {}
 
@@ -61,7 +62,6 @@ final class MissingTools {
     }
 
     private static String plain(String name) {
-        return name.toLowerCase(Locale.ROOT)
-                .replaceAll("[:_.-]", "");
+        return name.toLowerCase(Locale.ROOT).replaceAll("[:_.-]", "");
     }
 }

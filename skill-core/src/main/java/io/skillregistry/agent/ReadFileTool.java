@@ -148,6 +148,4 @@ record ReadFileTool(TurnSkills skills) implements BuiltInTool {
                         ? ""
                         : "\n\n[The file goes on. Call ReadSkillFile again with offset " + page.next() + ".]");
     }
-
-
 }

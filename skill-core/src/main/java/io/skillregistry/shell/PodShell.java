@@ -51,7 +51,8 @@ final class PodShell implements AutoCloseable {
     PodShell(Pods pods, Pod pod, Duration lifetime) {
         this.pods = pods;
         this.pod = pod;
-        this.exec = pods.api.resource(pod)
+        this.exec = pods.api
+                .resource(pod)
                 .inContainer(PodTemplate.FILES)
                 .redirectingInput(1 << 15)
                 .writingOutput(new Splitter(true))
@@ -93,8 +94,10 @@ final class PodShell implements AutoCloseable {
      * If they cannot be stored the shell exits, or it would run the rest of them as commands.
      */
     void upload(Path file, String target) throws IOException {
-        // Both signals take one stream. Kubernetes keeps no order between the two, so an empty file could be done first.
-send("{ " + print("ready") + "; head -c " + Files.size(file) + " > " + target + " || exit; " + print("done 0") + "; }");
+        // Both signals take one stream. Kubernetes keeps no order between the two, so an empty file could be done
+        // first.
+        send("{ " + print("ready") + "; head -c " + Files.size(file) + " > " + target + " || exit; " + print("done 0")
+                + "; }");
         await("ready");
         try (InputStream content = Files.newInputStream(file)) {
             send(content);
@@ -149,7 +152,9 @@ send("{ " + print("ready") + "; head -c " + Files.size(file) + " > " + target + 
         if (ENDED.equals(signal)) {
             signals.add(ENDED);
             throw failure("The connection ended with "
-                    + exec.exitCode().handle((code, e) -> e == null ? "code " + code : e.toString()).join());
+                    + exec.exitCode()
+                            .handle((code, e) -> e == null ? "code " + code : e.toString())
+                            .join());
         }
         return signal == null ? "" : signal;
     }
@@ -158,7 +163,9 @@ send("{ " + print("ready") + "; head -c " + Files.size(file) + " > " + target + 
     private IOException failure(String what) throws IOException {
         pods.checkAlive(pod);
         return new Unavailable(
-                Pods.UNREACHABLE, "In the pod " + pod.getMetadata().getName() + ": " + what + ". " + errors.text(), null);
+                Pods.UNREACHABLE,
+                "In the pod " + pod.getMetadata().getName() + ": " + what + ". " + errors.text(),
+                null);
     }
 
     /** Notes the use for the pod's idle timer. The shell also ends when its input does, and its lock goes with it. */

@@ -105,8 +105,7 @@ final class PodTemplate {
                 // Under cgroup v2, a script that meets the limit on memory takes its container with it.
                 .withRestartPolicy("OnFailure")
                 .withTerminationGracePeriodSeconds(1L)
-                .withActiveDeadlineSeconds(Math.min(
-                        Integer.MAX_VALUE, LIFETIMES * settings.maxAge.toSeconds() + 600))
+                .withActiveDeadlineSeconds(Math.min(Integer.MAX_VALUE, LIFETIMES * settings.maxAge.toSeconds() + 600))
                 .addToVolumes(volume("workdir"), volume("tmp"), volume("skills"), volume("control"))
                 .editOrNewSecurityContext()
                 .withRunAsNonRoot(true)
@@ -124,8 +123,8 @@ final class PodTemplate {
             security.setSeccompProfile(
                     new SeccompProfileBuilder().withType("RuntimeDefault").build());
         }
-        List<Container> containers = new ArrayList<>(
-                List.of(container(spec, FILES, 128 << 20, IDLE_TIMER), container(spec, SCRIPT, settings.memory, RUNNER)));
+        List<Container> containers = new ArrayList<>(List.of(
+                container(spec, FILES, 128 << 20, IDLE_TIMER), container(spec, SCRIPT, settings.memory, RUNNER)));
         spec.getContainers().stream()
                 .filter(other -> !List.of(FILES, SCRIPT).contains(other.getName()))
                 .forEach(containers::add);
@@ -141,12 +140,7 @@ final class PodTemplate {
                         .orElseGet(Container::new))
                 .withName(name)
                 .withImage(sandbox.image())
-                .withCommand(
-                        "/bin/sh",
-                        "-c",
-                        program,
-                        "sh",
-                        Long.toString(settings.maxAge.toSeconds()))
+                .withCommand("/bin/sh", "-c", program, "sh", Long.toString(settings.maxAge.toSeconds()))
                 .withArgs(List.of())
                 .withWorkingDir(Sandbox.WORK)
                 .addToVolumeMounts(
@@ -155,7 +149,13 @@ final class PodTemplate {
                         mount("skills", Sandbox.SKILLS, isScript),
                         mount("control", CONTROL, isScript))
                 // The template's profiles for seccomp, AppArmor and SELinux stay. The two containers must be one user.
-.editOrNewSecurityContext().withRunAsUser(null).withRunAsGroup(null).withRunAsNonRoot(true).withPrivileged(false).withProcMount(null).withAllowPrivilegeEscalation(false)
+                .editOrNewSecurityContext()
+                .withRunAsUser(null)
+                .withRunAsGroup(null)
+                .withRunAsNonRoot(true)
+                .withPrivileged(false)
+                .withProcMount(null)
+                .withAllowPrivilegeEscalation(false)
                 .withReadOnlyRootFilesystem(true)
                 .withNewCapabilities()
                 .withDrop("ALL")

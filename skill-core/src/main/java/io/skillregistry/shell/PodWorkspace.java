@@ -38,7 +38,7 @@ final class PodWorkspace implements Workspace {
             { find /workdir /tmp -mindepth 1 '(' -type d ! -perm -700 -o -type f ! -perm -600 ')' -exec chmod u+rwX {} ';'
               find /workdir /tmp -mindepth 1 -exec stat -c '%i %s %f %y %n//' {} + || echo failed; } 2> /dev/null""";
 
-        /** Prints "closed" only for a connection that was tried and did not get through. */
+    /** Prints "closed" only for a connection that was tried and did not get through. */
     private static final String TRY_THE_API_SERVER = """
             h=$KUBERNETES_SERVICE_HOST p=$KUBERNETES_SERVICE_PORT
             if [ -z "$h" ]; then said="the pod is not told the API server's address"; code=1
@@ -50,7 +50,7 @@ final class PodWorkspace implements Workspace {
               *) echo "$said" ;;
             esac""";
 
-private static final Pattern ENTRY = Pattern.compile("(?s)(\\d+) (\\d+) (\\p{XDigit}+) ([^/]*) (/.*)");
+    private static final Pattern ENTRY = Pattern.compile("(?s)(\\d+) (\\d+) (\\p{XDigit}+) ([^/]*) (/.*)");
     private static final Duration WATCH = Duration.ofMillis(200);
 
     private final Pods pods;
@@ -68,20 +68,19 @@ private static final Pattern ENTRY = Pattern.compile("(?s)(\\d+) (\\d+) (\\p{XDi
 
     boolean tryLock(Duration patience) throws IOException {
         long deadline = System.nanoTime() + patience.toNanos();
-        String answer;
-        while ((answer = shell.ask(LOCK)).isEmpty() && System.nanoTime() - deadline < 0) {
+        String answer = shell.ask(LOCK);
+        while (answer.isEmpty() && System.nanoTime() - deadline < 0) {
             try {
                 // Two shells that try at once both give way, so they must not try again at once.
                 Thread.sleep(ThreadLocalRandom.current().nextInt(20, 200));
             } catch (InterruptedException e) {
                 throw Host.interrupted("the working folder");
             }
+            answer = shell.ask(LOCK);
         }
         shown = answer.replaceFirst("^yes", "");
         return !answer.isEmpty();
     }
-
-    
 
     @Override
     public String id() {
@@ -117,15 +116,13 @@ private static final Pattern ENTRY = Pattern.compile("(?s)(\\d+) (\\d+) (\\p{XDi
                 }
             }
             shell.upload(bundle, "draft");
-shell.ask(unpack + "rm draft; find /skills -type f -exec chmod 755 {} +; echo " + copy.stamp + " > stamp)");
+            shell.ask(unpack + "rm draft; find /skills -type f -exec chmod 755 {} +; echo " + copy.stamp + " > stamp)");
             shown = copy.stamp;
             return true;
         } finally {
             Scratch.delete(folder);
         }
     }
-
-
 
     @Override
     public Sandbox.Exit run(String script, OutputStream output) throws IOException, InterruptedException {
@@ -183,11 +180,13 @@ shell.ask(unpack + "rm draft; find /skills -type f -exec chmod 755 {} +; echo " 
     /** A NetworkPolicy does nothing unless the cluster's network plugin enforces it, so only a try can tell. */
     @Override
     public void afterFirstScript(Entry made) throws IOException {
-        String answer = settings.network ? "closed" : shell.ask(TRY_THE_API_SERVER).strip();
+        String answer =
+                settings.network ? "closed" : shell.ask(TRY_THE_API_SERVER).strip();
         if (answer.equals("open")) {
-            throw new IOException("A pod in the namespace " + pod.getMetadata().getNamespace() + " reached the API server,"
-                    + " though skills.shell.network is false. Apply the NetworkPolicy in deploy/kubernetes, and use a"
-                    + " network plugin that enforces it.");
+            throw new IOException(
+                    "A pod in the namespace " + pod.getMetadata().getNamespace() + " reached the API server,"
+                            + " though skills.shell.network is false. Apply the NetworkPolicy in deploy/kubernetes, and use a"
+                            + " network plugin that enforces it.");
         } else if (!answer.equals("closed")) {
             throw new IOException("Whether pods have a network could not be tried: " + answer
                     + ". The image needs timeout, and Bash or BusyBox's wget.");
@@ -216,7 +215,7 @@ shell.ask(unpack + "rm draft; find /skills -type f -exec chmod 755 {} +; echo " 
         return listing;
     }
 
-        /** Returns a word for the shell that gives an entry's name byte for byte. */
+    /** Returns a word for the shell that gives an entry's name byte for byte. */
     private static String name(Entry entry) {
         return ScriptEnvironment.quote(entry.location().toString());
     }
@@ -224,7 +223,8 @@ shell.ask(unpack + "rm draft; find /skills -type f -exec chmod 755 {} +; echo " 
     @Override
     public InputStream open(Entry file) throws IOException {
         // A path that is its own real path has no link in it.
-        if (!shell.ask("f=" + name(file) + "; [ ! -f \"$f\" ] || readlink -f \"$f\"").equals(file.location() + "\n")) {
+        if (!shell.ask("f=" + name(file) + "; [ ! -f \"$f\" ] || readlink -f \"$f\"")
+                .equals(file.location() + "\n")) {
             throw new NoSuchFileException(file.location().toString());
         }
         Path copy = pods.local.draft();
@@ -240,7 +240,7 @@ shell.ask(unpack + "rm draft; find /skills -type f -exec chmod 755 {} +; echo " 
     @Override
     public void write(String path, Path draft) throws IOException {
         shell.upload(draft, "draft");
-shell.ask("mkdir -p " + word(Listing.parent(path)) + " && chmod 755 draft && mv -f draft " + word(path));
+        shell.ask("mkdir -p " + word(Listing.parent(path)) + " && chmod 755 draft && mv -f draft " + word(path));
     }
 
     /** A folder that is nested too deep for rm has its subfolders moved up, until none is left. */

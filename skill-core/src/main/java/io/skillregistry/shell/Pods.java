@@ -52,19 +52,17 @@ final class Pods implements Workspaces {
 
     private static final String NO_ROOM =
             "No sandbox is free just now. Try once more later, or go on without commands and tell the user.";
-    static final String UNREACHABLE =
-            "The sandbox cannot be reached just now, and a command may have run in part."
-                    + " Its files are kept. Try once more, or go on without commands and tell the user.";
-
+    static final String UNREACHABLE = "The sandbox cannot be reached just now, and a command may have run in part."
+            + " Its files are kept. Try once more, or go on without commands and tell the user.";
 
     final ShellSettings settings;
     final WorkingFolders local;
-final NonNamespaceOperation<Pod, PodList, PodResource> api;
+    final NonNamespaceOperation<Pod, PodList, PodResource> api;
 
     private final KubernetesSandbox sandbox;
     private final PodTemplate template;
     private final Collection<Owner> inUse;
-private final KubernetesClient client;
+    private final KubernetesClient client;
     private final String application;
 
     Pods(KubernetesSandbox sandbox, ShellSettings settings, WorkingFolders local, Collection<Owner> inUse) {
@@ -86,8 +84,7 @@ private final KubernetesClient client;
                         .withRequestRetryBackoffLimit(2)
                         .build())
                 .adapt(KubernetesClient.class);
-this.api = client.pods()
-                .inNamespace(sandbox.namespace());
+        this.api = client.pods().inNamespace(sandbox.namespace());
     }
 
     private static String hash(@Nullable Object... parts) {
@@ -159,7 +156,7 @@ this.api = client.pods()
         }
     }
 
-        /** One replica counts and creates in one step. Several may pass the limit for a moment, until the next clean-up. */
+    /** One replica counts and creates in one step. Several may pass the limit for a moment, until the next clean-up. */
     private synchronized Pod create(Owner key) throws IOException {
         String network = settings.network ? "allowed" : "denied";
         Pod wanted =
@@ -178,7 +175,7 @@ this.api = client.pods()
         }
     }
 
-        /** Deletes the pods that have ended, and the idle ones of tenants over their share. Returns whether the rest fit. */
+    /** Deletes the pods that have ended, and the idle ones of tenants over their share. Returns whether the rest fit. */
     private boolean makeRoom(@Nullable Pod wanted) throws IOException {
         Map<String, Pod> pods = new HashMap<>();
         Set<String> busy = inUse.stream().map(this::name).collect(Collectors.toCollection(HashSet::new));
@@ -195,7 +192,9 @@ this.api = client.pods()
         }
         while (pods.size() > sandbox.pods()) {
             List<Pod> evictions = FairShare.evictions(
-                    pods.values().stream().sorted(Comparator.comparingLong(Pods::lastUse)).toList(),
+                    pods.values().stream()
+                            .sorted(Comparator.comparingLong(Pods::lastUse))
+                            .toList(),
                     sandbox.pods(),
                     pod -> pod.getMetadata().getLabels().getOrDefault(TENANT, ""),
                     pod -> 1,
@@ -217,7 +216,7 @@ this.api = client.pods()
         return call(() -> api.withLabels(labels).list().getItems());
     }
 
-        /** Deletes a pod, unless another replica may be starting it or have a command running in it. */
+    /** Deletes a pod, unless another replica may be starting it or have a command running in it. */
     private boolean evict(Pod pod) throws IOException {
         if (!isRunning(pod)) {
             return isUnusedFor(START_TIME, pod) && remove(pod);
@@ -229,7 +228,7 @@ this.api = client.pods()
         }
     }
 
-            /**
+    /**
      * Deletes this very pod at once. Returns false if another replica has since made one in its place, which stays. Only the
      * API server can check that without a race, and the client's own {@code delete} cannot pass it the id.
      */
@@ -251,16 +250,19 @@ this.api = client.pods()
     }
 
     private Pod awaitStart(Pod pod, Duration patience) throws IOException {
-        Pod now = isRunning(pod) ? pod : call(() -> {
-            try {
-                return api.withName(name(pod)).waitUntilCondition(
-                            each -> each == null || isRunning(each) || hasEnded(each) || lacksImage(each),
-                            patience.toMillis(),
-                            TimeUnit.MILLISECONDS);
-            } catch (KubernetesClientTimeoutException e) {
-                return api.withName(name(pod)).get();
-            }
-        });
+        Pod now = isRunning(pod)
+                ? pod
+                : call(() -> {
+                    try {
+                        return api.withName(name(pod))
+                                .waitUntilCondition(
+                                        each -> each == null || isRunning(each) || hasEnded(each) || lacksImage(each),
+                                        patience.toMillis(),
+                                        TimeUnit.MILLISECONDS);
+                    } catch (KubernetesClientTimeoutException e) {
+                        return api.withName(name(pod)).get();
+                    }
+                });
         if (now != null && isRunning(now)) {
             return now;
         } else if (now != null && lacksImage(now)) {
@@ -277,7 +279,7 @@ this.api = client.pods()
                 null);
     }
 
-        /** Any replica may have to choose a pod to evict, so the last use is noted on the pod. */
+    /** Any replica may have to choose a pod to evict, so the last use is noted on the pod. */
     private void noteUse(Pod pod) throws Unavailable {
         if (isUnusedFor(USE_PRECISION, pod)) {
             String patch = "{\"metadata\":{\"annotations\":{\"" + USED + "\":\"" + settings.clock.millis() + "\"}}}";
@@ -317,7 +319,8 @@ this.api = client.pods()
     }
 
     private static boolean hasEnded(Pod pod) {
-        return isDeleted(pod) || List.of("Succeeded", "Failed")
+        return isDeleted(pod)
+                || List.of("Succeeded", "Failed")
                         .contains(String.valueOf(pod.getStatus().getPhase()))
                 || containers(pod)
                         .map(container -> container.getState().getTerminated())
@@ -325,8 +328,10 @@ this.api = client.pods()
     }
 
     /** A container that cannot be pulled again for a restart is no reason to give up the pod's files. */
-private static boolean lacksImage(Pod pod) {
-return containers(pod).filter(container -> container.getLastState() == null || container.getLastState().getTerminated() == null)
+    private static boolean lacksImage(Pod pod) {
+        return containers(pod)
+                .filter(container -> container.getLastState() == null
+                        || container.getLastState().getTerminated() == null)
                 .map(container -> container.getState().getWaiting())
                 .anyMatch(wait -> wait != null && NO_IMAGE.contains(String.valueOf(wait.getReason())));
     }
@@ -350,9 +355,7 @@ return containers(pod).filter(container -> container.getLastState() == null || c
                 + ".";
     }
 
-
-
-        /** Throws if a pod has been deleted or evicted, or the API server cannot tell. */
+    /** Throws if a pod has been deleted or evicted, or the API server cannot tell. */
     void checkAlive(Pod pod) throws Unavailable {
         Pod now = get(name(pod));
         if (now == null || !now.getMetadata().getUid().equals(pod.getMetadata().getUid()) || hasEnded(now)) {
@@ -362,10 +365,6 @@ return containers(pod).filter(container -> container.getLastState() == null || c
                     null);
         }
     }
-
-
-
-    
 
     @Override
     public String id(Owner key) throws IOException {

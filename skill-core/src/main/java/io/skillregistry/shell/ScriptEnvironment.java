@@ -88,9 +88,9 @@ final class ScriptEnvironment {
     private Set<String> agentFolders(Skill skill, String digest) throws IOException {
         String key = digest + skill.fullName();
         Set<String> known = agentFolders.get(key);
-if (known != null) {
-return known;
-}
+        if (known != null) {
+            return known;
+        }
         List<String> files = new ArrayList<>(List.of("SKILL.md"));
         files.addAll(skill.files());
         Set<String> found = new TreeSet<>();

@@ -22,13 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** The one implementation of {@link SkillShell}. */
 final class ShellEngine implements SkillShell {
 
-    
-
     final ShellSettings settings;
     final ScriptEnvironment environment;
     final CommandSlots slots;
     final Workspaces workspaces;
-    
 
     /** This machine's folders. They hold drafts and the copies of outputs, even if the workspaces are elsewhere. */
     final WorkingFolders folders;
@@ -132,7 +129,7 @@ final class ShellEngine implements SkillShell {
     public void deleteTenant(String tenant) {
         try {
             folders.deleteTenant(tenant);
- workspaces.deleteTenant(tenant);
+            workspaces.deleteTenant(tenant);
         } catch (IOException e) {
             throw new UncheckedIOException(e.getMessage(), e);
         }
@@ -148,8 +145,6 @@ final class ShellEngine implements SkillShell {
     boolean isClosed() {
         return closed;
     }
-
-    
 
     interface CleanUp {
         void run() throws IOException;

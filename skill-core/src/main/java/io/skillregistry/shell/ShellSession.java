@@ -47,7 +47,7 @@ public final class ShellSession implements AutoCloseable {
     private volatile String folderId = "";
     private volatile boolean lost;
     private volatile boolean lossUntold;
-    
+
     /** The calls under way. The last of them to end after {@link #close} gives the folder up. */
     private int calls;
 
@@ -269,7 +269,7 @@ public final class ShellSession implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-leave(0);
+        leave(0);
     }
 
     private synchronized void enter() throws IOException {
@@ -280,7 +280,7 @@ leave(0);
         shell.requests.put(made.copies, key);
     }
 
-        private void leave(int endedCalls) {
+    private void leave(int endedCalls) {
         synchronized (this) {
             calls -= endedCalls;
             if (calls > 0 || !closed || !shell.requests.containsKey(made.copies)) {
@@ -290,9 +290,9 @@ leave(0);
             calls++;
         }
         if (key.conversation() == null) {
-// The thread of a cancelled request could neither take a lock nor reach the API server.
-boolean interrupted = Thread.interrupted();
-ShellEngine.logFailure(() -> {
+            // The thread of a cancelled request could neither take a lock nor reach the API server.
+            boolean interrupted = Thread.interrupted();
+            ShellEngine.logFailure(() -> {
                 if (!made.areAllCopied() && !shell.isClosed()) {
                     try (Workspace workspace = shell.workspaces.require(key, false, shell.settings)) {
                         made.copy(workspace, file -> true);
@@ -300,10 +300,10 @@ ShellEngine.logFailure(() -> {
                 }
             });
             ShellEngine.logFailure(() -> shell.workspaces.delete(key));
-if (interrupted) {
-Thread.currentThread().interrupt();
-}
-}
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
         shell.requests.remove(made.copies);
     }
 
@@ -345,17 +345,20 @@ Thread.currentThread().interrupt();
                 return notRun(null, CANCELLED);
             }
             enter();
-try {
-return waitAndRun();
-} finally {
-leave(1);
-}
+            try {
+                return waitAndRun();
+            } finally {
+                leave(1);
+            }
         }
 
         private Result waitAndRun() throws IOException, InterruptedException {
             Duration patience = shell.settings.timeout.dividedBy(2);
             long deadline = System.nanoTime() + patience.toNanos();
-            try (Workspace workspace = shell.workspaces.open(key, true, patience).map(ShellSession.this::noteLoss).orElse(null)) {
+            try (Workspace workspace = shell.workspaces
+                    .open(key, true, patience)
+                    .map(ShellSession.this::noteLoss)
+                    .orElse(null)) {
                 if (workspace == null || !shell.slots.acquire(key.tenant(), deadline)) {
                     return notRun(Limit.COMMANDS, shell.settings.advice(Limit.COMMANDS));
                 }

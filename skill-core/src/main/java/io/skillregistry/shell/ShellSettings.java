@@ -18,8 +18,13 @@ final class ShellSettings implements Cloneable {
     List<NamePattern> skills = List.of();
     List<NamePattern> tenantSkills = List.of();
     List<ShellListener> listeners = List.of();
-    @Nullable Sandbox sandbox;
-    @Nullable KubernetesSandbox cluster;
+
+    @Nullable
+    Sandbox sandbox;
+
+    @Nullable
+    KubernetesSandbox cluster;
+
     Duration timeout = Duration.ofSeconds(60);
     boolean network;
     List<Path> mounts = List.of();

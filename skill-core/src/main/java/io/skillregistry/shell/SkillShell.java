@@ -201,7 +201,9 @@ public interface SkillShell extends AutoCloseable {
 
         /** Adds a listener, which may refuse commands. Listeners are asked in the order that they were added. */
         public Builder listener(ShellListener listener) {
-            settings.listeners = Stream.concat(settings.listeners.stream(), Stream.of(requireNonNull(listener, "listener"))).toList();
+            settings.listeners = Stream.concat(
+                            settings.listeners.stream(), Stream.of(requireNonNull(listener, "listener")))
+                    .toList();
             return this;
         }
 
@@ -212,9 +214,9 @@ public interface SkillShell extends AutoCloseable {
          */
         public SkillShell build() {
             if (settings.cluster == null && settings.sandbox == null) {
- settings.sandbox = Sandbox.bubblewrap();
-}
-return StartUp.start(settings.copy());
+                settings.sandbox = Sandbox.bubblewrap();
+            }
+            return StartUp.start(settings.copy());
         }
 
         private static List<NamePattern> parse(List<String> patterns) {

@@ -26,10 +26,8 @@ final class StartUp {
 
     private StartUp() {}
 
-    
-
     /** Returns a shell that has run a first script, or throws and leaves nothing behind. */
-static ShellEngine start(ShellSettings settings) {
+    static ShellEngine start(ShellSettings settings) {
         ShellEngine shell = null;
         try {
             if (!settings.directory
@@ -88,7 +86,7 @@ static ShellEngine start(ShellSettings settings) {
                 throw new IOException("A first command said: " + output);
             }
             Listing.Entry made = workspace.list().entries.get(Sandbox.WORK + "/ready");
-if (made == null) {
+            if (made == null) {
                 throw new IOException(
                         "What a script writes does not reach the working folder. Set skills.shell.directory"
                                 + " to a folder that the sandbox shares with the service.");

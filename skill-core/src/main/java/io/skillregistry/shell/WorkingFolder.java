@@ -36,12 +36,11 @@ import java.util.concurrent.locks.ReentrantLock;
 /** A workspace on this machine, whose three folders a {@link Sandbox} is given. */
 final class WorkingFolder implements Workspace {
 
-    
     final Path home;
     volatile Instant lastUse = Instant.MAX;
 
     private final ReentrantLock lock = new ReentrantLock(true);
-private final WorkingFolders all;
+    private final WorkingFolders all;
     private final ShellSettings settings;
     private final Path work;
     private final Path tmp;
@@ -200,7 +199,8 @@ private final WorkingFolders all;
         long inode = (long) requireNonNull(stat.get("ino"));
         long size = (long) requireNonNull(stat.get("size"));
         Path location = home.relativize(path);
-        listing.add("/" + location, new Entry(location, kind, inode, size, String.valueOf(stat.get("lastModifiedTime"))));
+        listing.add(
+                "/" + location, new Entry(location, kind, inode, size, String.valueOf(stat.get("lastModifiedTime"))));
         if (kind == Kind.FOLDER) {
             pending.push(path);
         } else if (kind == Kind.FILE && repair) {
@@ -210,7 +210,9 @@ private final WorkingFolders all;
 
     private static Path grant(Path path, String needed) throws IOException {
         Set<PosixFilePermission> rights = Files.getPosixFilePermissions(path);
-        return rights.addAll(PosixFilePermissions.fromString(needed)) ? Files.setPosixFilePermissions(path, rights) : path;
+        return rights.addAll(PosixFilePermissions.fromString(needed))
+                ? Files.setPosixFilePermissions(path, rights)
+                : path;
     }
 
     @Override
@@ -276,10 +278,10 @@ private final WorkingFolders all;
     void destroy() throws IOException {
         lock.lock();
         try {
-if (Files.exists(home)) {
-checkNotLost();
-Scratch.delete(home);
-}
+            if (Files.exists(home)) {
+                checkNotLost();
+                Scratch.delete(home);
+            }
         } finally {
             lock.unlock();
         }

@@ -21,10 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The folders on this machine, in one private folder that goes when the shell closes. No id is used in a path. */
 final class WorkingFolders implements Workspaces {
 
-    
-
     final ShellSettings settings;
-    
 
     /** Who owns what scripts write. It is not the service if that is root. */
     volatile @Nullable UserPrincipal scriptUser;
@@ -38,9 +35,9 @@ final class WorkingFolders implements Workspaces {
     private @Nullable Path home;
 
     WorkingFolders(ShellSettings settings, Predicate<Owner> isInUse) {
-        
+
         this.settings = settings;
-        
+
         this.isInUse = isInUse;
         this.scratch = new Scratch(settings.directory);
     }
@@ -56,8 +53,6 @@ final class WorkingFolders implements Workspaces {
         UserPrincipal user = scriptUser;
         return user == null ? path : Files.setOwner(path, user);
     }
-
-
 
     @Override
     public Optional<WorkingFolder> open(Owner key, boolean create, Duration patience) throws IOException {
@@ -121,8 +116,9 @@ final class WorkingFolders implements Workspaces {
     }
 
     private synchronized Map<Owner, WorkingFolder> remove(Predicate<Map.Entry<Owner, WorkingFolder>> which) {
-        Map<Owner, WorkingFolder> removed =
-                folders.entrySet().stream().filter(which).collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        Map<Owner, WorkingFolder> removed = folders.entrySet().stream()
+                .filter(which)
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
         removed.keySet().forEach(folders::remove);
         return removed;
     }
@@ -145,19 +141,21 @@ final class WorkingFolders implements Workspaces {
         }
     }
 
-        @Override
+    @Override
     public void cleanUp() throws IOException {
         Instant oldest = settings.clock.instant().minus(settings.maxAge);
         Map<Owner, WorkingFolder> removed = new HashMap<>();
         synchronized (this) {
             // Age counts even against an open request, because its caller may have forgotten to close it.
-            removed.putAll(remove(each -> each.getValue().lastUse.isBefore(oldest) && each.getValue().isIdle()));
+            removed.putAll(remove(each ->
+                    each.getValue().lastUse.isBefore(oldest) && each.getValue().isIdle()));
             FairShare.evictions(
                             List.copyOf(folders.entrySet()),
                             settings.totalDisk,
                             each -> Optional.ofNullable(each.getKey().tenant()),
                             each -> each.getValue().size(),
-                            each -> !isInUse.test(each.getKey()) && each.getValue().isIdle())
+                            each -> !isInUse.test(each.getKey())
+                                    && each.getValue().isIdle())
                     .forEach(each -> removed.put(each.getKey(), folders.remove(each.getKey())));
         }
         destroy(removed);

@@ -33,7 +33,7 @@ interface Workspaces {
         }
     }
 
-        /**
+    /**
      * Takes a folder's lock, on the calling thread.
      *
      * @param create whether to make the folder if there is none

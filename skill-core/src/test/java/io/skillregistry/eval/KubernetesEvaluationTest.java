@@ -29,7 +29,12 @@ class KubernetesEvaluationTest extends SandboxEvaluationTest {
     void leavesNoPod() {
         if (client != null) {
             try (KubernetesClient opened = client) {
-                await().atMost(Duration.ofSeconds(30)).until(() -> opened.pods().inNamespace("skill-sandboxes").list().getItems().isEmpty());
+                await().atMost(Duration.ofSeconds(30))
+                        .until(() -> opened.pods()
+                                .inNamespace("skill-sandboxes")
+                                .list()
+                                .getItems()
+                                .isEmpty());
             }
         }
     }

@@ -27,10 +27,7 @@ class SandboxEvaluationTest extends EvalFixture {
                 "pdf/evals/files/in.txt", "the-input", "pdf/evals/key.txt", "SECRET", "pdf/evals/evals.json", """
                 [{"prompt": "Fill in this form", "files": ["evals/files/in.txt"], "assertions": ["mentions /skills/pdf/SKILL.md"]}]"""));
         List<String> graded = new ArrayList<>();
-        try (SkillShell shell = sandbox()
-                .skills(List.of("pdf"))
-                .directory(temp)
-                .build()) {
+        try (SkillShell shell = sandbox().skills(List.of("pdf")).directory(temp).build()) {
             EvalReport report = evaluator(script(
                             loads("pdf"),
                             calls(

@@ -322,7 +322,8 @@ class KubernetesSandboxTest extends SandboxContract {
                     - name: script
                       securityContext: {seccompProfile: {type: RuntimeDefault}, privileged: true, runAsUser: 0}""";
 
-        assertThat(output(session(builder -> builder.kubernetes(cluster(template, 50))), "id -u")).isNotEqualTo("0\n");
+        assertThat(output(session(builder -> builder.kubernetes(cluster(template, 50))), "id -u"))
+                .isNotEqualTo("0\n");
 
         var security = pods().get(0).getSpec().getContainers().get(1).getSecurityContext();
         assertThat(security.getSeccompProfile().getType()).isEqualTo("RuntimeDefault");

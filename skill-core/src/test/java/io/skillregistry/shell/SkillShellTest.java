@@ -450,7 +450,9 @@ class SkillShellTest extends ShellFixture {
     void erasingATenantKeepsFailingWhileItsFilesAreLeft() throws IOException {
         ShellEngine shell = shell();
         Path home;
-        try (WorkingFolder folder = shell.folders.open(new Workspaces.Owner("acme", "1", ""), true, Duration.ZERO).orElseThrow()) {
+        try (WorkingFolder folder = shell.folders
+                .open(new Workspaces.Owner("acme", "1", ""), true, Duration.ZERO)
+                .orElseThrow()) {
             folder.abandon();
             home = folder.home;
         }
