@@ -1,27 +1,19 @@
 package io.skillregistry.spring;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.core.env.Environment;
+import org.springframework.core.io.ResourceLoader;
 import org.springframework.util.ClassUtils;
 
 /** Names the dependency to add when a property asks for a feature that would otherwise stay off in silence. */
-final class MissingLibraries implements SmartInitializingSingleton {
+record MissingLibraries(Environment environment, ResourceLoader resources) implements SmartInitializingSingleton {
 
     private static final String ADD_LUCENE = "It needs Lucene. Add org.apache.lucene:lucene-core and"
             + " org.apache.lucene:lucene-analysis-common (9.12, or 10 on Java 21 or later).";
-
-    private final Binder properties;
-    private final @Nullable ClassLoader loader;
-
-    MissingLibraries(Environment environment, @Nullable ClassLoader loader) {
-        this.properties = Binder.get(environment);
-        this.loader = loader;
-    }
 
     @Override
     public void afterSingletonsInstantiated() {
@@ -36,7 +28,7 @@ final class MissingLibraries implements SmartInitializingSingleton {
         if (isOn("skills.search.embeddings") && lacksLucene()) {
             throw new InvalidConfigurationPropertyValueException("skills.search.embeddings", true, ADD_LUCENE);
         }
-        List<String> languages = properties
+        List<String> languages = Binder.get(environment)
                 .bind("skills.search.languages", Bindable.listOf(String.class))
                 .orElse(List.of());
         if (!languages.isEmpty() && lacksLucene()) {
@@ -45,7 +37,7 @@ final class MissingLibraries implements SmartInitializingSingleton {
     }
 
     private boolean isOn(String property) {
-        return properties.bind(property, Boolean.class).orElse(false);
+        return Binder.get(environment).bind(property, Boolean.class).orElse(false);
     }
 
     private boolean lacksLucene() {
@@ -53,6 +45,6 @@ final class MissingLibraries implements SmartInitializingSingleton {
     }
 
     private boolean lacks(String className) {
-        return !ClassUtils.isPresent(className, loader);
+        return !ClassUtils.isPresent(className, resources.getClassLoader());
     }
 }

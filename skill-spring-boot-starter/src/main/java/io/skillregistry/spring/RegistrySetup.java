@@ -7,6 +7,8 @@ import io.skillregistry.SkillState;
 import io.skillregistry.StateStore;
 import io.skillregistry.spring.internal.Choices;
 import io.skillregistry.spring.internal.Locations;
+import io.skillregistry.spring.internal.UriPaths;
+import java.net.URI;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -15,20 +17,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 
 /** Turns properties into a builder. */
-final class RegistrySetup {
-
-    private final SkillsProperties properties;
-    private final Locations locations;
-    private final Classpath classpath;
-
-    RegistrySetup(SkillsProperties properties, @Nullable ClassLoader classLoader) {
-        this.properties = properties;
-        this.locations = properties.locations();
-        this.classpath = new Classpath(classLoader);
-    }
+record RegistrySetup(SkillsProperties properties, ClassLoader loader) {
 
     RegistryBuilder builder(@Nullable StateStore store) {
         SkillsProperties.Limits limits = properties.limits();
+        Locations locations = properties.locations();
         RegistryBuilder builder = Registry.builder()
                 .projectDir(locations.projectDir())
                 .userHome(locations.userHome())
@@ -99,22 +92,23 @@ final class RegistrySetup {
                     roots.forEach(root -> root(builder, scope, "skills.roots." + key, root.strip()));
                 }));
         if (!configured.contains(SkillScope.BUNDLED)) {
-            classpath.addRoots(builder, SkillScope.BUNDLED, Classpath.BUNDLED);
+            new Classpath(builder, SkillScope.BUNDLED, Classpath.BUNDLED).addRoots(loader);
         }
     }
 
     private void root(RegistryBuilder builder, SkillScope scope, String property, String root) {
         String folder = Classpath.folderOf(root);
         if (folder == null) {
-            builder.addRoot(scope, locations.resolve(property, root));
+            builder.addRoot(scope, properties.locations().resolve(property, root));
             return;
         }
         if (scope == SkillScope.TENANT) {
             throw new IllegalArgumentException(
                     "A tenant root must be a folder. For other storage, add a SkillSource bean.");
         }
-        if (!classpath.addRoots(builder, scope, List.of(folder))) {
-            builder.addSource(JarSource.missing(scope, folder));
+        if (!new Classpath(builder, scope, List.of(folder)).addRoots(loader)) {
+            builder.addSource(
+                    new ClasspathSource(scope, URI.create("classpath:/" + UriPaths.encode(folder)), List.of()));
         }
     }
 }

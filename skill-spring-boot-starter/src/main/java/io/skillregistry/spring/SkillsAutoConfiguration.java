@@ -12,6 +12,7 @@ import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.Events;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -21,14 +22,14 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
-import org.springframework.core.io.ResourceLoader;
+import org.springframework.context.annotation.Import;
 import org.springframework.util.ClassUtils;
 
 /** Makes the {@link Registry} bean, unless the application has its own, and publishes either's changes as events. */
 @AutoConfiguration
 @ConditionalOnSkills
 @EnableConfigurationProperties(SkillsProperties.class)
+@Import({MissingLibraries.class, StartupReport.class})
 public final class SkillsAutoConfiguration {
 
     private static final String CHAT_MEMORY = "org.springframework.ai.chat.memory.ChatMemory";
@@ -43,7 +44,8 @@ public final class SkillsAutoConfiguration {
             ObjectProvider<StateStore> store,
             ObjectProvider<RegistryBuilderCustomizer> customizers,
             ApplicationContext context) {
-        RegistryBuilder builder = new RegistrySetup(properties, context.getClassLoader())
+        ClassLoader loader = Objects.requireNonNullElseGet(context.getClassLoader(), ClassLoader::getSystemClassLoader);
+        RegistryBuilder builder = new RegistrySetup(properties, loader)
                 .builder(store.getIfAvailable())
                 .actor(Actors.current(context));
         sources.orderedStream().forEach(builder::addSource);
@@ -82,15 +84,5 @@ public final class SkillsAutoConfiguration {
     @Bean
     static Events.SeparateListeners skillEventListenerFactory() {
         return new Events.SeparateListeners();
-    }
-
-    @Bean
-    MissingLibraries skillMissingLibraries(Environment environment, ResourceLoader resources) {
-        return new MissingLibraries(environment, resources.getClassLoader());
-    }
-
-    @Bean
-    StartupReport skillStartupReport(ObjectProvider<Registry> registries, SkillsProperties properties) {
-        return new StartupReport(registries, properties);
     }
 }

@@ -116,7 +116,7 @@ public record SkillsProperties(
             @Name("protected") @DefaultValue List<String> protectedNames) {}
 
     /**
-     * What a skill or a root may not pass.
+     * The limits on a skill or a root.
      *
      * @param fileSize Largest SKILL.md.
      * @param frontmatterSize Largest frontmatter, with its aliases written out.

@@ -5,7 +5,7 @@ import io.skillregistry.Registry;
 import io.skillregistry.Skill;
 import io.skillregistry.SkillScope;
 import io.skillregistry.spring.internal.Choices;
-import io.skillregistry.spring.internal.Locations;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -16,30 +16,21 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.core.NativeDetector;
 
 /** Says what was loaded, and applies {@code skills.fail-on}. It also makes the registry eager in a lazy context. */
-final class StartupReport implements SmartInitializingSingleton {
+record StartupReport(ObjectProvider<Registry> registries, SkillsProperties properties)
+        implements SmartInitializingSingleton {
 
     private static final Log LOG = LogFactory.getLog(Registry.class);
     private static final int MAX_LOGGED = 10;
     private static final Set<SkillScope> HOME_SCOPES =
             Set.of(SkillScope.CLAUDE_USER, SkillScope.USER_PLUGIN, SkillScope.USER);
 
-    private final ObjectProvider<Registry> registries;
-    private final SkillsProperties.FailOn failOn;
-    private final Locations locations;
-
-    StartupReport(ObjectProvider<Registry> registries, SkillsProperties properties) {
-        this.registries = registries;
-        this.failOn = properties.failOn();
-        this.locations = properties.locations();
-    }
-
     @Override
     public void afterSingletonsInstantiated() {
         registries.orderedStream().forEach(this::report);
         if (NativeDetector.inNativeImage()) {
-            LOG.warn(
-                    "Skill Registry has not been tested in a native image. Check that the count of skills includes"
-                            + " the bundled ones. Search, git, MCP and LangChain4j may need reachability metadata of your own.");
+            LOG.warn("Skill Registry has not been tested in a native image. Check that the count of skills includes"
+                    + " the bundled ones, each of which needs a path of its own among all jars."
+                    + " Search, git, MCP and LangChain4j may need reachability metadata of your own.");
         }
     }
 
@@ -48,13 +39,13 @@ final class StartupReport implements SmartInitializingSingleton {
         List<Problem> warnings = problems(registry, Problem.Severity.WARNING);
         List<Problem> serious =
                 Stream.concat(errors.stream(), warnings.stream()).toList();
-        List<Problem> fatal = switch (failOn) {
+        List<Problem> fatal = switch (properties.failOn()) {
             case NEVER -> List.of();
             case ERROR -> errors;
             case WARNING -> serious;
         };
         if (!fatal.isEmpty()) {
-            throw new InvalidSkillsException(fatal, Choices.word(failOn));
+            throw new InvalidSkillsException(fatal, Choices.word(properties.failOn()));
         }
         int active = registry.listActive().size();
         int enabled = registry.listEnabled().size();
@@ -76,14 +67,15 @@ final class StartupReport implements SmartInitializingSingleton {
 
     /** A developer's own skills should not reach a service's model unnoticed. */
     private void reportHomeSkills(Registry registry) {
-        String home = locations.userHome().toUri().toString();
+        Path home = properties.locations().userHome();
+        String prefix = home.toUri().toString();
         List<String> names = registry.listActive().stream()
                 .filter(skill -> HOME_SCOPES.contains(skill.scope())
-                        && skill.location().toString().startsWith(home))
+                        && skill.location().toString().startsWith(prefix))
                 .map(Skill::fullName)
                 .toList();
         if (!names.isEmpty()) {
-            LOG.warn(names.size() + " active skills come from the home folder " + locations.userHome() + ", such as "
+            LOG.warn(names.size() + " active skills come from the home folder " + home + ", such as "
                     + String.join(", ", names.subList(0, Math.min(names.size(), MAX_LOGGED)))
                     + ". To leave them out, set skills.default-roots=false.");
         }

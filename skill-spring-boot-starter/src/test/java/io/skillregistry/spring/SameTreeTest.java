@@ -148,7 +148,7 @@ class SameTreeTest {
             }
         }
         try (URLClassLoader loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
-            new Classpath(loader).addRoots(builder, SkillScope.PROJECT, List.of("same-tree"));
+            new Classpath(builder, SkillScope.PROJECT, List.of("same-tree")).addRoots(loader);
         }
         return builder.build();
     }

@@ -11,10 +11,13 @@ import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.spring.internal.Actors;
 import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.internal.Descriptions;
 import io.skillregistry.spring.internal.SkillOperations;
 import io.skillregistry.spring.mcp.McpSkillProblems;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -29,7 +32,7 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 
 /**
- * The {@code skills} web endpoint: read-only, and not exposed, until the application says otherwise. Safe for any number
+ * The {@code skills} web endpoint: read-only, and not exposed, until the application says otherwise, as {@code management.endpoints.web.exposure.include=*} and {@code management.endpoints.access.default} also do. Safe for any number
  * of threads. An unknown name is a 404, a bad value a 400, and a store or a tenant that cannot be read a 503.
  */
 @WebEndpoint(id = "skills", defaultAccess = Access.READ_ONLY)
@@ -55,23 +58,46 @@ public final class SkillsEndpoint {
             @Nullable Integer offset,
             @Nullable Integer limit) {
         return respond(() -> {
+            long from = Objects.requireNonNullElse(offset, 0);
+            long most = Objects.requireNonNullElse(limit, Integer.MAX_VALUE);
+            if (from < 0 || most < 0) {
+                throw new IllegalArgumentException("The offset and the limit must be 0 or more.");
+            }
             SkillView view = operations.view(tenant);
             List<Skill> skills = view.list().stream()
                     .filter(SkillOperations.matching(state, scope))
+                    .filter(skill -> q == null || holds(skill.fullName() + " " + skill.description(), q))
                     .toList();
             List<Problem> problems = Stream.concat(view.problems().stream(), mcp.in(view).stream())
+                    .filter(problem -> q == null || holds(problem.toString(), q))
                     .sorted(Comparator.comparing(Problem::severity).reversed())
                     .toList();
-            Map<String, Object> json = q == null && offset == null && limit == null
-                    ? Descriptions.listing(skills, problems)
-                    : new Page(
-                                    Objects.requireNonNullElse(q, ""),
-                                    Objects.requireNonNullElse(offset, 0),
-                                    Objects.requireNonNullElse(limit, Integer.MAX_VALUE))
-                            .of(skills, problems);
+            Map<String, Object> json = new LinkedHashMap<>();
+            json.put(
+                    "skills",
+                    skills.stream()
+                            .skip(from)
+                            .limit(most)
+                            .map(Descriptions::skill)
+                            .toList());
+            json.put(
+                    "problems",
+                    problems.stream()
+                            .skip(from)
+                            .limit(most)
+                            .map(Descriptions::problem)
+                            .toList());
+            if (q != null || offset != null || limit != null) {
+                json.put("totalSkills", skills.size());
+                json.put("totalProblems", problems.size());
+            }
             Descriptions.putSources(registry.status(), json);
             return json;
         });
+    }
+
+    private static boolean holds(String text, String part) {
+        return text.toLowerCase(Locale.ROOT).contains(part.toLowerCase(Locale.ROOT));
     }
 
     /** Says why a skill is in its state, and where it comes from. */

@@ -14,6 +14,7 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.spring.SkillInvokedEvent;
 import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.internal.Descriptions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;

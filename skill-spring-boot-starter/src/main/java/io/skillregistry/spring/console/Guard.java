@@ -49,7 +49,7 @@ abstract class Guard {
         try {
             return next.handle(request);
         } catch (SkillException | IllegalArgumentException e) {
-            return Http.problem(SkillOperations.status(e), String.valueOf(e.getMessage()), List.of());
+            return Http.problem(SkillOperations.status(e, 503), String.valueOf(e.getMessage()), List.of());
         }
     }
 

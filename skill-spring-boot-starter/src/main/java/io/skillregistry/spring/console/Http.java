@@ -1,9 +1,8 @@
 package io.skillregistry.spring.console;
 
 import io.skillregistry.Problem;
-import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.internal.Descriptions;
 import java.io.InputStream;
-import java.net.URI;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -81,29 +80,6 @@ final class Http {
                         "detail",
                         detail,
                         "problems",
-                        problems.stream().map(Http::describe).toList()));
-    }
-
-    /** The location is a URI, and the place is the same for a person to read. */
-    static Map<String, Object> describe(Problem problem) {
-        return Map.of(
-                "severity", Choices.word(problem.severity()),
-                "location", problem.location().toString(),
-                "place", place(problem.location()),
-                "line", problem.line(),
-                "message", problem.message());
-    }
-
-    /** Returns a location without percent-encoding: a file's path, a jar's name and entry, or any other address. */
-    static String place(URI location) {
-        String rest = location.getSchemeSpecificPart();
-        return switch (String.valueOf(location.getScheme())) {
-            case "file" -> location.isOpaque() ? rest : location.getPath();
-            case "jar" -> rest.replaceFirst("^.*/([^/]+\\.jar)/?!(BOOT-INF/classes/!)?", "$1!");
-            default ->
-                (location.isAbsolute() ? location.getScheme() + ":" : "")
-                        + rest
-                        + (location.getFragment() == null ? "" : "#" + location.getFragment());
-        };
+                        problems.stream().map(Descriptions::problem).toList()));
     }
 }

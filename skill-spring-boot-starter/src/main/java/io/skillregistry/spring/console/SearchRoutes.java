@@ -7,6 +7,7 @@ import io.skillregistry.SkillException;
 import io.skillregistry.SkillMatch;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
+import io.skillregistry.spring.internal.Descriptions;
 import io.skillregistry.spring.internal.SkillOperations;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,12 +85,13 @@ record SearchRoutes(SkillOperations skills) {
             int rank = ranks.getOrDefault(name, 0);
             Map<String, Object> hit = new LinkedHashMap<>(Map.of(
                     "skill",
-                    SkillRoutes.row(why),
+                    Descriptions.row(why),
                     "rank",
                     rank,
                     "score",
                     rank == 0 ? 0 : ranking.get(rank - 1).score()));
-            SkillRoutes.damage(why.skill(), errors).ifPresent(problem -> hit.put("broken", Http.describe(problem)));
+            SkillRoutes.loadError(why.skill(), errors)
+                    .ifPresent(problem -> hit.put("broken", Descriptions.problem(problem)));
             hits.add(hit);
         }
         return Http.json(Map.of("total", Math.max(found.size(), hits.size()), "items", hits, "note", note));

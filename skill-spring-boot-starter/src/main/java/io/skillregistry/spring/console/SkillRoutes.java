@@ -10,13 +10,13 @@ import io.skillregistry.SkillException;
 import io.skillregistry.SkillSource;
 import io.skillregistry.SkillView;
 import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.internal.Descriptions;
 import io.skillregistry.spring.internal.SkillOperations;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,32 +35,14 @@ record SkillRoutes(SkillOperations skills, ObjectProvider<SkillSource> sources) 
         api.GET(
                 "/skills",
                 request -> Http.json(skills.view(Http.tenant(request)).list().stream()
-                        .map(skill -> row(skills.explain(skill.fullName(), Http.tenant(request))))
+                        .map(skill -> Descriptions.row(skills.explain(skill.fullName(), Http.tenant(request))))
                         .toList()));
         api.GET("/skill", this::detail);
         api.GET("/file", this::file);
     }
 
-    /** One skill in a list. Its layers are the states that the stores and the configuration give it, highest first. */
-    static Map<String, Object> row(Explanation why) {
-        Skill skill = why.skill();
-        Map<String, String> layers = new LinkedHashMap<>();
-        why.layers().forEach((layer, state) -> layers.put(layer, Choices.word(state)));
-        return Map.of(
-                "name", skill.fullName(),
-                "command", skill.commandName(),
-                "description", skill.description(),
-                "hint", skill.argumentHint(),
-                "userInvocable", skill.userInvocable(),
-                "scope", Choices.word(skill.scope()),
-                "version", skill.version(),
-                "state", Choices.word(skill.state()),
-                "decidedBy", why.decidedBy(),
-                "layers", layers);
-    }
-
     /** Returns the error that kept the present SKILL.md from loading, if there is one. */
-    static Optional<Problem> damage(Skill skill, List<Problem> problems) {
+    static Optional<Problem> loadError(Skill skill, List<Problem> problems) {
         return problems.stream()
                 .filter(problem -> problem.severity() == Problem.Severity.ERROR
                         && problem.location().equals(skill.location()))
@@ -71,22 +53,17 @@ record SkillRoutes(SkillOperations skills, ObjectProvider<SkillSource> sources) 
     private ServerResponse detail(ServerRequest request) {
         Explanation why = skills.explain(Http.text(request, "name"), Http.tenant(request));
         Skill skill = why.skill();
-        Map<String, Object> json = new LinkedHashMap<>(Map.of("files", List.of(), "instructions", "", "digest", ""));
-        json.put("location", skill.location().toString());
-        json.put("source", Http.place(skill.location()));
-        json.put("version", skill.version());
-        json.put(
-                "overrides",
-                why.overridden().stream()
-                        .map(lost -> Choices.word(lost.scope()) + ": " + Http.place(lost.location()))
-                        .toList());
-        json.put(
-                "broken",
-                damage(skill, skills.view(Http.tenant(request)).problems()).isPresent());
+        List<Problem> problems = skills.view(Http.tenant(request)).problems();
+        List<String> overrides = why.overridden().stream()
+                .map(lost -> Choices.word(lost.scope()) + ": " + Descriptions.place(lost.location()))
+                .toList();
+        Map<String, Object> json = Descriptions.explanation(why);
+        json.putAll(Map.of("files", List.of(), "instructions", "", "overrides", overrides));
+        json.put("source", Descriptions.place(skill.location()));
+        json.put("broken", loadError(skill, problems).isPresent());
         try {
             json.put("files", skill.files());
             json.put("instructions", skill.instructions());
-            json.put("digest", skill.digest());
         } catch (SkillException e) {
             json.put("unreadable", String.valueOf(e.getMessage()));
         }
@@ -99,7 +76,7 @@ record SkillRoutes(SkillOperations skills, ObjectProvider<SkillSource> sources) 
         String path = Http.text(request, "path");
         try {
             boolean broken =
-                    path.equals("SKILL.md") && damage(skill, view.problems()).isPresent();
+                    path.equals("SKILL.md") && loadError(skill, view.problems()).isPresent();
             return Http.download(
                     broken ? fileToMend(skill.location()) : skill.open(path), MediaType.APPLICATION_OCTET_STREAM);
         } catch (SkillException e) {
@@ -124,9 +101,9 @@ record SkillRoutes(SkillOperations skills, ObjectProvider<SkillSource> sources) 
                 }
             }
         } catch (IOException e) {
-            throw new SkillException("The broken file cannot be read: " + Http.place(location), e);
+            throw new SkillException("The broken file cannot be read: " + Descriptions.place(location), e);
         }
         throw new SkillException(
-                "The broken file cannot be shown here. Open " + Http.place(location) + " at its source.");
+                "The broken file cannot be shown here. Open " + Descriptions.place(location) + " at its source.");
     }
 }

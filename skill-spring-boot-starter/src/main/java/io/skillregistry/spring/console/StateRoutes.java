@@ -8,6 +8,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.spring.internal.Choices;
+import io.skillregistry.spring.internal.Descriptions;
 import io.skillregistry.spring.internal.SkillOperations;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
@@ -55,7 +56,7 @@ record StateRoutes(SkillOperations skills) {
         api.POST("/cycle", request -> {
             Write write = Write.of(request);
             Skill skill = skills.view(write.store().tenantId().orElse(null)).require(write.name());
-            // The stored value goes round where there is one, so that a masked state can still change.
+            // It cycles from the stored value where there is one, so that a masked state can still change.
             SkillState stored = skills.registry().statesAt(write.store()).getOrDefault(skill.fullName(), skill.state());
             return write(new Write(skill.fullName(), stored.next(), write.store()));
         });
@@ -65,7 +66,7 @@ record StateRoutes(SkillOperations skills) {
         Explanation why = skills.write(write.name(), write.state(), write.store());
         return Http.json(Map.of(
                 "skill",
-                SkillRoutes.row(why),
+                Descriptions.row(why),
                 "masked",
                 write.state() != null && why.skill().state() != write.state()));
     }
@@ -79,7 +80,7 @@ record StateRoutes(SkillOperations skills) {
             Map<String, Object> json =
                     new LinkedHashMap<>(Map.of("name", entry.getKey(), "stored", Choices.word(entry.getValue())));
             view.get(entry.getKey())
-                    .ifPresent(skill -> json.put("skill", SkillRoutes.row(skills.explain(skill.fullName(), tenant))));
+                    .ifPresent(skill -> json.put("skill", Descriptions.row(skills.explain(skill.fullName(), tenant))));
             return json;
         });
     }

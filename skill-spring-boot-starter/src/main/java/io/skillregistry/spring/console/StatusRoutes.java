@@ -4,6 +4,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.RegistryStatus;
 import io.skillregistry.SkillView;
 import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.spring.internal.Descriptions;
 import io.skillregistry.spring.internal.SkillOperations;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +20,13 @@ record StatusRoutes(SkillOperations skills, @Nullable SkillRepository repository
         api.GET("/status", this::status);
         api.GET(
                 "/problems",
-                request -> Http.json(
-                        problems(request, true).stream().map(Http::describe).toList()));
+                request -> Http.json(problems(request, true).stream()
+                        .map(Descriptions::problem)
+                        .toList()));
         api.GET(
                 "/problems/page",
                 request -> Http.page(
-                        request, problems(request, Http.text(request, "notes").equals("true")), Http::describe));
+                        request, problems(request, Http.text(request, "notes").equals("true")), Descriptions::problem));
         api.GET("/sources", request -> sources());
         api.POST("/reload", request -> {
             skills.registry().reload();

@@ -11,6 +11,7 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
+import io.skillregistry.StateStoreException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,15 +19,19 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator can do with skills and their states. The Actuator's endpoints and the console are shells over it. */
+/** What an operator can do with skills and their states. The Actuator's endpoints and the console both call it. */
 public record SkillOperations(Registry registry) {
 
-    /** Returns the HTTP status for what an operation threw. */
-    public static int status(RuntimeException e) {
-        if (e instanceof SkillNotFoundException) {
-            return 404;
+    /**
+     * Returns the HTTP status for what an operation threw.
+     *
+     * @param otherwise for a plain {@code SkillException}: 503 where that means unreadable, 409 where it means not allowed
+     */
+    public static int status(RuntimeException e, int otherwise) {
+        if (e instanceof AmbiguousSkillException || e instanceof IllegalArgumentException) {
+            return 400;
         }
-        return e instanceof AmbiguousSkillException || e instanceof IllegalArgumentException ? 400 : 503;
+        return e instanceof SkillNotFoundException ? 404 : e instanceof StateStoreException ? 503 : otherwise;
     }
 
     public SkillView view(@Nullable String tenant) {

@@ -10,6 +10,7 @@ import io.skillregistry.agent.Turn;
 import io.skillregistry.spring.ai.SkillAudience;
 import io.skillregistry.spring.internal.TurnEvents;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
@@ -31,16 +32,18 @@ final class Callers {
 
     Callers(
             Registry registry,
-            @Nullable McpSkillView view,
-            @Nullable McpAudienceResolver resolver,
+            Optional<McpSkillView> view,
+            Optional<McpAudienceResolver> resolver,
             ApplicationEventPublisher events,
-            ObservationRegistry observations) {
+            Optional<ObservationRegistry> observations) {
         this.agent = SkillAgent.builder(registry).build();
-        this.source = view == null ? registry : requireNonNull(view.select(registry), "McpSkillView returned null");
-        this.forEveryone = view == null ? List.of() : List.of(source);
-        this.resolver = resolver;
+        this.forEveryone = view.stream()
+                .map(own -> requireNonNull(own.select(registry), "McpSkillView returned null"))
+                .toList();
+        this.source = forEveryone.isEmpty() ? registry : forEveryone.get(0);
+        this.resolver = resolver.orElse(null);
         this.events = events;
-        this.observations = observations;
+        this.observations = observations.orElse(ObservationRegistry.NOOP);
     }
 
     /** Returns the caller whose request this thread is serving, and throws if that is not known. */

@@ -11,13 +11,14 @@ import io.skillregistry.StateChange;
 import io.skillregistry.Subscription;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.spring.mcp.Callers.Caller;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -28,7 +29,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Tells each client which of its own lists have changed. It looks a moment after a change and on another thread, so that
+ * Tells each client which of its own lists have changed. It compares them a moment after a change and on another thread, so that
  * a thousand changes are one notification and no slow client holds up a write to the registry.
  */
 final class ListChanges implements RegistryListener, AutoCloseable {
@@ -41,30 +42,14 @@ final class ListChanges implements RegistryListener, AutoCloseable {
     private static final long DELAY_MILLIS = 250;
 
     /** One client's lists, as a hash for each notification, and the notifications that it is owed. */
-    private static final class Watch {
-        final Caller caller;
-        private final Set<String> wanted;
-        private final Map<String, Integer> hashes;
-        private final Set<String> owed = new HashSet<>();
+    private record Watch(Caller caller, Set<String> wanted, Map<String, Integer> hashes, Set<String> owed) {
 
-        Watch(Caller caller, Set<String> wanted, Map<String, Integer> hashes) {
-            this.caller = caller;
-            this.wanted = wanted;
-            this.hashes = new HashMap<>(hashes);
-        }
-
-        synchronized void compare(Map<String, Integer> now) {
+        void compare(Map<String, Integer> now) {
             now.forEach((method, hash) -> {
-                if (!hash.equals(hashes.put(method, hash)) && wanted.contains(method)) {
+                if (!hash.equals(hashes.put(method, hash))) {
                     owed.add(method);
                 }
             });
-        }
-
-        synchronized List<String> takeOwed() {
-            List<String> methods = List.copyOf(owed);
-            owed.clear();
-            return methods;
         }
     }
 
@@ -73,7 +58,7 @@ final class ListChanges implements RegistryListener, AutoCloseable {
     private final AtomicBoolean scheduled = new AtomicBoolean();
 
     /** The transport does not say when a session ends, but it does let go of it. */
-    private final Map<McpSession, Watch> watches = new WeakHashMap<>();
+    private final Map<McpSession, Watch> watches = Collections.synchronizedMap(new WeakHashMap<>());
 
     ListChanges(Registry registry, Callers callers) {
         this.callers = callers;
@@ -83,16 +68,13 @@ final class ListChanges implements RegistryListener, AutoCloseable {
     /** Starts to notify a session on behalf of the current caller, and throws if that caller is not known. */
     void watch(McpSession session, Set<String> wanted) {
         Caller caller = callers.current();
-        Watch watch = new Watch(caller, wanted, hashes(caller));
-        synchronized (watches) {
-            watches.put(session, watch);
-        }
+        watches.put(
+                session,
+                new Watch(caller, wanted, new ConcurrentHashMap<>(hashes(caller)), ConcurrentHashMap.newKeySet()));
     }
 
     void forget(McpSession session) {
-        synchronized (watches) {
-            watches.remove(session);
-        }
+        watches.remove(session);
     }
 
     @Override
@@ -106,33 +88,33 @@ final class ListChanges implements RegistryListener, AutoCloseable {
     }
 
     private void schedule() {
-        synchronized (watches) {
-            if (!watches.isEmpty() && scheduled.compareAndSet(false, true)) {
-                Schedulers.boundedElastic().schedule(this::notifyClients, DELAY_MILLIS, TimeUnit.MILLISECONDS);
-            }
+        if (!watches.isEmpty() && scheduled.compareAndSet(false, true)) {
+            Schedulers.boundedElastic().schedule(this::notifyClients, DELAY_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
-    /** A client may be about to list a change that is undone before the next look, and must then hear of the undoing. */
+    /** Notes the lists that a client is about to get. If a change in them is undone within the delay, it is then still notified. */
     void beforeList(Caller caller) {
         if (scheduled.get()) {
-            look(other -> Objects.equals(other.tenant(), caller.tenant()));
+            compareLists(other -> Objects.equals(other.tenant(), caller.tenant()));
         }
     }
 
     private void notifyClients() {
         scheduled.set(false);
-        look(caller -> true).forEach((session, watch) -> {
-            for (String method : watch.takeOwed()) {
-                Mono.defer(() -> session.sendNotification(method))
-                        .subscribeOn(Schedulers.boundedElastic())
-                        .subscribe(null, e -> LOG.debug("Could not send " + method, e));
+        compareLists(caller -> true).forEach((session, watch) -> {
+            for (String method : watch.wanted) {
+                if (watch.owed.remove(method)) {
+                    Mono.defer(() -> session.sendNotification(method))
+                            .subscribeOn(Schedulers.boundedElastic())
+                            .subscribe(null, e -> LOG.debug("Could not send " + method, e));
+                }
             }
         });
     }
 
     /** Compares the lists of those of the callers who are listening, and returns their watches. */
-    private Map<McpSession, Watch> look(Predicate<Caller> among) {
+    private Map<McpSession, Watch> compareLists(Predicate<Caller> among) {
         Map<McpSession, Watch> listening;
         synchronized (watches) {
             listening = new HashMap<>(watches);
@@ -169,8 +151,6 @@ final class ListChanges implements RegistryListener, AutoCloseable {
     @Override
     public void close() {
         subscription.close();
-        synchronized (watches) {
-            watches.clear();
-        }
+        watches.clear();
     }
 }

@@ -48,11 +48,10 @@ final class Manifests implements McpSkillProblems {
     /** Each skill's own files by its digest, with paths for URIs. These maps let go of values when memory runs short. */
     private final Map<String, List<File>> files = new ConcurrentReferenceHashMap<>();
 
-    private final Map<String, Map<String, @Nullable Object>> frontmatters = new ConcurrentReferenceHashMap<>();
     private final Map<URI, Problem> problems = new ConcurrentReferenceHashMap<>();
 
-    Manifests(int maxResourceBytes) {
-        this.maxResourceBytes = maxResourceBytes;
+    Manifests(SkillsMcpProperties properties) {
+        this.maxResourceBytes = Math.toIntExact(properties.maxResourceSize().toBytes());
     }
 
     @Override
@@ -71,8 +70,7 @@ final class Manifests implements McpSkillProblems {
         try {
             String root = SkillUri.root(skills, skill);
             List<File> all = files(root, nested.parts(skill));
-            Map<String, @Nullable Object> frontmatter =
-                    frontmatter(skill, all.get(0).digest());
+            Map<String, @Nullable Object> frontmatter = frontmatter(skill);
             if (!root.endsWith("/" + frontmatter.get("name"))
                     || !SkillUri.isAddressable(skills, skill)
                     || all.stream().map(File::uri).anyMatch(taken::contains)) {
@@ -115,7 +113,7 @@ final class Manifests implements McpSkillProblems {
         return List.copyOf(all);
     }
 
-    /** The digest reads a file again only after it has changed, so it is much cheaper than the list. */
+    /** Cached by {@link Skill#digest()}, which reads a file again only after it has changed. */
     private List<File> ownFiles(Skill skill) throws UnfitSkill, IOException {
         String digest = skill.digest();
         List<File> own = files.get(digest);
@@ -127,7 +125,7 @@ final class Manifests implements McpSkillProblems {
                 byte[] bytes = bytes(skill, path);
                 total += bytes.length;
                 checkLimits(paths.size(), total);
-                own.add(new File(path, digest(bytes), bytes.length));
+                own.add(new File(path, "sha256:" + Sha256.hex(bytes), bytes.length));
             }
             if (digest.equals(skill.digest())) {
                 files.put(digest, own);
@@ -146,13 +144,8 @@ final class Manifests implements McpSkillProblems {
         }
     }
 
-    private Map<String, @Nullable Object> frontmatter(Skill skill, String fileDigest) throws UnfitSkill, IOException {
-        Map<String, @Nullable Object> frontmatter = frontmatters.get(fileDigest);
-        if (frontmatter == null) {
-            byte[] skillFile = bytes(skill, SKILL_FILE);
-            frontmatter = Frontmatter.of(skillFile);
-            frontmatters.put(digest(skillFile), frontmatter);
-        }
+    private Map<String, @Nullable Object> frontmatter(Skill skill) throws UnfitSkill, IOException {
+        Map<String, @Nullable Object> frontmatter = Frontmatter.of(bytes(skill, SKILL_FILE));
         if (!(frontmatter.get("name") instanceof String name
                 && NAME.matcher(name).matches())) {
             throw new UnfitSkill(
@@ -174,9 +167,5 @@ final class Manifests implements McpSkillProblems {
             }
             return SkillAgent.visible(bytes, skill, path);
         }
-    }
-
-    private static String digest(byte[] bytes) {
-        return "sha256:" + Sha256.hex(bytes);
     }
 }

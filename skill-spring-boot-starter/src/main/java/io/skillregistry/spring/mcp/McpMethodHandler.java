@@ -99,11 +99,14 @@ record McpMethodHandler(Callers callers, Manifests manifests, ListChanges change
                 ListResourceTemplatesResult.class,
                 ListResourceTemplatesResult::resourceTemplates);
 
+        var unlessOwnPrompt = name.isEmpty() ? Mono.<List<Prompt>>empty() : lacking(prompts, Prompt::name, name);
+        var unlessOwnTemplate = lacking(templates, ResourceTemplate::uriTemplate, SkillUri.TEMPLATE);
+
         Mono<?> ours = switch (method) {
             case METHOD_PROMPT_LIST -> withSkills(prompts, (skills, own) -> skills.prompts(own, page));
             case METHOD_PROMPT_GET ->
-                withSkills(lacking(prompts, Prompt::name, name), (skills, own) -> skills.prompt(name, arguments))
-                        .mapNotNull(found -> found.orElse(null));
+                withSkills(unlessOwnPrompt, (skills, own) -> skills.prompt(name, arguments))
+                        .flatMap(Mono::justOrEmpty);
             case METHOD_TOOLS_LIST ->
                 withSkills(tools, McpSkills::tools)
                         .flatMap(all -> Flux.fromIterable(all)
@@ -121,23 +124,15 @@ record McpMethodHandler(Callers callers, Manifests manifests, ListChanges change
                                 .mapNotNull(found -> found.orElse(null))
                         : Mono.empty();
             case METHOD_RESOURCES_TEMPLATES_LIST ->
-                withSkills(
-                        lacking(templates, ResourceTemplate::uriTemplate, SkillUri.TEMPLATE),
-                        (skills, own) -> Map.of(
-                                "resourceTemplates",
-                                Stream.concat(own.stream(), Stream.of(FILES)).toList()));
+                withSkills(unlessOwnTemplate, (skills, own) -> Stream.concat(own.stream(), Stream.of(FILES)))
+                        .map(all -> Map.of("resourceTemplates", all.toList()));
             // The server would refuse to complete the arguments of a prompt or template that it does not know.
             case METHOD_COMPLETION_COMPLETE ->
                 uri.equals(SkillUri.TEMPLATE)
-                        ? withSkills(
-                                lacking(templates, ResourceTemplate::uriTemplate, uri), (skills, own) -> NO_COMPLETIONS)
-                        : name.isEmpty()
-                                ? Mono.empty()
-                                : withSkills(
-                                                lacking(prompts, Prompt::name, name),
-                                                (skills, own) -> skills.command(name))
-                                        .filter(Optional::isPresent)
-                                        .map(found -> NO_COMPLETIONS);
+                        ? withSkills(unlessOwnTemplate, (skills, own) -> NO_COMPLETIONS)
+                        : withSkills(unlessOwnPrompt, (skills, own) -> skills.command(name))
+                                .filter(Optional::isPresent)
+                                .map(found -> NO_COMPLETIONS);
             case SKILLS_LIST -> withResources(resources, files -> files.entries(page));
             case SKILLS_GET -> withResources(resources, files -> files.entry(uri));
             case DIRECTORY_READ -> withResources(resources, files -> files.directory(uri, page));

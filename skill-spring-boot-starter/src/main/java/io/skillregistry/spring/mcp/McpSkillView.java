@@ -8,7 +8,7 @@ import io.skillregistry.SkillView;
  *
  * <p>Asked once, at start-up, which fails if it throws or returns null. The view is read on many threads, so its filter
  * must not depend on the caller. Use an {@link McpAudienceResolver} for that. With both, a caller gets only the skills
- * that pass this view's filter, which is asked about its tenant's own skills too.
+ * that pass this view's filter, which is asked about its tenant's own skills too. A tenant can give those any name, so test the scope to leave them out.
  */
 @FunctionalInterface
 public interface McpSkillView {

@@ -86,7 +86,7 @@ final class NestedSkills {
         return owner;
     }
 
-    /** Returns a skill's own files as they are now. It keeps its list of them until its digest is asked for. */
+    /** Returns a skill's own files as they are now. A skill caches its list of files, and asking for its digest refreshes that. */
     static List<String> paths(Skill skill) {
         skill.digest();
         return Stream.concat(Stream.of(SKILL_FILE), skill.files().stream())

@@ -42,7 +42,7 @@ final class ServerHooks {
     private final ListChanges changes;
     private final ServerCapabilities.Builder capabilities;
     private final Map<String, McpRequestHandler<Object>> handlers = new ConcurrentHashMap<>();
-    private volatile @Nullable Map<String, ?> joined;
+    private volatile @Nullable Map<String, ?> hooked;
     private volatile McpAsyncListFilter<Tool> toolFilter = (context, tool) -> Mono.just(true);
 
     ServerHooks(Callers callers, Manifests manifests, ListChanges changes, ServerCapabilities.Builder capabilities) {
@@ -60,7 +60,7 @@ final class ServerHooks {
         capabilities.extensions(extensions);
     }
 
-    /** Returns a stand-in for a transport, which adds the skills to whatever a server hands to it. */
+    /** Returns a proxy of a transport, which adds the skills to whatever a server hands to it. */
     <T> T around(Object transport, Class<T> type) {
         ProxyFactory proxy = new ProxyFactory();
         proxy.addInterface(type);
@@ -77,14 +77,14 @@ final class ServerHooks {
     private Object withSkills(Object server) {
         if (server instanceof McpStatelessServerHandler) {
             Map<String, McpStatelessRequestHandler<?>> table = field(server, HANDLERS, Map.class);
-            join(
+            hook(
                     table,
                     theirs -> (McpRequestHandler<Object>) (exchange, params) ->
                             theirs.handle(exchange.transportContext(), params).cast(Object.class),
                     ours -> (McpStatelessRequestHandler<Object>)
                             (context, params) -> ours.handle(Sessionless.exchange(context), params));
         } else if (server instanceof McpStreamableServerSession.Factory factory) {
-            joinStateful(factory);
+            hookStateful(factory);
             return (McpStreamableServerSession.Factory) request -> {
                 McpStreamableServerSession.McpStreamableServerSessionInit start = factory.startSession(request);
                 watch(start.session());
@@ -92,8 +92,8 @@ final class ServerHooks {
             };
         } else if (server instanceof McpServerSession.Factory factory) {
             // This factory is a lambda, so only its sessions lead to the table. The second shows that they share it.
-            joinStateful(factory.create(new NoClient()));
-            joinStateful(factory.create(new NoClient()));
+            hookStateful(factory.create(new NoClient()));
+            hookStateful(factory.create(new NoClient()));
             return (McpServerSession.Factory) transport -> {
                 McpServerSession session = factory.create(transport);
                 watch(session);
@@ -103,21 +103,21 @@ final class ServerHooks {
         return server;
     }
 
-    private void joinStateful(Object holder) {
+    private void hookStateful(Object holder) {
         Map<String, McpRequestHandler<?>> table = field(holder, HANDLERS, Map.class);
-        join(table, theirs -> theirs, ours -> ours);
+        hook(table, theirs -> theirs, ours -> ours);
     }
 
     /** Takes over each method whose capability is on. All the sessions of a server share one table. */
-    private synchronized <H> void join(
+    private synchronized <H> void hook(
             Map<String, H> table, Function<H, McpRequestHandler<?>> from, Function<McpRequestHandler<Object>, H> to) {
-        if (joined != null) {
-            if (!table.entrySet().containsAll(joined.entrySet())) {
+        if (hooked != null) {
+            if (!table.entrySet().containsAll(hooked.entrySet())) {
                 throw unsupported("its sessions do not share their handlers", null);
             }
             return;
         }
-        joined = table;
+        hooked = table;
         Map<String, H> own = Map.copyOf(table);
         Set<String> methods = new HashSet<>(McpMethodHandler.BASE_METHODS);
         methods.retainAll(own.keySet());
@@ -164,7 +164,7 @@ final class ServerHooks {
 
     /** Checks that a finished server has the skills, and lets its tool filters decide on the skill tools too. */
     void afterBuilding(Object server) {
-        if (joined == null) {
+        if (hooked == null) {
             throw unsupported("its server did not hand its handlers to the transport bean", null);
         }
         // A synchronous server wraps an asynchronous one.

@@ -1,6 +1,5 @@
 package io.skillregistry.spring.mcp;
 
-import io.micrometer.observation.ObservationRegistry;
 import io.modelcontextprotocol.server.McpAsyncServer;
 import io.modelcontextprotocol.server.McpStatelessAsyncServer;
 import io.modelcontextprotocol.server.McpStatelessSyncServer;
@@ -10,7 +9,6 @@ import io.modelcontextprotocol.spec.McpServerTransportProvider;
 import io.modelcontextprotocol.spec.McpServerTransportProviderBase;
 import io.modelcontextprotocol.spec.McpStatelessServerTransport;
 import io.modelcontextprotocol.spec.McpStreamableServerTransportProvider;
-import io.skillregistry.Registry;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.internal.ConditionalOnFlag;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
@@ -27,7 +25,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
@@ -49,7 +46,14 @@ import org.springframework.util.ClassUtils;
 @ConditionalOnClass({McpServerAutoConfiguration.class, McpAsyncServer.class})
 @ConditionalOnFlag(name = "skills.mcp.enabled")
 @EnableConfigurationProperties(SkillsMcpProperties.class)
-@Import({HttpSetup.Mvc.class, HttpSetup.Modern.class, HttpSetup.Flux.class})
+@Import({
+    Callers.class,
+    Manifests.class,
+    ListChanges.class,
+    HttpSetup.Mvc.class,
+    HttpSetup.Modern.class,
+    HttpSetup.Flux.class
+})
 @ImportRuntimeHints(NativeHints.class)
 public final class SkillsMcpAutoConfiguration {
 
@@ -59,31 +63,6 @@ public final class SkillsMcpAutoConfiguration {
             throw new IllegalStateException("Skills need version 2.1 or 2.2 of the MCP Java SDK, and this one is older."
                     + " Upgrade Spring AI, or set skills.mcp.enabled=false.");
         }
-    }
-
-    @Bean
-    Callers skillsMcpCallers(
-            Registry registry,
-            ObjectProvider<McpSkillView> view,
-            ObjectProvider<McpAudienceResolver> resolver,
-            ApplicationEventPublisher events,
-            ObjectProvider<ObservationRegistry> observations) {
-        return new Callers(
-                registry,
-                view.getIfAvailable(),
-                resolver.getIfAvailable(),
-                events,
-                observations.getIfAvailable(() -> ObservationRegistry.NOOP));
-    }
-
-    @Bean
-    Manifests skillsMcpManifests(SkillsMcpProperties properties) {
-        return new Manifests(Math.toIntExact(properties.maxResourceSize().toBytes()));
-    }
-
-    @Bean
-    ListChanges skillsMcpListChanges(Registry registry, Callers callers) {
-        return new ListChanges(registry, callers);
     }
 
     @Bean

@@ -1,9 +1,7 @@
 package io.skillregistry.spring.publish;
 
-import io.skillregistry.SkillException;
-import io.skillregistry.SkillNotFoundException;
-import io.skillregistry.StateStoreException;
 import io.skillregistry.spring.internal.Actors;
+import io.skillregistry.spring.internal.EndpointResponses;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -67,13 +65,6 @@ final class SkillVersionsEndpoint {
     }
 
     private static WebEndpointResponse<Map<String, Object>> respond(Supplier<Map<String, Object>> answer) {
-        try {
-            return new WebEndpointResponse<>(answer.get());
-        } catch (SkillException | IllegalArgumentException e) {
-            int status = e instanceof SkillNotFoundException
-                    ? 404
-                    : e instanceof StateStoreException ? 503 : e instanceof SkillException ? 409 : 400;
-            return new WebEndpointResponse<>(Map.of("error", String.valueOf(e.getMessage())), status);
-        }
+        return EndpointResponses.respond(409, answer);
     }
 }
