@@ -13,7 +13,7 @@ import java.util.function.Function;
  * holds: anything else that it returns is dropped.
  *
  * <p>It is called on the registry's own threads, several at once. If it throws or is too slow, skills are ranked by
- * words, {@link RegistryStatus} reports the failure, and it is tried again after a pause.
+ * words, {@link RegistryStatus} reports the failure, and it is tried again after a pause of a second to a minute.
  */
 @FunctionalInterface
 public interface SkillRanker {

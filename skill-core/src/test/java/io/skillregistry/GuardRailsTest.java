@@ -134,7 +134,7 @@ class GuardRailsTest extends Fixture {
                     .build();
             long active = 0;
             for (int i = 0; i < 256; i++) {
-                registry.setState("s" + i, DISABLE, StateScope.tenant("t" + i));
+                registry.setState("s" + i, SkillState.ENABLE, StateScope.tenant("t" + i));
                 active += registry.forTenant("t" + i).forModel().listActive().size();
             }
             System.out.println(active + " active");

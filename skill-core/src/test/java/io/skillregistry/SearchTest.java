@@ -311,4 +311,16 @@ class SearchTest extends Fixture {
 
         private NoLucene() {}
     }
+
+    /** The lists are read from Lucene's jar by their file names, which no compiler checks. */
+    @ParameterizedTest
+    @CsvSource({"en,could", "ru,когда", "de,aber", "fr,avec"})
+    void aStopWordCountsLittleEvenIfFewSkillsHaveIt(String language, String word) {
+        skill("x1", "description: " + word, "");
+        skill("x2", "description: zebra", "");
+        skill("x3", "description: zebra", "");
+        Registry registry = open(builder().defaultState(SkillState.ACTIVE).searchLanguages(language));
+
+        assertThat(names(registry.search(word + " zebra", 3))).containsExactly("x2", "x3", "x1");
+    }
 }

@@ -21,11 +21,12 @@ import io.skillregistry.internal.load.Root;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.EventQueue;
 import io.skillregistry.internal.runtime.Scratch;
-import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.search.Indexer;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
@@ -51,7 +53,7 @@ public final class LiveRegistry extends LiveView implements Registry {
     private final StoreAccess store;
     private final FolderMarks marks;
 
-    private final List<Subscription> background = new ArrayList<>();
+    private final Deque<Subscription> subscriptions = new ConcurrentLinkedDeque<>();
 
     /** What sources have asked for before the first load has ended; null from then on. This object's lock guards it. */
     private @Nullable List<Runnable> deferred = new ArrayList<>();
@@ -102,14 +104,14 @@ public final class LiveRegistry extends LiveView implements Registry {
         catalog.formerNames().check(settings.defaults(), settings.load(), catalog);
         // The states have a poll of their own, so that a slow source cannot delay a switch.
         if (settings.store().pollInterval().isPresent() || settings.watch() != null) {
-            background.add(store.poll.repeat(settings.workers(), "skills-store", false, () -> {
+            subscriptions.addFirst(store.poll.repeat(settings.workers(), "skills-store", false, () -> {
                 store.read();
                 marks.updateShared();
             }));
         }
         // Scanning works on network mounts and across link swaps, where the system's file events do not.
         if (settings.watch() != null) {
-            background.add(reloader.scans.repeat(
+            subscriptions.addFirst(reloader.scans.repeat(
                     settings.workers(),
                     "skills-watch",
                     false,
@@ -134,8 +136,16 @@ public final class LiveRegistry extends LiveView implements Registry {
         ifStarted.execute(work);
     }
 
-    boolean isClosed() {
-        return closed;
+    /** Has a source's subscription closed with the registry, after the registry's own polls, or now if that is too late. */
+    void closeLater(Subscription subscription) {
+        subscriptions.add(subscription);
+        if (closed) {
+            closeSubscriptions();
+        }
+    }
+
+    private void closeSubscriptions() {
+        Stream.generate(subscriptions::poll).takeWhile(Objects::nonNull).forEach(Subscription::close);
     }
 
     /** Returns the sources' listings that are served, or that a request in flight is reading. */
@@ -340,10 +350,10 @@ public final class LiveRegistry extends LiveView implements Registry {
 
     /** Returns the status of the shared index, or of a tenant's if only that one fails. */
     private RegistryStatus.Poll indexStatus() {
-        Search shared = snapshots.search.sharedIndex;
+        Indexer shared = snapshots.search.sharedIndex;
         return Stream.concat(
                         Stream.of(shared), snapshots.inUse.tenants().stream().map(tenant -> tenant.index))
-                .map(Search::status)
+                .map(Indexer::status)
                 .filter(poll -> poll.failure().isPresent())
                 .findFirst()
                 .orElse(shared.status());
@@ -352,8 +362,7 @@ public final class LiveRegistry extends LiveView implements Registry {
     @Override
     public void close() {
         closed = true;
-        background.forEach(Subscription::close);
-        context.sources().forEach(SourceContext::close);
+        closeSubscriptions();
         snapshots.search.close();
         settings.load().checkouts().close();
     }

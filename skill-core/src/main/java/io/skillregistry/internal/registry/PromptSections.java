@@ -101,12 +101,9 @@ final class PromptSections {
         }
         boolean searchable = Search.isAvailable();
         if (!search.announced.getAndSet(true)) {
-            RegistryLog.get()
-                    .log(
-                            System.Logger.Level.INFO,
-                            "The " + total + " active skills do not fit skills.prompt.budget (" + search.budget
-                                    + " characters), so prompts list "
-                                    + (searchable ? "the best matches." : "the first by name. " + Search.MISSING));
+            RegistryLog.info("The " + total + " active skills do not fit skills.prompt.budget (" + search.budget
+                    + " characters), so prompts list "
+                    + (searchable ? "the best matches." : "the first by name. " + Search.MISSING));
         }
         Set<Definition> order = new LinkedHashSet<>(pinned);
         if (searchable && !query.isBlank()) {

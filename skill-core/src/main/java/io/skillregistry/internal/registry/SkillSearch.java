@@ -5,6 +5,7 @@ import io.skillregistry.SkillMatch;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.prompt.Section;
+import io.skillregistry.internal.search.Indexer;
 import io.skillregistry.internal.search.Ranking;
 import io.skillregistry.internal.search.Search;
 import io.skillregistry.internal.text.NamePattern;
@@ -37,20 +38,20 @@ final class SkillSearch {
     /** Set once the registry has logged that its budget ran out. */
     final AtomicBoolean announced = new AtomicBoolean();
 
-    final Search sharedIndex;
+    final Indexer sharedIndex;
     final Optional<RankerCalls> ranker;
 
     private final int maxQueryLength;
-    private final Search.Setup setup;
+    private final Indexer.Setup setup;
 
     /** The indexes of the small catalogs in overlays. Each goes with its catalog. */
-    private final Map<Catalog, Search> overlays = Collections.synchronizedMap(new WeakHashMap<>());
+    private final Map<Catalog, Indexer> overlays = Collections.synchronizedMap(new WeakHashMap<>());
 
     SkillSearch(Settings settings, Supplier<Catalog> shared) {
         budget = settings.budget() == 0 ? Integer.MAX_VALUE : settings.budget();
         maxQueryLength = settings.maxQueryLength();
         pinned = settings.pinned().stream().map(NamePattern::new).toList();
-        setup = new Search.Setup(settings.languages(), settings.workers(), settings.clock(), new AtomicBoolean());
+        setup = new Indexer.Setup(settings.languages(), settings.workers(), settings.clock(), new AtomicBoolean());
         sharedIndex = index(shared);
         ranker = Optional.ofNullable(settings.ranker()).map(given -> new RankerCalls(given, settings, setup.closed()));
         if (ranker.isPresent()) {
@@ -59,20 +60,20 @@ final class SkillSearch {
     }
 
     /** Returns the index for a catalog, which is built when it is first needed. */
-    Search index(Supplier<Catalog> latest) {
-        return new Search(latest, setup);
+    Indexer index(Supplier<Catalog> latest) {
+        return new Indexer(latest, setup);
     }
 
-    private Search overlayIndex(Catalog small) {
+    private Indexer overlayIndex(Catalog small) {
         Reference<Catalog> weak = new WeakReference<>(small);
         return overlays.computeIfAbsent(
                 small, key -> index(() -> Objects.requireNonNullElse(weak.get(), Catalog.EMPTY)));
     }
 
     /** Returns a view's catalogs with their indexes: the shared skills, the tenant's if it has any, and the overlay's. */
-    private Map<Catalog, Search> indexes(ViewCatalog catalog) {
+    private Map<Catalog, Indexer> indexes(ViewCatalog catalog) {
         requireLucene();
-        Map<Catalog, Search> indexes = new LinkedHashMap<>(Map.of(catalog.shared(), sharedIndex));
+        Map<Catalog, Indexer> indexes = new LinkedHashMap<>(Map.of(catalog.shared(), sharedIndex));
         if (catalog.ownIndex() != null && !catalog.own().isEmpty()) {
             indexes.put(catalog.own(), catalog.ownIndex());
         }
@@ -100,7 +101,7 @@ final class SkillSearch {
 
     /** Waits until the view's indexes are up to date. */
     void awaitIndexes(Snapshot snapshot) {
-        indexes(snapshot.catalog()).values().forEach(Search::update);
+        indexes(snapshot.catalog()).values().forEach(Indexer::update);
     }
 
     /** Ranks the active skills of a view with the indexes as they are, and starts to update those that are behind. */
@@ -111,10 +112,10 @@ final class SkillSearch {
         String query = withinLimit(text).strip();
         Snapshot model = snapshot.forModel();
         ViewCatalog catalog = model.catalog();
-        Map<Catalog, Search> indexes = indexes(catalog);
+        Map<Catalog, Indexer> indexes = indexes(catalog);
         Ranking words = new Ranking(indexes, query);
         // This comes after the ranking, which would otherwise share the processor with the build that it starts.
-        indexes.values().forEach(Search::updateInBackground);
+        indexes.values().forEach(Indexer::updateInBackground);
 
         boolean rerank = useRanker && !query.isEmpty() && ranker.isPresent();
         List<SkillMatch> ranked = words

@@ -28,7 +28,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One source's place in one registry: what it may ask of the registry, and what the registry asks of it. */
+/**
+ * One source's place in one registry: what it may ask of the registry, and what the registry asks of it.
+ *
+ * <p>A user may wrap git or the repository in a decorator that passes on only {@code list} and {@code open}. While the
+ * registry calls a source, the thread therefore carries this context, and the wrapped source finds it there through
+ * {@link #join} and {@link #followIfRead}.
+ */
 public final class SourceContext implements SkillSource.Context {
 
     private final LiveRegistry registry;
@@ -38,10 +44,12 @@ public final class SourceContext implements SkillSource.Context {
     private final CopyOnWriteArrayList<SkillSource> sources = new CopyOnWriteArrayList<>();
 
     private final List<Poll> polls = new CopyOnWriteArrayList<>();
+
+    /** Those of the polls that {@link #poll} made, whose failures the source does not report itself. */
     private final List<Poll> checks = new CopyOnWriteArrayList<>();
+
     private volatile Reviewer.@Nullable Review review;
     private volatile String publisher = "";
-    private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
 
     SourceContext(LiveRegistry registry, Root root) {
         this.registry = registry;
@@ -51,7 +59,7 @@ public final class SourceContext implements SkillSource.Context {
 
     void follow(SkillSource source) {
         sources.addIfAbsent(source);
-        subscriptions.add(root.call(() -> source.follow(this)));
+        registry.closeLater(root.call(() -> source.follow(this)));
     }
 
     /** Returns the context that a source is being given, which from now on asks that source even behind a decorator. */
@@ -138,14 +146,7 @@ public final class SourceContext implements SkillSource.Context {
         return review;
     }
 
-    /** Returns the publishers of the trusted sources under review, in the registry that is reading a source on this thread. */
-    public static Set<String> trustedPublishers() {
-        return Root.callingContext()
-                .map(context -> trustedPublishers(((SourceContext) context).registry))
-                .orElse(Set.of());
-    }
-
-    /** Returns the same for a given registry. */
+    /** Returns the publishers of a registry's trusted sources under review. */
     public static Set<String> trustedPublishers(LiveRegistry registry) {
         return registry.context.sources().stream()
                 .filter(other ->
@@ -159,12 +160,7 @@ public final class SourceContext implements SkillSource.Context {
         polls.add(poll);
         // A source that is first found in the middle of a read must not reload under that read's locks.
         registry.afterStart(
-                () -> {
-                    subscriptions.add(start.get());
-                    if (registry.isClosed()) {
-                        close();
-                    }
-                },
+                () -> registry.closeLater(start.get()),
                 work -> registry.settings().workers().start("skills-source", work));
     }
 
@@ -215,9 +211,5 @@ public final class SourceContext implements SkillSource.Context {
             failed.accept(Text.reason(e));
         }
         return problems;
-    }
-
-    void close() {
-        List.copyOf(subscriptions).stream().filter(subscriptions::remove).forEach(Subscription::close);
     }
 }

@@ -9,7 +9,7 @@ import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Loader;
 import io.skillregistry.internal.load.Root;
 import io.skillregistry.internal.runtime.Workers;
-import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.search.Indexer;
 import io.skillregistry.internal.state.Layers;
 import io.skillregistry.internal.state.States;
 import io.skillregistry.internal.text.Text;
@@ -26,11 +26,16 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One tenant in recent use, with its own skills and its latest snapshot. */
+/**
+ * One tenant in recent use, with its own skills and its latest snapshot.
+ *
+ * <p>Its first request reads its skills. A reload reads them again on another thread, into {@code lastRead}, and they
+ * become {@code served} only at the next swap, together with the states that came with them.
+ */
 final class Tenant {
 
     final String id;
-    final Search index;
+    final Indexer index;
 
     private final List<Root> roots;
     private final Loader loader;
@@ -86,7 +91,7 @@ final class Tenant {
         }
     }
 
-    /** The first read that succeeds is served at once. Any later one waits for {@link #serve}. */
+    /** The first read that succeeds is served at once. */
     private void read(Predicate<Root> readAgain) {
         readingSince = System.nanoTime();
         try {

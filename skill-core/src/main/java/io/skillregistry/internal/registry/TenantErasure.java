@@ -154,11 +154,8 @@ public final class TenantErasure {
         for (StateScope scope : snapshots.states.scopesWith(MARK)) {
             scope.tenantId().ifPresent(tenant -> {
                 try {
-                    RegistryLog.get()
-                            .log(
-                                    System.Logger.Level.INFO,
-                                    "Finished erasing the tenant " + Text.quote(tenant) + ". What remains: "
-                                            + erase(tenant));
+                    RegistryLog.info(
+                            "Finished erasing the tenant " + Text.quote(tenant) + ". What remains: " + erase(tenant));
                 } catch (RuntimeException e) {
                     RegistryLog.failure(
                             "Erasing the tenant " + Text.quote(tenant), "was cut short, and has failed again", e);

@@ -5,7 +5,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.SkillLayers;
-import io.skillregistry.internal.search.Search;
+import io.skillregistry.internal.search.Indexer;
 import io.skillregistry.internal.state.Layers;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ownIndex the search index of the tenant's own skills
  */
-record ViewCatalog(Catalog shared, Catalog own, @Nullable Search ownIndex, Overlay overlay) {
+record ViewCatalog(Catalog shared, Catalog own, @Nullable Indexer ownIndex, Overlay overlay) {
 
     ViewCatalog with(Overlay other) {
         return new ViewCatalog(shared, own, ownIndex, other);

@@ -69,7 +69,7 @@ public final class Poll {
 
     public synchronized void succeeded(Instant time) {
         if (failures > 0) {
-            RegistryLog.get().log(System.Logger.Level.INFO, "Skill Registry's " + name + " works again.");
+            RegistryLog.info("Skill Registry's " + name + " works again.");
         }
         failures = 0;
         lastSuccess = time;

@@ -12,6 +12,10 @@ public final class RegistryLog {
         return System.getLogger("io.skillregistry.Registry");
     }
 
+    public static void info(String message) {
+        get().log(System.Logger.Level.INFO, message);
+    }
+
     /** Logs a failure that the caller goes on from. It never throws, even while memory is too short to log. */
     public static void failure(String who, String what, @Nullable Throwable cause) {
         try {

@@ -36,7 +36,7 @@ final class Index {
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Coverage(int[] positions, long[] lengths) {}
 
-    final SkillAnalyzer words;
+    final SkillAnalyzer analyzer;
     final Postings postings;
 
     private final Map<String, Entry> entries = new HashMap<>();
@@ -49,11 +49,11 @@ final class Index {
      *
      * @param check is run before each of them, and throws to stop the build
      */
-    Index(Catalog catalog, @Nullable Index previous, SkillAnalyzer words, Runnable check) {
+    Index(Catalog catalog, @Nullable Index previous, SkillAnalyzer analyzer, Runnable check) {
         List<Definition> skills = catalog.all();
         Postings packed = previous == null ? Postings.EMPTY : reuse(previous, skills);
         int missing = skills.size() - entries.size();
-        TermCounter counter = new TermCounter(words, missing);
+        TermCounter counter = new TermCounter(analyzer, missing);
         for (int i = 0; i < skills.size(); i++) {
             if (!entries.containsKey(skills.get(i).fullName())) {
                 check.run();
@@ -61,11 +61,11 @@ final class Index {
             }
             if (counter.terms().size() > MOST_UNPACKED_TERMS) {
                 packed = packed.merge(IntUnaryOperator.identity(), counter.terms());
-                counter = new TermCounter(words, missing);
+                counter = new TermCounter(analyzer, missing);
             }
         }
         this.postings = missing == 0 ? packed : packed.merge(IntUnaryOperator.identity(), counter.terms());
-        this.words = words;
+        this.analyzer = analyzer;
         this.catalog = new WeakReference<>(catalog);
         this.coverage = match(skills);
     }

@@ -40,9 +40,9 @@ public final class Ranking {
 
     private final float[] scores;
 
-    public Ranking(Map<Catalog, Search> indexes, String query) {
-        indexes.forEach((catalog, search) -> {
-            Index index = search.index();
+    public Ranking(Map<Catalog, Indexer> indexes, String query) {
+        indexes.forEach((catalog, indexer) -> {
+            Index index = indexer.index();
             if (index != null) {
                 parts.add(new Part(index, index.coverage(catalog), skills.size()));
             }
@@ -66,15 +66,15 @@ public final class Ranking {
     }
 
     private void scoreIndexed(String query, int indexed, float averageLength) {
-        SkillAnalyzer words = parts.get(0).index().words;
+        SkillAnalyzer analyzer = parts.get(0).index().analyzer;
         // Length counts in full (BM25's b is 1), since a long skill is usually wordier and not about more subjects.
         float perLength = K1 / Math.max(1f, averageLength);
         int[] hits = new int[scores.length];
         int[] frequencies = new int[scores.length];
-        for (Postings.Term term : TermCounter.ofQuery(words, query)) {
+        for (Postings.Term term : TermCounter.ofQuery(analyzer, query)) {
             int count = gather(term, hits, frequencies);
             float weight = QuickScores.weight(term.count, count, indexed)
-                    * (words.saysLittle(term.text) ? STOP_WORD_WEIGHT : 1);
+                    * (analyzer.saysLittle(term.text) ? STOP_WORD_WEIGHT : 1);
             for (int i = 0; i < count; i++) {
                 scores[hits[i]] += weight * frequencies[i] / (frequencies[i] + perLength * lengths[hits[i]]);
             }

@@ -81,7 +81,7 @@ final class SkillAnalyzer extends Analyzer {
                     stopWords.addAll(terms(new String((char[]) word)));
                 }
             } catch (IOException noList) {
-                // Lucene has no stop words for some languages.
+                // Snowball has no list for ca, el, et, eu, ga, lt, ro and tr, whose words then all count alike.
             }
         }
     }

@@ -22,7 +22,7 @@ final class TermCounter {
         }
     }
 
-    private final SkillAnalyzer words;
+    private final SkillAnalyzer analyzer;
     private final Map<String, Term> terms = new HashMap<>();
     private final List<Term> counted = new ArrayList<>();
 
@@ -30,8 +30,8 @@ final class TermCounter {
     private final long[] hashes;
     private final Term[][] pieces;
 
-    TermCounter(SkillAnalyzer words, int documents) {
-        this.words = words;
+    TermCounter(SkillAnalyzer analyzer, int documents) {
+        this.analyzer = analyzer;
         int slots = Integer.highestOneBit(Math.min(Math.max(documents, 1), 1024) * 512);
         hashes = new long[slots];
         pieces = new Term[slots][];
@@ -76,7 +76,7 @@ final class TermCounter {
     }
 
     private Term[] analyze(String piece) {
-        List<String> texts = words.terms(piece);
+        List<String> texts = analyzer.terms(piece);
         Term[] found = new Term[texts.size()];
         for (int i = 0; i < found.length; i++) {
             found[i] = terms.computeIfAbsent(texts.get(i), Term::new);
@@ -85,8 +85,8 @@ final class TermCounter {
     }
 
     /** Counts a query's terms. A name such as git:commit is one word to the analyzer, so its parts are added, once each. */
-    static List<Term> ofQuery(SkillAnalyzer words, String query) {
-        TermCounter counter = new TermCounter(words, 1);
+    static List<Term> ofQuery(SkillAnalyzer analyzer, String query) {
+        TermCounter counter = new TermCounter(analyzer, 1);
         counter.add(query, 1);
         int[] whole = counter.counted.stream().mapToInt(term -> term.count).toArray();
         counter.add(SkillAnalyzer.splitNames(query), 1);

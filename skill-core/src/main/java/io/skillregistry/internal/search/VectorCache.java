@@ -156,12 +156,11 @@ final class VectorCache {
         } catch (IOException e) {
             if (!warned) {
                 warned = true;
-                RegistryLog.get()
-                        .log(
-                                System.Logger.Level.WARNING,
-                                "Vectors cannot be kept in " + folder
-                                        + ", so each start embeds every skill again. Set skills.search.cache-dir to a writable folder.",
-                                e);
+                RegistryLog.failure(
+                        "Vectors",
+                        "cannot be kept in " + folder
+                                + ", so each start embeds every skill again. Set skills.search.cache-dir to a writable folder.",
+                        e);
             }
         }
     }

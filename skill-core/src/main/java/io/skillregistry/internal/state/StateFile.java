@@ -94,9 +94,7 @@ final class StateFile {
                 good = document;
                 goodBytes = bytes;
             } else if (neverRead && Files.isRegularFile(path)) {
-                problem = Problem.of(
-                        Problem.Severity.ERROR,
-                        path.toUri(),
+                problem = error(
                         0,
                         "The state file is empty, so the skills that it turned off would come back on. Restore it, or delete it to start with no states.");
                 return;
@@ -109,21 +107,19 @@ final class StateFile {
             }
             neverRead = false;
         } catch (Damaged e) {
-            problem = Problem.of(
-                    Problem.Severity.ERROR,
-                    path.toUri(),
+            problem = error(
                     e.line,
                     "The state file is damaged: " + e.getMessage()
                             + ". Correct it by hand or restore it; it is never overwritten.");
         } catch (TooLarge e) {
-            problem = Problem.of(Problem.Severity.ERROR, path.toUri(), 0, "The state file is " + e.getMessage());
+            problem = error(0, "The state file is " + e.getMessage());
         } catch (IOException e) {
-            problem = Problem.of(
-                    Problem.Severity.ERROR,
-                    path.toUri(),
-                    0,
-                    "The state file cannot be read (" + Text.reason(e) + "). Make it a readable file.");
+            problem = error(0, "The state file cannot be read (" + Text.reason(e) + "). Make it a readable file.");
         }
+    }
+
+    private Problem error(int line, String message) {
+        return Problem.of(Problem.Severity.ERROR, path.toUri(), line, message);
     }
 
     /** Tells the copy the last good states, and the problem if there is one. */
