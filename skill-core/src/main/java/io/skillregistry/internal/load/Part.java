@@ -1,7 +1,5 @@
 package io.skillregistry.internal.load;
 
-import static java.util.Objects.requireNonNull;
-
 import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
@@ -20,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param skills by path
  * @param problems what its scan found wrong
- * @param folders about how many folders it has
  * @param lostPlugins if it stands for plugins that could not be read, the names that they may have
  * @param renamed what {@link FormerNames} needs of it
  * @param commands the full names by command name, filled on first use
@@ -38,7 +36,6 @@ record Part(
         Origin origin,
         List<LoadResult> skills,
         Set<Problem> problems,
-        int folders,
         List<String> lostPlugins,
         Map<String, String> renamed,
         Map<String, String> commands) {
@@ -46,7 +43,7 @@ record Part(
     private static final int ATTEMPTS = 3;
 
     static Part lost(Tree tree, Origin origin, List<String> plugins) {
-        return new Part(null, tree, origin, List.of(), Set.of(), 0, plugins, Map.of(), new HashMap<>());
+        return new Part(null, tree, origin, List.of(), Set.of(), plugins, Map.of(), new HashMap<>());
     }
 
     /**
@@ -84,7 +81,6 @@ record Part(
                         origin,
                         skills,
                         Set.copyOf(scan.problems()),
-                        scan.folders().size(),
                         List.of(),
                         plugin == null ? Map.of() : FormerNames.of(plugin, tree, skills),
                         new HashMap<>());
@@ -109,53 +105,50 @@ record Part(
                 || !(next.folder() instanceof SourceNode now)
                 || skills.isEmpty()
                 || isOfAgents()
-                || !old.path().equals(now.path())
-                || old.listing().manifest().hasLinks()
-                || now.listing().manifest().hasLinks()) {
+                || !old.path().equals(now.path())) {
             return Optional.empty();
         }
-        Map<String, Manifest.Entry> removed = new HashMap<>();
-        Map<String, Manifest.Entry> added = new HashMap<>();
-        compare(
-                "",
-                old.listing().manifest(),
-                now.listing().manifest(),
-                now.listing().source().holdsWholeSkills() ? now.path() : null,
-                removed,
-                added);
-        Scanner.Result was = Scanner.scan(
-                new Tree(old.listing().root(Manifest.EMPTY.with(removed)), null), origin.settings, Set.of());
-        Scanner.Result is =
-                Scanner.scan(new Tree(now.listing().root(Manifest.EMPTY.with(added)), null), origin.settings, Set.of());
-        List<LoadResult> gone = was.skills().stream()
-                .map(found -> skills.get(indexOf(found.folder().node().path())))
-                .toList();
-        checkCount(origin, skills.size() - gone.size() + is.skills().size());
-        List<LoadResult> fresh = next.stream(is.skills())
+        Manifest before = old.listing().manifest();
+        Manifest after = now.listing().manifest();
+        if (before.hasLinks()
+                || after.hasLinks()
+                || isUnit(before)
+                || isUnit(after)
+                || after.count() > origin.settings.folders()) {
+            return Optional.empty();
+        }
+        Map<String, Manifest.@Nullable Entry> changes = new HashMap<>();
+        compare("", before, after, now.listing().source().holdsWholeSkills() ? now.path() : null, changes);
+        Scanner.Result scan = Scanner.scan(
+                new Tree(now.listing().root(Manifest.EMPTY.with(changes)), null), origin.settings, Set.of());
+        List<LoadResult> gone = changes.keySet().stream().flatMap(this::within).toList();
+        int count = skills.size() - gone.size() + scan.skills().size();
+        if (count == 0) {
+            return Optional.empty();
+        }
+        checkCount(origin, count);
+        List<LoadResult> fresh = next.stream(scan.skills())
                 .map(found -> LoadResult.of(found.in(next), origin, this))
                 .toList();
         Set<Problem> found = new HashSet<>(problems);
-        for (String path : found.isEmpty() ? Set.<String>of() : removed.keySet()) {
+        for (String path : found.isEmpty() ? Set.<String>of() : changes.keySet()) {
             URI place = old.top().at(path).location();
             found.removeIf(problem -> !place.relativize(problem.location()).isAbsolute());
         }
-        found.addAll(is.problems());
-        int count = folders - was.folders().size() + is.folders().size();
-        return count > origin.settings.folders() || (skills.size() == gone.size() && fresh.isEmpty())
-                ? Optional.empty()
-                : Optional.of(new Part(
-                        null,
-                        next,
-                        origin,
-                        SortedLists.edit(skills, gone, fresh, LoadResult.BY_PATH),
-                        found,
-                        count,
-                        List.of(),
-                        Map.of(),
-                        new HashMap<>()));
+        found.addAll(scan.problems());
+        return Optional.of(new Part(
+                null,
+                next,
+                origin,
+                SortedLists.edit(skills, gone, fresh, LoadResult.BY_PATH),
+                found,
+                List.of(),
+                Map.of(),
+                new HashMap<>()));
     }
 
-    /** Gathers the entries that differ. A skill or an environment counts as one, because it decides about all that it holds.
+    /**
+     * Gathers the entries that differ by their paths, with null for one that is gone.
      *
      * @param wholeSkills the path of the folder in which each entry is one whole skill, if there is one
      */
@@ -165,48 +158,42 @@ record Part(
             Manifest before,
             Manifest after,
             @Nullable String wholeSkills,
-            Map<String, Manifest.Entry> removed,
-            Map<String, Manifest.Entry> added) {
-        Map<String, Manifest.Entry> lost = new HashMap<>();
-        Map<String, Manifest.Entry> gained = new HashMap<>();
-        for (int old = 0, next = 0;
-                old < before.names().size() || next < after.names().size(); ) {
-            int order = old == before.names().size()
-                    ? 1
-                    : next == after.names().size()
-                            ? -1
-                            : before.names().get(old) == after.names().get(next)
-                                    ? 0
-                                    : before.names()
-                                            .get(old)
-                                            .compareTo(after.names().get(next));
-            Manifest.Entry was = order <= 0 ? before.entries().get(old++) : null;
-            Manifest.Entry is = order >= 0 ? after.entries().get(next++) : null;
-            if (was != is && was != null && !was.equals(is)) {
-                lost.put(before.names().get(old - 1), was);
+            Map<String, Manifest.@Nullable Entry> changes) {
+        List<String> oldNames = before.names();
+        List<String> newNames = after.names();
+        boolean holdsWholeSkills = wholeSkills != null && prefix.length() >= wholeSkills.length();
+        for (int old = 0, next = 0; old < oldNames.size() || next < newNames.size(); ) {
+            String was = old < oldNames.size() ? oldNames.get(old) : null;
+            String is = next < newNames.size() ? newNames.get(next) : null;
+            int order = was == is ? 0 : was == null ? 1 : is == null ? -1 : was.compareTo(is);
+            Manifest.Entry removed = order <= 0 ? before.entries().get(old++) : null;
+            Manifest.Entry added = order >= 0 ? after.entries().get(next++) : null;
+            if (Objects.equals(removed, added)) {
+                continue;
             }
-            if (was != is && is != null && !is.equals(was)) {
-                gained.put(after.names().get(next - 1), is);
-            }
-        }
-        if (isUnit(before) || isUnit(after)) {
-            before.names().forEach(name -> removed.put(prefix + name, requireNonNull(before.get(name))));
-            after.names().forEach(name -> added.put(prefix + name, requireNonNull(after.get(name))));
-            return;
-        }
-        lost.forEach((name, entry) -> {
-            if (entry instanceof Manifest.Folder was
-                    && gained.get(name) instanceof Manifest.Folder is
-                    && !(wholeSkills != null && prefix.length() >= wholeSkills.length())) {
-                gained.remove(name);
-                compare(prefix + name + "/", was.content(), is.content(), wholeSkills, removed, added);
+            String path = prefix + (order <= 0 ? was : is);
+            if (!holdsWholeSkills
+                    && removed instanceof Manifest.Folder a
+                    && added instanceof Manifest.Folder b
+                    && !isUnit(a.content())
+                    && !isUnit(b.content())) {
+                compare(path + "/", a.content(), b.content(), wholeSkills, changes);
             } else {
-                removed.put(prefix + name, entry);
+                changes.put(path, added);
             }
-        });
-        gained.forEach((name, entry) -> added.put(prefix + name, entry));
+        }
     }
 
+    /** Returns its skills at a path and below it. */
+    private Stream<LoadResult> within(String path) {
+        int below = -indexOf(path + "/") - 1;
+        return Stream.concat(
+                IntStream.of(indexOf(path)).filter(at -> at >= 0).mapToObj(skills::get),
+                skills.subList(below, skills.size()).stream()
+                        .takeWhile(skill -> skill.path().startsWith(path + "/")));
+    }
+
+    /** Returns whether a folder is a skill or an environment, which decides about all that it holds. */
     private static boolean isUnit(Manifest folder) {
         for (String name : folder.names()) {
             if (FileNames.isSkillFile(name) || FileNames.marksEnvironment(name)) {
@@ -216,7 +203,7 @@ record Part(
         return false;
     }
 
-    /** Returns where the skill in a folder stands, or a negative number. */
+    /** Searches for the skill in a folder, with the result of {@link Collections#binarySearch}. */
     int indexOf(String path) {
         return Collections.binarySearch(
                 skills, new LoadResult(origin, path, null, "", 0, 0, false, null, null, null), LoadResult.BY_PATH);
