@@ -115,6 +115,6 @@ class ArchitectureTest {
                         .filter(type -> !type.getPackageName().matches(".*\\.(internal.*|git)")
                                 && type.isTopLevelClass()
                                 && type.getModifiers().contains(JavaModifier.PUBLIC)))
-                .hasSizeBetween(1, 60);
+                .hasSizeBetween(1, 61);
     }
 }

@@ -1,5 +1,7 @@
 package io.skillregistry.agent;
 
+import java.util.List;
+
 /**
  * One message of a conversation, as far as skills are concerned. A tool call and its result are one message.
  *
@@ -29,6 +31,11 @@ public record Message(Role role, String text, String callId, String tool, String
     /** Makes the message for a tool call and its result. */
     public static Message toolResult(String callId, String tool, String arguments, String result) {
         return new Message(Role.TOOL, result, callId, tool, arguments);
+    }
+
+    /** Returns the index of the user's latest message, or -1. */
+    static int latestOfUser(List<Message> messages) {
+        return messages.stream().map(Message::role).toList().lastIndexOf(Role.USER);
     }
 
     Message withText(String changed) {

@@ -22,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,10 @@ public final class SkillAgent {
     final boolean toolCalls;
     final int carryOverBudget;
     final @Nullable SkillShell shell;
+
+/** The reasons for leaving tools out that have been logged. */
+final Set<ProviderRules.NoTools> logged = ConcurrentHashMap.newKeySet();
+
     /** Null if the chat memory keeps tenants apart itself. */
     final @Nullable ConversationOwners owners;
 

@@ -11,6 +11,7 @@ import io.skillregistry.SkillException;
 import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.agent.Message.Role;
+import io.skillregistry.agent.ProviderRules.NoTools;
 import io.skillregistry.agent.SkillUsage.Trigger;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -59,6 +60,7 @@ public final class Turn implements AutoCloseable {
 
     private volatile @Nullable String typed;
     private volatile boolean withTools;
+ private volatile boolean toolsChosen;
     private volatile boolean withHistory = true;
     private @Nullable Round previous;
     private List<Skill> previouslyActive = List.of();
@@ -98,8 +100,25 @@ public final class Turn implements AutoCloseable {
 
     /** Sets whether this turn's model can call tools, in place of {@link SkillAgent.Builder#toolCalls}. */
     public Turn toolCalls(boolean toolCalls) {
-        withTools = toolCalls;
-        return this;
+        withTools = toolCalls; toolsChosen = true; return this; }
+
+    /**
+     * Leaves out the tools and the list, because the request's options rule tools out. Where that is only inferred from
+     * the provider, the application overrules it by calling {@link #toolCalls} or by having tools of its own.
+     */
+    public void omitTools(NoTools reason, boolean hasOwnTools) {
+        boolean certain = reason == NoTools.TOOL_CHOICE || reason == NoTools.NO_TOOL_LOOP;
+        if (!withTools || (!certain && (toolsChosen || hasOwnTools))) {
+            return;
+        }
+        withTools = false;
+        if (!skills.view.listActive().isEmpty()) {
+            skills.report.omittedTools(reason);
+            if (agent.logged.add(reason)) {
+                SkillAgent.LOG.log(System.Logger.Level.WARNING, "A request gets neither the list of skills nor their tools,"
+                        + " only slash commands and LOAD. " + reason.why + " This is logged once.");
+            }
+        }
     }
 
     /** Gives the user's message as it was typed, if the application has since changed it, as retrieval does. */
@@ -178,7 +197,7 @@ public final class Turn implements AutoCloseable {
      * @param messages the whole conversation as the application keeps it, with this turn's tool results so far
      */
     public synchronized Round prepare(List<Message> messages) {
-        int latest = messages.stream().map(Message::role).toList().lastIndexOf(Role.USER);
+        int latest = Message.latestOfUser(messages);
         if (previous == null) {
             begin(messages, latest);
         }

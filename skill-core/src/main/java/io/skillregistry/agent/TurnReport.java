@@ -21,6 +21,11 @@ final class TurnReport {
         logFailure("A listener for loaded skills", () -> listener.onLoad(skill, use));
     }
 
+    void omittedTools(ProviderRules.NoTools reason) {
+        Map<String, String> facts = Map.of("reason", reason.name().toLowerCase(Locale.ROOT));
+        logFailure("A turn's listener", () -> listener.onStart("tools.omitted").accept(facts));
+    }
+
     /** Runs one step of the turn, and tells the listener when it starts and how it ends. */
     <T> T step(String name, Trigger trigger, Function<Facts, T> work) {
         List<Consumer<Map<String, String>>> started = new ArrayList<>();

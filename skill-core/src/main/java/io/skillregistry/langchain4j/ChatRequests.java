@@ -98,7 +98,7 @@ final class ChatRequests {
     }
 
     /** Returns the request as the round says to send it. */
-    static ChatRequest with(ChatRequest request, Turn.Round round, List<ToolSpecification> tools, boolean claude) {
+    static ChatRequest with(ChatRequest request, Turn.Round round, List<ToolSpecification> tools, ProviderOptions provider) {
         List<ChatMessage> messages = new ArrayList<>();
         if (round.messages().size() > request.messages().size()) {
             messages.add(SystemMessage.from(round.messages().get(0).text()));
@@ -110,7 +110,7 @@ final class ChatRequests {
                 show(images, messages);
             }
             messages.add(
-                    claude && index < round.keepReasoningFrom() && message instanceof AiMessage reply
+                    provider.mayBeClaude() && index < round.keepReasoningFrom() && message instanceof AiMessage reply
                             ? withoutThinking(reply)
                             : withText(message, round.messages().get(index).text()));
             round.images()
@@ -119,18 +119,7 @@ final class ChatRequests {
                             ImageContent.from(Base64.getEncoder().encodeToString(image.data()), image.mimeType())));
         }
         show(images, messages);
-        // Overriding keeps a provider's own parameters, but it cannot take away the last tool.
-        ChatRequestParameters given = request.parameters();
-        ChatRequestParameters parameters = tools.isEmpty()
-                        && !requireNonNullElse(given.toolSpecifications(), tools)
-                                .isEmpty()
-                ? ChatRequestParameters.builder()
-                        .overrideWith(given)
-                        .toolSpecifications(tools)
-                        .build()
-                : given.overrideWith(ChatRequestParameters.builder()
-                        .toolSpecifications(tools)
-                        .build());
+        ChatRequestParameters parameters = provider.with(request.parameters(), tools, plain(request.messages()), round);
         return ChatRequest.builder().messages(messages).parameters(parameters).build();
     }
 

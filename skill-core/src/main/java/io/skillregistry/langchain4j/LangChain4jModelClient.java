@@ -9,7 +9,6 @@ import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
-import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
@@ -49,7 +48,7 @@ public record LangChain4jModelClient(ChatModel model) implements ModelClient {
                 ChatRequest.builder().messages(messages).build(),
                 round,
                 tools,
-                model.provider() == ModelProvider.ANTHROPIC));
+                new ProviderOptions(model.provider(), model.defaultRequestParameters())));
         AiMessage reply = response.aiMessage();
         List<Call> calls = reply.toolExecutionRequests().stream()
                 .map(call -> new Call(

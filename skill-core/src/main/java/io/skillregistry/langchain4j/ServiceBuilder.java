@@ -30,6 +30,7 @@ import java.util.WeakHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -101,22 +102,22 @@ final class ServiceBuilder<T> extends AiServices<T> {
 
     @Override
     public AiServices<T> chatModel(@Nullable ChatModel model) {
-        return super.chatModel(model == null ? null : withSkills(ChatModel.class, model));
+        return super.chatModel(model == null ? null : withSkills(ChatModel.class, model, () -> new ProviderOptions(model.provider(), model.defaultRequestParameters())));
     }
 
     @Override
     public AiServices<T> streamingChatModel(@Nullable StreamingChatModel model) {
-        return super.streamingChatModel(model == null ? null : withSkills(StreamingChatModel.class, model));
+        return super.streamingChatModel(model == null ? null : withSkills(StreamingChatModel.class, model, () -> new ProviderOptions(model.provider(), model.defaultRequestParameters())));
     }
 
     /**
      * Returns a model that prepares each request first. A request transformer would not do: an output guardrail's retry
      * bypasses it, and would send the memory as it is stored, with the text of skills that have been switched off.
      */
-    private <M> M withSkills(Class<M> type, M model) {
+    private <M> M withSkills(Class<M> type, M model, Supplier<ProviderOptions> provider) {
         InvocationHandler handler = (proxy, method, arguments) -> {
             if (arguments != null && arguments[0] instanceof ChatRequest request) {
-                arguments[0] = current().prepare(request);
+                arguments[0] = current().prepare(request, provider.get());
             }
             try {
                 return method.invoke(model, arguments);

@@ -9,7 +9,6 @@ import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.invocation.InvocationParameters;
-import dev.langchain4j.model.ModelProvider;
 import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.output.FinishReason;
@@ -23,7 +22,6 @@ import io.skillregistry.agent.Turn;
 import io.skillregistry.agent.TurnParameters;
 import io.skillregistry.langchain4j.SkillsAiServices.TiedTool;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,11 +41,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ServiceCall {
 
-    private static final Set<ModelProvider> CLAUDE_HOSTS =
-            EnumSet.of(ModelProvider.ANTHROPIC, ModelProvider.AMAZON_BEDROCK, ModelProvider.GOOGLE_VERTEX_AI_ANTHROPIC);
 
-    /** About what Ollama's default window holds beside the tools and a reply. */
-    private static final int OLLAMA_CHARACTERS = 9_000;
+
+    
 
     final Turn turn;
 
@@ -62,8 +58,8 @@ final class ServiceCall {
     private final TurnParameters given;
     private final AtomicBoolean started = new AtomicBoolean();
 
-    private final boolean claude;
-    private final boolean ollama;
+
+
     private final Map<String, ToolSpecification> tiedByName = new LinkedHashMap<>();
 
     /** A stream goes on in other threads, which do not have the caller's observation. */
@@ -75,8 +71,7 @@ final class ServiceCall {
     ServiceCall(SkillsAiServices skills, InvocationContext invocation, @Nullable String conversation) {
         this.skills = skills;
         this.parameters = invocation.invocationParameters();
-        this.claude = CLAUDE_HOSTS.contains(invocation.modelProvider());
-        this.ollama = invocation.modelProvider() == ModelProvider.OLLAMA;
+        
         this.trace = skills.observer.trace();
         this.given = new TurnParameters(Map.copyOf(parameters.asMap()));
         this.enabled = given.isEnabled();
@@ -137,12 +132,15 @@ final class ServiceCall {
     }
 
     /** Returns the request to send, with the turn's text and the tools that it offers now. */
-    ChatRequest prepare(ChatRequest request) {
+    ChatRequest prepare(ChatRequest request, ProviderOptions provider) {
         List<ToolSpecification> tools = new ArrayList<>(requireNonNullElse(request.toolSpecifications(), List.of()));
         tools.removeIf(tool -> tiedByName.containsKey(tool.name()));
         turn.applicationTools(tools.stream().map(ChatRequests::describe).toList());
         if (enabled && !started.getAndSet(true)) {
-            trace.execute(() -> given.loadInto(turn, skills.observer::opener));
+            trace.execute(() -> {
+   provider.noTools(request.parameters()).ifPresent(reason -> turn.omitTools(reason, !tools.isEmpty()));
+   given.loadInto(turn, skills.observer::opener);
+ });
         }
         Turn.Round round = traced(() -> turn.prepare(ChatRequests.plain(request.messages())));
         round.tools()
@@ -150,20 +148,8 @@ final class ServiceCall {
                         tiedByName.containsKey(tool.name())
                                 ? tiedByName.get(tool.name())
                                 : ChatRequests.specification(tool)));
-        if (ollama
-                && !turn.usage().skills().isEmpty()
-                && round.messages().stream()
-                                .mapToLong(message -> message.text().length())
-                                .sum()
-                        > OLLAMA_CHARACTERS
-                && !skills.warnedOfWindow.getAndSet(true)) {
-            System.getLogger(SkillsAiServices.class.getName())
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "With its skills a request may not fit Ollama's default window of 4096 tokens, and Ollama then drops the"
-                                    + " user's message. Set numCtx on the model, if you have not. This is logged once.");
-        }
-        return ChatRequests.with(request, round, tools, claude);
+        
+        return ChatRequests.with(request, round, tools, provider);
     }
 
     void received(ChatResponse response) {

@@ -22,7 +22,6 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +84,7 @@ public class SkillsAiServices {
     final SkillAgent agent;
     final List<TiedTool> tied;
     final Observer observer;
-    final AtomicBoolean warnedOfWindow = new AtomicBoolean();
+
     final @Nullable Function<InvocationContext, @Nullable String> tenantResolver;
 
     /** For a framework's subclass. */

@@ -67,7 +67,7 @@ class MessagesTest {
                 .defaultState(SkillState.ACTIVE)
                 .addSource(SkillSource.of(
                         SkillScope.BUNDLED,
-                        Map.of("pdf/SKILL.md", "---\ndescription: Fills.\n---\nPDF-STEPS" + " Go on.".repeat(2000))))
+                        Map.of("pdf/SKILL.md", "---\ndescription: Fills.\n---\nPDF-STEPS" )))
                 .build()) {
             test.accept(SkillsAiServices.builder(registry)
                     .build()
@@ -111,19 +111,5 @@ class MessagesTest {
         assertThat(sent.get(1).messages().toString()).doesNotContain("PDF-STEPS");
     }
 
-    @Test
-    void aSkillThatMayOverflowOllamasWindowIsWarnedOfOnce() {
-        List<String> warnings = new ArrayList<>();
-        java.util.logging.Logger log = java.util.logging.Logger.getLogger(SkillsAiServices.class.getName());
-        log.setFilter(record -> !warnings.add(record.getMessage()));
-        try {
-            run(
-                    ModelProvider.OLLAMA,
-                    assistant ->
-                            List.of("/pdf", "Go on").forEach(text -> assistant.chat(List.of(TextContent.from(text)))));
-        } finally {
-            log.setFilter(null);
-        }
-        assertThat(warnings).singleElement().asString().contains("numCtx");
-    }
+
 }

@@ -4,7 +4,6 @@ import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.agent.SkillAgent;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
@@ -14,7 +13,6 @@ import org.springframework.context.ApplicationEventPublisher;
  *
  * @param resolvableTools says whether Spring AI would find a tool by its name although the request does not hold it
  * @param observations for the steps that run outside a request
- * @param logged what is logged only once, and has been
  */
 record AdvisorSettings(
         Registry registry,
@@ -23,8 +21,7 @@ record AdvisorSettings(
         List<SkillTools> tied,
         ApplicationEventPublisher events,
         Predicate<String> resolvableTools,
-        ObservationRegistry observations,
-        Set<Object> logged) {
+        ObservationRegistry observations) {
 
     boolean isTied(String name) {
         return tied.stream()

@@ -5,20 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
+import io.skillregistry.agent.ProviderRules.NoTools;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.agent.TurnParameters;
-import io.skillregistry.spring.ai.ProviderRules.NoTools;
 import io.skillregistry.spring.internal.TurnEvents;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
@@ -200,7 +198,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     }
 
     private RuntimeException explained(RuntimeException error) {
-        return onlyOurTools ? ProviderRules.blameTools(error) : error;
+        return onlyOurTools ? ProviderOptions.blameTools(error) : error;
     }
 
     /** Skills are read from disk, and the loaded ones may be in a database, which an event loop must not wait for. */
@@ -256,7 +254,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         }
         latest = new LatestReply();
         ChatOptions options = request.prompt().getOptions();
-        ProviderRules provider = new ProviderRules(options);
+        ProviderOptions provider = new ProviderOptions(options);
         List<Message> history = guard == null
                 ? request.prompt().getInstructions()
                 : guard.ownMessages(request.prompt().getInstructions());
@@ -278,7 +276,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
                 request,
                 new Prompt(
                         messages.with(round, (tool, text) -> provider.isGemini() ? tools.asJson(tool, text) : text),
-                        new ProviderRules(options).withRoomFor(messages.plain(), round, settings.logged())));
+                        new ProviderOptions(options).withRoomFor(messages.plain(), round)));
     }
 
     /** Settles what depends on the history and the options, as every other advisor has left them. */
@@ -291,40 +289,18 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
                     .filter(open -> Objects.equals(open.tenant(), turn.tenant()))
                     .ifPresent(open -> turn.resume(open.inForce()));
         }
-        if (turn.canCallTools()) {
-            noTools(request).ifPresent(this::leaveToolsOut);
+        // Every provider's options can hold tools. Others are a stand-in's, such as a lambda that echoes its prompt, and
+        // that is still shown the list.
+        if (request.prompt().getOptions() instanceof ToolCallingChatOptions options) {
+            // An application with no tool loop runs tool calls itself, and would not know ours.
+            Optional<NoTools> reason = hasToolLoop ? new ProviderOptions(options).noTools(request.context()) : Optional.of(NoTools.NO_TOOL_LOOP);
+            reason.ifPresent(found -> turn.omitTools(found, !TurnTools.withoutOurs(TurnTools.of(options)).isEmpty()));
         }
     }
 
-    private Optional<NoTools> noTools(ChatClientRequest request) {
-        if (!(request.prompt().getOptions() instanceof ToolCallingChatOptions options)) {
-            // Every provider's options hold tools, so this is a stand-in, such as a lambda that echoes its prompt.
-            return Optional.empty();
-        }
-        if (!hasToolLoop) {
-            // An application that runs tool calls itself would not know ours.
-            return Optional.of(NoTools.NO_TOOL_LOOP);
-        }
-        // With tools of its own, or by asking for ours, the application says that its model takes them.
-        Optional<NoTools> reason = new ProviderRules(options).noTools(request.context());
-        boolean takesTools = !TurnTools.withoutOurs(TurnTools.of(options)).isEmpty()
-                || parameters.toolCalls().isPresent();
-        return reason.filter(found -> found == NoTools.TOOL_CHOICE || !takesTools);
-    }
 
-    private void leaveToolsOut(NoTools reason) {
-        turn.toolCalls(false);
-        if (!turn.skills().listActive().isEmpty()) {
-            Observation.start("skills.tools.omitted", observations)
-                    .lowCardinalityKeyValue("reason", reason.name().toLowerCase(Locale.ROOT))
-                    .stop();
-            if (settings.logged().add(reason)) {
-                LogFactory.getLog(SkillsAdvisor.class)
-                        .warn("A request gets neither the list of skills nor their tools,"
-                                + " only slash commands and LOAD. " + reason.why + " This is logged once.");
-            }
-        }
-    }
+
+
 
     @SuppressWarnings("NullAway") // The record's accessor allows null values, but its constructor is not annotated to.
     static ChatClientRequest withPrompt(ChatClientRequest request, Prompt prompt) {

@@ -11,7 +11,6 @@ import io.skillregistry.agent.TurnParameters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -304,8 +303,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
                     List.copyOf(tools),
                     events,
                     resolvableTools,
-                    observations,
-                    ConcurrentHashMap.newKeySet());
+                    observations);
             return new SkillsAdvisor(() -> settings, ORDER);
         }
     }

@@ -10,8 +10,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.SystemMessage;
@@ -31,12 +29,12 @@ import tools.jackson.databind.json.JsonMapper;
 /** Lets an evaluation use a Spring AI model, with that model's own options. No advisor sees its requests. */
 public record SpringAiModelClient(ChatModel model) implements ModelClient {
 
-    private static final Set<Object> LOGGED = ConcurrentHashMap.newKeySet();
+
 
     @Override
     public Reply send(Turn.Round round, List<Reply> earlier) {
         ChatOptions own = model.getOptions();
-        ProviderRules provider = new ProviderRules(own);
+        ProviderOptions provider = new ProviderOptions(own);
         ToolCallingChatOptions calling = own instanceof ToolCallingChatOptions given
                 ? given
                 : ToolCallingChatOptions.builder().build();
@@ -53,7 +51,7 @@ public record SpringAiModelClient(ChatModel model) implements ModelClient {
                         (tool, text) ->
                                 provider.isGemini() ? JsonMapper.shared().writeValueAsString(text) : text);
         ChatResponse response =
-                model.call(new Prompt(messages, new ProviderRules(options).withRoomFor(List.of(), round, LOGGED)));
+                model.call(new Prompt(messages, new ProviderOptions(options).withRoomFor(List.of(), round)));
         AssistantMessage reply = response.getResults().stream()
                 .map(Generation::getOutput)
                 .filter(AssistantMessage::hasToolCalls)
@@ -111,11 +109,7 @@ public record SpringAiModelClient(ChatModel model) implements ModelClient {
 
         @Override
         public ToolDefinition getToolDefinition() {
-            return ToolDefinition.builder()
-                    .name(tool.name())
-                    .description(tool.description())
-                    .inputSchema(tool.schema())
-                    .build();
+            return TurnTools.definition(tool, tool.name());
         }
 
         @Override

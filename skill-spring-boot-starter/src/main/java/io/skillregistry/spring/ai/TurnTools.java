@@ -173,7 +173,7 @@ final class TurnTools {
         return isJson ? result : JsonMapper.shared().writeValueAsString(result);
     }
 
-    private static ToolDefinition definition(Tool tool, String name) {
+    static ToolDefinition definition(Tool tool, String name) {
         return ToolDefinition.builder()
                 .name(name)
                 .description(tool.description())

@@ -37,7 +37,7 @@ public record TurnEvents(
             facts.forEach((key, value) -> {
                 switch (key) {
                     // Only these become tags of a meter, since each has a handful of values.
-                    case "outcome", "trigger", "limit" -> observation.lowCardinalityKeyValue(key, value);
+                    case "outcome", "trigger", "limit", "reason" -> observation.lowCardinalityKeyValue(key, value);
                     // OpenTelemetry has names for these two.
                     case "name" -> observation.highCardinalityKeyValue("gen_ai.skill.name", value);
                     case "file" -> observation.highCardinalityKeyValue("gen_ai.skill.resource.name", value);

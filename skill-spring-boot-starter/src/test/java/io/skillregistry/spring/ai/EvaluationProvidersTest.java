@@ -1,5 +1,6 @@
 package io.skillregistry.spring.ai;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.langchain4j.model.anthropic.AnthropicChatModel;
@@ -7,12 +8,16 @@ import dev.langchain4j.model.openai.OpenAiChatModel;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
+import io.skillregistry.agent.Message;
 import io.skillregistry.agent.ModelClient;
 import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.Tool;
+import io.skillregistry.agent.Turn;
 import io.skillregistry.eval.EvalReport;
 import io.skillregistry.eval.SkillEvaluator;
 import io.skillregistry.langchain4j.LangChain4jModelClient;
+import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -82,5 +87,23 @@ class EvaluationProvidersTest extends ChatFixture {
         assertThat(report.model()).isNotEmpty().doesNotContain("ChatModel");
         // The server for OpenAI reports no usage.
         assertThat(report.tokens() > 0).isEqualTo(!provider.name().endsWith("OPENAI"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(Chat.Provider.class)
+    void anImageInAToolsResultReachesTheModel(Chat.Provider provider) {
+        ModelClient client = client(provider);
+        List<Tool> tools = SkillAgent.tools();
+        Message question = Message.of(Message.Role.USER, "Look at the page");
+        model.calls("ReadSkillFile", Map.of("skill", "pdf", "path", "page.png"));
+        ModelClient.Reply reply = client.send(new Turn.Round(List.of(question), tools, 0, Map.of()), List.of());
+        ModelClient.Call call = reply.calls().get(0);
+        byte[] image = "THE-IMAGE".getBytes(UTF_8);
+        List<Message> messages = List.of(question, Message.of(Message.Role.ASSISTANT, reply.text()),
+                Message.toolResult(call.id(), call.tool(), call.arguments(), "An image."));
+
+        client.send(new Turn.Round(messages, tools, 0, Map.of(2, List.of(new Tool.Image("image/png", image)))), List.of(reply));
+
+        assertThat(model.last().count(Base64.getEncoder().encodeToString(image))).isOne();
     }
 }

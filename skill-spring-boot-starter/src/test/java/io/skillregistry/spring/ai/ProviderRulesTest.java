@@ -7,14 +7,20 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
+import io.skillregistry.SkillState;
+import io.skillregistry.StateScope;
+import io.skillregistry.agent.SkillAgent;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientAttributes;
 import org.springframework.ai.chat.client.ChatClientRequest;
@@ -23,19 +29,23 @@ import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.prompt.ChatOptions;
+import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.google.genai.GoogleGenAiChatOptions;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.ai.model.tool.ToolCallingManager;
 import org.springframework.ai.ollama.api.OllamaChatOptions;
 import org.springframework.ai.openai.OpenAiChatOptions;
 import org.springframework.ai.support.ToolCallbacks;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** Requests that work without skills must work with them. */
 class ProviderRulesTest extends ChatFixture {
 
     private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
+
+    private final Logger log = Logger.getLogger(SkillAgent.class.getName());
+
+    @AfterEach
+    void stopListening() { log.setFilter(null); }
 
     private ChatClient client(Chat.Provider provider) {
         ObservationRegistry observations = ObservationRegistry.create();
@@ -58,8 +68,9 @@ class ProviderRulesTest extends ChatFixture {
     }
 
     @Test
-    @ExtendWith(OutputCaptureExtension.class)
-    void optionsThatRuleToolsOutLeaveCommandsAndSaySoOnce(CapturedOutput log) {
+    void optionsThatRuleToolsOutLeaveCommandsAndSaySoOnce() {
+        List<String> warnings = new CopyOnWriteArrayList<>();
+        log.setFilter(record -> warnings.add(record.getMessage()));
         ChatClient gemini = client(Chat.Provider.GEMINI);
         Map.of(
                         "gemini_cached_content",
@@ -73,7 +84,7 @@ class ProviderRulesTest extends ChatFixture {
                     gemini.prompt("/pdf").options(options).stream().content().blockLast();
                     assertOnlyTheCommandWasSent(reason);
                 });
-        assertThat(log.getAll()).containsOnlyOnce("beside cached content");
+        assertThat(warnings.toString()).containsOnlyOnce("beside cached content");
         gemini.prompt("/pdf")
                 .advisors(a -> a.param(ChatClientAttributes.STRUCTURED_OUTPUT_NATIVE.getKey(), true)
                         .param(ChatClientAttributes.STRUCTURED_OUTPUT_SCHEMA.getKey(), "{\"type\":\"object\"}"))
@@ -118,7 +129,7 @@ class ProviderRulesTest extends ChatFixture {
                 });
         model.refusals.clear();
         RuntimeException other = new IllegalStateException("429: this model is not supported in your region");
-        assertThat(ProviderRules.blameTools(other)).isSameAs(other);
+        assertThat(ProviderOptions.blameTools(other)).isSameAs(other);
     }
 
     @Test
@@ -193,6 +204,23 @@ class ProviderRulesTest extends ChatFixture {
                 assertThat(String.join("\n", model.last().results())).contains("PDF-STEPS", "ran ls", "submitted");
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {SkillsAdvisor.ORDER + 10, 0})
+    void optionsThatAnAdvisorGivesEveryRequestNeverHoldOneTenantsTools(int beforeOrInsideTheLoop) {
+        OpenAiChatOptions shared = OpenAiChatOptions.builder().model("m").build();
+        Rewrite router = new Rewrite(beforeOrInsideTheLoop, request -> new ChatClientRequest(new Prompt(request.prompt().getInstructions(), shared), request.context()));
+        ChatClient client = client(Chat.Provider.OPENAI);
+        registry.setState("git:commit", SkillState.ACTIVE, StateScope.tenant("acme"));
+
+        for (String tenant : List.of("acme", "globex")) {
+            model.calls("Skill", Map.of("skill", "git:commit"));
+            client.prompt("Commit it").advisors(router).advisors(a -> a.param(SkillsAdvisor.TENANT, tenant)).call().content();
+
+            assertThat(model.last().result().contains("COMMIT-STEPS")).as(tenant).isEqualTo(tenant.equals("acme"));
+        }
+        assertThat(shared.getToolCallbacks()).isNullOrEmpty();
     }
 
     /** Has the name and the role of the class in Spring AI 2.0's client for Bedrock. */
