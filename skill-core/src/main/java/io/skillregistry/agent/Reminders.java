@@ -133,7 +133,7 @@ final class Reminders {
             }
         }
         int room = agent.carryOverBudget;
-        for (Instructions instructions : directorsFirst(carried)) {
+        for (Instructions instructions : byPriority(carried)) {
             if (instructions.text().length() > room) {
                 leftOut.add(instructions.name());
                 carried.remove(instructions);
@@ -148,17 +148,17 @@ final class Reminders {
     }
 
     /**
-     * Returns the skills in the order of their claim to the budget. One that names skills which were loaded after it
-     * directs them, and without it the model would lose the thread. The others stay newest first.
+     * Returns the skills in the order in which they get the budget. First come those that name skills which were loaded
+     * after them: such a skill lays out the whole task, and without it the model would lose track. The others stay newest first.
      */
-    private List<Instructions> directorsFirst(List<Instructions> newestFirst) {
+    private List<Instructions> byPriority(List<Instructions> newestFirst) {
         List<Instructions> sorted = new ArrayList<>(newestFirst);
         if (sorted.stream().mapToLong(each -> each.text().length()).sum() > agent.carryOverBudget) {
-            Map<String, Long> directed = new HashMap<>();
+            Map<String, Long> mentions = new HashMap<>();
             for (Instructions each : newestFirst) {
                 Set<String> words = new HashSet<>(
                         Arrays.asList(each.text().toLowerCase(Locale.ROOT).split("[^\\p{L}\\p{N}_-]+")));
-                directed.put(
+                mentions.put(
                         each.name(),
                         newestFirst.stream()
                                 .takeWhile(later -> !later.equals(each))
@@ -166,7 +166,7 @@ final class Reminders {
                                         words.contains(later.skill().name().toLowerCase(Locale.ROOT)))
                                 .count());
             }
-            sorted.sort(Comparator.comparing(each -> -directed.getOrDefault(each.name(), 0L)));
+            sorted.sort(Comparator.comparing(each -> -mentions.getOrDefault(each.name(), 0L)));
         }
         return sorted;
     }

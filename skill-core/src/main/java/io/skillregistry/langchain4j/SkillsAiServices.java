@@ -105,7 +105,9 @@ public class SkillsAiServices {
         return agent;
     }
 
-    /** Takes the place of {@link AiServices#builder(Class)}. Every setting of the returned builder works as usual. */
+    /** Takes the place of {@link AiServices#builder(Class)}. Every setting of the returned builder works as usual. The skills
+     * are added just before the model is called, so a {@code ChatModelListener} sees them, while the memory and a request
+     * transformer do not. */
     public <T> AiServices<T> service(Class<T> type) {
         return new ServiceBuilder<>(type, this);
     }
@@ -141,7 +143,9 @@ public class SkillsAiServices {
         /**
          * Ties an object's {@code @Tool} methods to skills, so that they are offered and run only while one is in force.
          *
-         * @param pattern a full name, in which {@code *} stands for any text
+         * <p>A tool of the service with the same name is used instead. One from a {@code ToolProvider} fails the call.
+ *
+ * @param pattern a full name, in which {@code *} stands for any text
          */
         public Builder tools(String pattern, Object tools) {
             for (AiServiceTool tool : ToolService.findTools(tools)) {

@@ -18,14 +18,12 @@ record AdvisorSettings(
         Registry registry,
         SkillAgent agent,
         @Nullable SkillAudienceResolver resolver,
-        List<SkillTools> tied,
+        List<SkillTools.Tied> tied,
         ApplicationEventPublisher events,
         Predicate<String> resolvableTools,
         ObservationRegistry observations) {
 
     boolean isTied(String name) {
-        return tied.stream()
-                .flatMap(each -> each.tools().stream())
-                .anyMatch(tool -> tool.getToolDefinition().name().equals(name));
+        return tied.stream().anyMatch(each -> each.name().equals(name));
     }
 }

@@ -8,18 +8,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
-import org.springframework.ai.chat.client.ChatClientResponse;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
-import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
-import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
-import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
-import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.util.ReflectionUtils;
-import reactor.core.publisher.Flux;
 
 /**
  * Keeps one tenant out of another's conversation, for one request. It stands just ahead of the chat memory, so a
@@ -28,7 +22,7 @@ import reactor.core.publisher.Flux;
  * <p>Two things show whose a conversation is. One is the agent's record of claims. The other is the tenant that each
  * stored message is marked with, which holds where that record is missing: on another replica, or after a restart.
  */
-final class MemoryGuard implements CallAdvisor, StreamAdvisor {
+final class MemoryGuard  {
 
     private final Turn turn;
     private final Advisor memoryAdvisor;
@@ -38,6 +32,10 @@ final class MemoryGuard implements CallAdvisor, StreamAdvisor {
     MemoryGuard(Turn turn, Advisor memoryAdvisor) {
         this.turn = turn;
         this.memoryAdvisor = memoryAdvisor;
+    }
+
+    Advisor advisor() {
+        return new RequestAdvisor("SkillsMemoryGuard", Math.max(SkillsAdvisor.ORDER, memoryAdvisor.getOrder()) - 1, this::admit);
     }
 
     /** Refuses another tenant's conversation, and otherwise returns the request with the user's message marked. */
@@ -104,23 +102,11 @@ final class MemoryGuard implements CallAdvisor, StreamAdvisor {
                 .map(Object::toString);
     }
 
-    @Override
-    public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
-        return chain.nextCall(admit(request));
-    }
 
-    @Override
-    public Flux<ChatClientResponse> adviseStream(ChatClientRequest request, StreamAdvisorChain chain) {
-        return PromptAdvisor.mayBlock(Flux.defer(() -> chain.nextStream(admit(request))));
-    }
 
-    @Override
-    public String getName() {
-        return "SkillsMemoryGuard";
-    }
 
-    @Override
-    public int getOrder() {
-        return Math.max(SkillsAdvisor.ORDER, memoryAdvisor.getOrder()) - 1;
-    }
+
+
+
+
 }

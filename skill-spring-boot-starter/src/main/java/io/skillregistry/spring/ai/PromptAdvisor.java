@@ -9,12 +9,12 @@ import io.skillregistry.agent.ProviderRules.NoTools;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.agent.TurnParameters;
 import io.skillregistry.spring.internal.TurnEvents;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,8 +59,8 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     private final Turn turn;
     private final TurnTools tools;
     private final @Nullable MemoryGuard guard;
-    private final boolean hasToolLoop;
-    private final boolean hasToolSearch;
+private final @Nullable Advisor toolLoop;
+
 
     private volatile boolean firstRound = true;
     private volatile @Nullable String conversation;
@@ -81,49 +81,33 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         this.parameters = new TurnParameters(new HashMap<>(original.context()));
         this.observations = observations;
         this.enabled = parameters.isEnabled();
-        this.hasToolLoop = chain.stream().anyMatch(ToolAdvisor.class::isInstance);
-        this.hasToolSearch =
-                chain.stream().anyMatch(advisor -> advisor.getClass().getName().contains("ToolSearch"));
+        this.toolLoop = first(ToolAdvisor.class, chain);
         this.turn = settings.agent().turn(audience.tenantId(), audience.views(), parameters);
         this.tools = new TurnTools(turn, settings.tied(), enabled);
-        Advisor memory = chain.stream()
-                .filter(MemoryAdvisor.class::isInstance)
-                .findFirst()
-                .orElse(null);
+        Advisor memory = first(MemoryAdvisor.class, chain);
         this.guard = memory == null ? null : new MemoryGuard(turn, memory);
+    }
+
+    private static @Nullable Advisor first(Class<?> type, List<? extends Advisor> chain) {
+        return chain.stream().filter(type::isInstance).findFirst().orElse(null);
     }
 
     /** Returns the advisors to add to the request's chain. */
     List<Advisor> advisors() {
-        return guard == null ? List.of(this) : List.of(guard, this);
+        List<Advisor> advisors = new ArrayList<>(List.of(this));
+        if (guard != null) { advisors.add(guard.advisor()); }
+        if (toolLoop != null) { advisors.addAll(tools.advisorsAround(toolLoop)); }
+        return advisors;
     }
 
-    /** Applies the request's parameters, and returns it with every tool that it could come to need. */
+    /** Applies the request's parameters, ahead of any advisor that could change the user's message or store it. */
     ChatClientRequest start() {
         joinConversation(original);
         turn.typed(requireNonNullElse(original.prompt().getUserMessage().getText(), ""));
-        if (guard == null) {
-            turn.withoutHistory();
-        }
-        ToolCallingChatOptions options =
-                original.prompt().getOptions() instanceof ToolCallingChatOptions calling ? calling : null;
-        turn.applicationTools(
-                options == null
-                        ? List.of()
-                        : TurnTools.of(options).stream()
-                                .map(TurnTools::describe)
-                                .toList());
-        if (enabled) {
-            parameters.loadInto(turn, TurnEvents::opener);
-        }
-        // Tool search would index our tools, and so name those that are not granted. They join in each round instead.
-        if (options == null || !hasToolLoop || hasToolSearch || !turn.canCallTools()) {
-            return original;
-        }
-        ChatOptions withOurs = options.mutate()
-                .toolCallbacks(tools.addTo(TurnTools.of(options), Set.of()))
-                .build();
-        return withPrompt(original, new Prompt(original.prompt().getInstructions(), withOurs));
+        if (guard == null) { turn.withoutHistory(); }
+        turn.applicationTools(TurnTools.describe(TurnTools.of(original.prompt().getOptions())));
+        if (enabled) { parameters.loadInto(turn, TurnEvents::opener); }
+        return original;
     }
 
     /** Any advisor may set the conversation's id, so it is read again in each round. */
@@ -177,7 +161,8 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         }
         ChatResponse reply = response.chatResponse();
         List<Generation> echoes = enabled && reply != null ? ClaudeThinking.echoes(reply) : List.of();
-        latest.echoes = reply != null && !reply.hasToolCalls() ? echoes : List.of();
+        // Echoes beside tool calls are dropped, since the caller never sees that reply.
+latest.echoes = reply != null && !reply.hasToolCalls() ? echoes : List.of();
         return reply == null || echoes.isEmpty()
                 ? response
                 : withResults(response, reply, reply.getResults().subList(0, 1));
@@ -248,53 +233,45 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         List.of(SkillsAdvisor.TENANT, SkillsAdvisor.VIEW, SkillsAdvisor.LOAD, SkillsAdvisor.FILES, SkillsAdvisor.TOOLS)
                 .forEach(parameter -> requireUnchanged(request, parameter));
         joinConversation(request);
-        if (firstRound) {
-            firstRound = false;
-            begin(request);
-        }
-        latest = new LatestReply();
         ChatOptions options = request.prompt().getOptions();
         ProviderOptions provider = new ProviderOptions(options);
-        List<Message> history = guard == null
-                ? request.prompt().getInstructions()
-                : guard.ownMessages(request.prompt().getInstructions());
-        ChatMessages messages =
-                new ChatMessages(provider.isAnthropic() ? ClaudeThinking.withoutEmptyReplies(history) : history);
-        Turn.Round round = turn.prepare(messages.plain());
-        if (options instanceof ToolCallingChatOptions calling && hasToolLoop) {
-            List<ToolCallback> held = TurnTools.of(calling);
-            if (!round.tools().isEmpty() && !tools.areAllIn(held)) {
-                tools.restore(calling);
-            }
-            List<ToolCallback> offered = tools.offered(held, round, provider.needsStrictSchemas());
-            onlyOurTools = !offered.isEmpty() && offered.size() == round.tools().size();
-            options = offered.equals(held)
-                    ? options
-                    : calling.mutate().toolCallbacks(offered).build();
+        List<Message> history = request.prompt().getInstructions();
+        history = guard == null ? history : guard.ownMessages(history);
+        if (firstRound) {
+            firstRound = false;
+            resumeIfPaused(history);
+            omitToolsIfRuledOut(provider, request);
         }
-        return withPrompt(
-                request,
-                new Prompt(
-                        messages.with(round, (tool, text) -> provider.isGemini() ? tools.asJson(tool, text) : text),
-                        new ProviderOptions(options).withRoomFor(messages.plain(), round)));
+        latest = new LatestReply();
+
+        ChatMessages messages = new ChatMessages(provider.isAnthropic() ? ClaudeThinking.withoutEmptyReplies(history) : history);
+        Turn.Round round = turn.prepare(messages.plain());
+        if (options instanceof ToolCallingChatOptions calling && toolLoop != null) {
+            List<ToolCallback> offered = tools.offered(options, round, provider.needsStrictSchemas());
+            onlyOurTools = !offered.isEmpty() && offered.size() == round.tools().size();
+            options = offered.equals(TurnTools.of(options)) ? options : calling.mutate().toolCallbacks(offered).build();
+        }
+        List<Message> sent = messages.with(round, (tool, text) -> provider.isGemini() ? tools.asJson(tool, text) : text);
+        return withPrompt(request, new Prompt(sent, new ProviderOptions(options).withRoomFor(messages.plain(), round)));
     }
 
-    /** Settles what depends on the history and the options, as every other advisor has left them. */
-    private void begin(ChatClientRequest request) {
-        List<Message> history = request.prompt().getInstructions();
-
-        // The results of a confirmed reply arrive in a request of their own.
+    /** The results of a confirmed reply arrive in a request of their own, and that reply says which skills were in force. */
+    private void resumeIfPaused(List<Message> history) {
         if (enabled && history.size() > 1 && history.get(history.size() - 1) instanceof ToolResponseMessage) {
             PausedTurn.in(history.get(history.size() - 2))
-                    .filter(open -> Objects.equals(open.tenant(), turn.tenant()))
-                    .ifPresent(open -> turn.resume(open.inForce()));
+                    .filter(paused -> Objects.equals(paused.tenant(), turn.tenant()))
+                    .ifPresent(paused -> turn.resume(paused.inForce()));
         }
-        // Every provider's options can hold tools. Others are a stand-in's, such as a lambda that echoes its prompt, and
-        // that is still shown the list.
-        if (request.prompt().getOptions() instanceof ToolCallingChatOptions options) {
-            // An application with no tool loop runs tool calls itself, and would not know ours.
-            Optional<NoTools> reason = hasToolLoop ? new ProviderOptions(options).noTools(request.context()) : Optional.of(NoTools.NO_TOOL_LOOP);
-            reason.ifPresent(found -> turn.omitTools(found, !TurnTools.withoutOurs(TurnTools.of(options)).isEmpty()));
+    }
+
+    /**
+     * Every provider's options can hold tools. Other options are a stand-in's, such as a lambda that echoes its prompt,
+     * and that still gets the list. An application with no tool loop runs tool calls itself, and would not know ours.
+     */
+    private void omitToolsIfRuledOut(ProviderOptions provider, ChatClientRequest request) {
+        if (provider.options() instanceof ToolCallingChatOptions options) {
+            Optional<NoTools> reason = toolLoop == null ? Optional.of(NoTools.NO_TOOL_LOOP) : provider.noTools(request.context());
+            reason.ifPresent(found -> turn.omitTools(found, !TurnTools.withoutOurs(options).isEmpty()));
         }
     }
 

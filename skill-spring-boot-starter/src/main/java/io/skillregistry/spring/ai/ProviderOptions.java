@@ -15,7 +15,6 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientAttributes;
 import org.springframework.ai.chat.prompt.ChatOptions;
-import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.util.ClassUtils;
@@ -115,15 +114,15 @@ record ProviderOptions(@Nullable ChatOptions options) {
 
     /** Returns the options, for Ollama with a window that holds the round. */
     @Nullable ChatOptions withRoomFor(List<Message> given, Turn.Round round) {
-        if (!(options instanceof ToolCallingChatOptions calling) || !is(".ollama.")) {
+        if (options == null || !is(".ollama.")) {
             return options;
         }
-        OptionalInt window = ProviderRules.ollamaWindow(given, round, TurnTools.of(calling).stream().map(TurnTools::describe).toList(),
+        OptionalInt window = ProviderRules.ollamaWindow(given, round, TurnTools.describe(TurnTools.of(options)),
                 get("numCtx").isEmpty() ? null : Integer.valueOf(get("numCtx")));
         if (window.isEmpty()) {
             return options;
         }
-        ChatOptions.Builder<?> builder = calling.mutate();
+        ChatOptions.Builder<?> builder = options.mutate();
         MessageParts.invoke(builder, "numCtx", window.getAsInt());
         return builder.build();
     }

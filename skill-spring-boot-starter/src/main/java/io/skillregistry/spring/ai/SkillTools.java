@@ -21,12 +21,16 @@ public final class SkillTools {
      */
     public static final String SKILL = TurnParameters.SKILL;
 
-    private final String pattern;
-    private final List<ToolCallback> tools;
 
-    private SkillTools(String pattern, List<ToolCallback> tools) {
-        this.pattern = pattern;
-        this.tools = List.copyOf(tools);
+/** A tool, and the pattern of the skills that grant it. */
+    record Tied(String pattern, ToolCallback tool) {
+        String name() { return tool.getToolDefinition().name(); }
+    }
+
+    final List<Tied> tied;
+
+private SkillTools(String pattern, List<ToolCallback> tools) {
+        this.tied = tools.stream().map(tool -> new Tied(pattern, tool)).toList();
     }
 
     /**
@@ -51,11 +55,7 @@ public final class SkillTools {
         return new SkillTools(skill, callbacks);
     }
 
-    String pattern() {
-        return pattern;
-    }
 
-    List<ToolCallback> tools() {
-        return tools;
-    }
+
+
 }

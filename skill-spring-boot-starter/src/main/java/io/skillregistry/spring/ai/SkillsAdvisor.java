@@ -37,8 +37,9 @@ import reactor.core.publisher.Mono;
  * Gives a {@code ChatClient}'s model the list of active skills, the tools to load them, slash commands, and the skills
  * that its conversation has loaded. The starter adds one to every injected builder; one added by hand takes its place.
  *
- * <p>It works in two stages. At {@link #ORDER} it settles whose skills the request gets and registers the tools. At
- * {@link #PROMPT_ORDER}, in each tool round, it adds the text.
+ * <p>It works in two stages. At {@link #ORDER} it settles whose skills the request gets. At {@link #PROMPT_ORDER}, in
+ * each tool round, it adds the text. A request fails if an advisor between the two changes a parameter of this class. Calls
+ * that Spring AI makes itself, as in {@code RewriteQueryTransformer}, get no skills.
  *
  * <p>Safe for any number of threads. A model's mistake or a skill that cannot be read never fails a request. A tenant
  * or view that is invalid or cannot be resolved does, before anything is sent.
@@ -247,7 +248,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
     public static final class Builder {
 
         private final Registry registry;
-        private final List<SkillTools> tools = new ArrayList<>();
+        private final List<SkillTools.Tied> tools = new ArrayList<>();
         private @Nullable SkillAudienceResolver resolver;
         private final SkillAgent.Builder agent;
         private ApplicationEventPublisher events = event -> {};
@@ -267,8 +268,8 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
 
         /** Adds tools that a skill grants. */
         public Builder tools(SkillTools tools) {
-            this.tools.add(requireNonNull(tools, "tools"));
-            tools.tools().forEach(tool -> agent.tie(tools.pattern(), TurnTools.describe(tool)));
+            this.tools.addAll(tools.tied);
+ tools.tied.forEach(each -> agent.tie(each.pattern(), TurnTools.describe(each.tool())));
             return this;
         }
 

@@ -69,7 +69,7 @@ final class ToolManagerProxy implements InvocationHandler {
         };
         Prompt prompt = (Prompt) arguments[0];
         List<ToolCallback> given =
-                prompt.getOptions() instanceof ToolCallingChatOptions options ? TurnTools.of(options) : List.of();
+                TurnTools.of(prompt.getOptions());
         TurnTools running = TurnTools.among(given).orElse(null);
         if (running != null) {
             return ownLimit ? uncounted(prompt, running, execute) : execute.apply(prompt);
@@ -80,12 +80,13 @@ final class ToolManagerProxy implements InvocationHandler {
                         .filter(AssistantMessage::hasToolCalls)
                         .findFirst()
                         .flatMap(reply -> PausedTurn.in(reply)
-                                .filter(open -> !open.tools().isEmpty())
-                                .map(open -> resume(open, reply, prompt, given, execute)))
+                                .filter(paused -> !paused.tools().isEmpty())
+                                .map(paused -> resume(paused, reply, prompt, given, execute)))
                         .orElseGet(() -> execute.apply(prompt));
     }
 
-    private static ToolExecutionResult uncounted(
+    /** Runs the calls with a history that lacks the built-in tools' results, which is what Spring AI counts. */
+private static ToolExecutionResult uncounted(
             Prompt prompt, TurnTools tools, Function<Prompt, ToolExecutionResult> execute) {
         List<Message> messages = prompt.getInstructions();
         List<Message> counted = new ArrayList<>();
@@ -117,35 +118,36 @@ final class ToolManagerProxy implements InvocationHandler {
                 .build();
     }
 
-    private ToolExecutionResult resume(
-            PausedTurn open,
+    /** Runs the confirmed calls in a turn of their own, since the paused turn has ended, perhaps on another replica. */
+private ToolExecutionResult resume(
+            PausedTurn paused,
             AssistantMessage reply,
             Prompt prompt,
             List<ToolCallback> given,
             Function<Prompt, ToolExecutionResult> execute) {
         AdvisorSettings advisor = settings.get();
-        if (!open.tied().stream().allMatch(advisor::isTied)) {
+        if (!paused.tied().stream().allMatch(advisor::isTied)) {
             throw new IllegalStateException(
-                    "The reply calls " + open.tied() + ", which another SkillsAdvisor ties to skills."
+                    "The reply calls " + paused.tied() + ", which another SkillsAdvisor ties to skills."
                             + " Resume it with that advisor's toolCallingManager(manager).");
         }
-        SkillView visible = advisor.registry().filter(skill -> open.visible().contains(skill.fullName()));
-        try (Turn turn = advisor.agent().turn(open.tenant(), List.of(visible))) {
-            Optional.ofNullable(open.conversation()).ifPresent(turn::conversation);
+        SkillView visible = advisor.registry().filter(skill -> paused.visible().contains(skill.fullName()));
+        try (Turn turn = advisor.agent().turn(paused.tenant(), List.of(visible))) {
+            Optional.ofNullable(paused.conversation()).ifPresent(turn::conversation);
             // A tied tool that the application passes itself would run without its skill, so ours takes its place.
             List<ToolCallback> own = given.stream()
                     .filter(tool ->
-                            !open.tools().contains(tool.getToolDefinition().name()))
+                            !paused.tools().contains(tool.getToolDefinition().name()))
                     .toList();
-            turn.applicationTools(own.stream().map(TurnTools::describe).toList())
+            turn.applicationTools(TurnTools.describe(own))
                     .toolCalls(true)
                     .listener(new TurnEvents(
                             advisor.registry(),
                             advisor.events(),
                             advisor.observations(),
-                            open.tenant(),
-                            open.conversation()))
-                    .resume(open.inForce());
+                            paused.tenant(),
+                            paused.conversation()))
+                    .resume(paused.inForce());
             TurnTools tools = new TurnTools(turn, advisor.tied(), true);
             ToolCallingChatOptions options = prompt.getOptions() instanceof ToolCallingChatOptions calling
                     ? calling
@@ -153,12 +155,12 @@ final class ToolManagerProxy implements InvocationHandler {
             ToolExecutionResult result = execute.apply(new Prompt(
                     prompt.getInstructions(),
                     options.mutate()
-                            .toolCallbacks(tools.addTo(own, open.tools()))
+                            .toolCallbacks(tools.addTo(own, paused.tools()))
                             .build()));
             turn.commit();
             // The request that follows may have no conversation id, and then learns from the reply what it loaded.
             reply.getMetadata()
-                    .putAll(PausedTurn.of(turn, advisor, open.conversation(), reply.getToolCalls())
+                    .putAll(PausedTurn.of(turn, advisor, paused.conversation(), reply.getToolCalls())
                             .asMetadata());
             return result;
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.skillregistry.Skill;
 import io.skillregistry.agent.Tool;
 import io.skillregistry.agent.Turn;
+import io.skillregistry.spring.ai.SkillTools.Tied;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,9 +19,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.client.ChatClientRequest;
+import org.springframework.ai.chat.client.advisor.ToolCallingAdvisor;
+import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.ToolContext;
+import org.springframework.ai.chat.prompt.ChatOptions;
+import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.definition.ToolDefinition;
@@ -45,20 +51,20 @@ final class TurnTools {
 
     private final AtomicInteger calls = new AtomicInteger();
     private final Turn turn;
-    private final List<SkillTools> tied;
+private final List<Tied> tied;
 
     private final boolean enabled;
     private final Set<String> registered = ConcurrentHashMap.newKeySet();
-    private volatile int ourCount;
+/** The callbacks that the tool loop was last given, and must hold to run our tools. */
+    private volatile List<ToolCallback> ours = List.of();
 
     /** The names of the tools that the latest reply calls and that do not exist, in the order of the calls. */
     private final Queue<String> missing = new ConcurrentLinkedQueue<>();
 
-    TurnTools(Turn turn, List<SkillTools> tied, boolean enabled) {
+    TurnTools(Turn turn, List<Tied> tied, boolean enabled) {
         this.turn = turn;
         this.tied = tied;
-
-        this.enabled = enabled;
+ this.enabled = enabled;
     }
 
     static Tool describe(ToolCallback tool) {
@@ -66,8 +72,10 @@ final class TurnTools {
         return new Tool(definition.name(), definition.description(), definition.inputSchema());
     }
 
-    static List<ToolCallback> of(ToolCallingChatOptions options) {
-        return requireNonNullElse(options.getToolCallbacks(), List.of());
+static List<Tool> describe(List<ToolCallback> tools) { return tools.stream().map(TurnTools::describe).toList(); }
+
+    static List<ToolCallback> of(@Nullable ChatOptions options) {
+        return options instanceof ToolCallingChatOptions calling ? requireNonNullElse(calling.getToolCallbacks(), List.of()) : List.of();
     }
 
     /** Returns the turn's tools that these belong to, if any of them is ours. */
@@ -78,8 +86,8 @@ final class TurnTools {
                 .findFirst();
     }
 
-    static List<ToolCallback> withoutOurs(List<ToolCallback> tools) {
-        return tools.stream().filter(tool -> !(tool instanceof Callback)).toList();
+static List<ToolCallback> withoutOurs(@Nullable ChatOptions options) {
+        return of(options).stream().filter(tool -> !(tool instanceof Callback)).toList();
     }
 
     boolean isBuiltIn(String name) {
@@ -92,41 +100,57 @@ final class TurnTools {
      * @param called further names to answer to, with advice
      */
     List<ToolCallback> addTo(List<ToolCallback> given, Set<String> called) {
-        List<ToolCallback> all = new ArrayList<>(given);
+        List<Tool> candidates = new ArrayList<>(turn.builtInTools());
+        tied.forEach(each -> candidates.add(describe(each.tool())));
+        called.forEach(name -> candidates.add(new Tool(name, PLACEHOLDER.description(), PLACEHOLDER.schema())));
         registered.clear();
         given.forEach(tool -> registered.add(tool.getToolDefinition().name()));
-        Stream.of(
-                        turn.builtInTools().stream(),
-                        tied.stream().flatMap(each -> each.tools().stream()).map(TurnTools::describe),
-                        called.stream().map(name -> new Tool(name, PLACEHOLDER.description(), PLACEHOLDER.schema())))
-                .flatMap(tools -> tools)
-                .filter(tool -> enabled && registered.add(tool.name()))
-                .forEach(tool -> all.add(new Callback(tool)));
-        all.add(new MissingTool());
-        ourCount = all.size() - given.size();
-        return all;
+        Stream<Callback> free = candidates.stream().filter(tool -> enabled && registered.add(tool.name())).map(Callback::new);
+        ours = Stream.<ToolCallback>concat(free, Stream.of(new MissingTool())).toList();
+        return Stream.concat(given.stream(), ours.stream()).toList();
+    }
+
+    /** Returns the advisors that give a tool loop our tools, whatever options other advisors have set. */
+    List<Advisor> advisorsAround(Advisor loop) {
+        Advisor before = new RequestAdvisor("SkillsTools", loop.getOrder() - 1, this::register);
+        Advisor inside = new RequestAdvisor("SkillsToolsRestorer", loop.getOrder() + 1, this::restore);
+        if (loop.getClass() == ToolCallingAdvisor.class) {
+            return List.of(before);
+        }
+        // Tool search would index our tools, and so name those that are not granted.
+        return loop.getClass().getName().contains("ToolSearch") ? List.of(inside) : List.of(before, inside);
+    }
+
+    private ChatClientRequest register(ChatClientRequest request) {
+        if (!(request.prompt().getOptions() instanceof ToolCallingChatOptions options) || !turn.canCallTools()) {
+            return request;
+        }
+        turn.applicationTools(describe(withoutOurs(options)));
+        ChatOptions withOurs = options.mutate().toolCallbacks(addTo(withoutOurs(options), Set.of())).build();
+        return PromptAdvisor.withPrompt(request, new Prompt(request.prompt().getInstructions(), withOurs));
     }
 
     /**
-     * Puts our tools back into the options of a tool loop that took them out, as Spring AI's tool search does. The loop
-     * runs the reply's calls with this very object, and has no public way to take more.
+     * Puts our tools into the options that a loop has made for one round without them, as Spring AI's tool search does.
+     * The loop runs the reply's calls with this very object, which is immutable, and its hooks are open only to a
+     * subclass. So the field is set, but only here, where no other advisor can have put in options that requests share.
      */
-    void restore(ToolCallingChatOptions options) {
-        new DirectFieldAccessor(options).setPropertyValue("toolCallbacks", addTo(withoutOurs(of(options)), Set.of()));
+    private ChatClientRequest restore(ChatClientRequest request) {
+        if (request.prompt().getOptions() instanceof ToolCallingChatOptions options && turn.canCallTools()
+                && (ours.isEmpty() || !of(options).containsAll(ours))) {
+            new DirectFieldAccessor(options).setPropertyValue("toolCallbacks", addTo(withoutOurs(options), Set.of()));
+        }
+        return request;
     }
 
-    /** Returns whether a tool loop with these tools could run all of ours. */
-    boolean areAllIn(List<ToolCallback> tools) {
-        return tools.stream().anyMatch(MissingTool.class::isInstance)
-                && tools.stream().filter(Callback.class::isInstance).count() >= ourCount;
-    }
+    
 
     /** Returns the application's tools, and those of ours that the round offers. */
-    List<ToolCallback> offered(List<ToolCallback> all, Turn.Round round, boolean strict) {
+    List<ToolCallback> offered(ChatOptions options, Turn.Round round, boolean strict) {
         missing.clear();
-        Stream<Callback> ours = round.tools().stream()
+        Stream<Callback> offered = round.tools().stream()
                 .map(tool -> new Callback(strict && isBuiltIn(tool.name()) ? strict(tool) : tool));
-        return Stream.concat(withoutOurs(all).stream(), ours).toList();
+        return Stream.concat(withoutOurs(options).stream(), offered).toList();
     }
 
     /** A strict schema requires every property, so an optional one may be null instead. */
@@ -210,17 +234,10 @@ final class TurnTools {
          */
         @Override
         public ToolMetadata getToolMetadata() {
-            boolean confirm = MessageParts.PRESENT
-                    && tied.stream()
-                            .flatMap(each -> each.tools().stream())
-                            .filter(callback ->
-                                    callback.getToolDefinition().name().equals(tool.name()))
-                            .anyMatch(callback -> Boolean.TRUE.equals(
-                                    MessageParts.invoke(callback.getToolMetadata(), "requiresConfirmation")));
-            return new Metadata(
-                    grant().filter(grant -> grant.tool().getToolMetadata().returnDirect())
-                            .isPresent(),
-                    confirm);
+            boolean direct = grant().filter(grant -> grant.tool().getToolMetadata().returnDirect()).isPresent();
+            boolean confirm = MessageParts.PRESENT && ties().map(each -> each.tool().getToolMetadata())
+                    .anyMatch(metadata -> Boolean.TRUE.equals(MessageParts.invoke(metadata, "requiresConfirmation")));
+            return new Metadata(direct, confirm);
         }
 
         @Override
@@ -243,17 +260,10 @@ final class TurnTools {
             return requireNonNullElse(grant.tool().call(input, new ToolContext(context)), "");
         }
 
+private Stream<Tied> ties() { return tied.stream().filter(each -> each.name().equals(tool.name())); }
+
         private Optional<Grant> grant() {
-            return tied.stream()
-                    .flatMap(each -> each.tools().stream()
-                            .filter(callback ->
-                                    callback.getToolDefinition().name().equals(tool.name()))
-                            .flatMap(callback ->
-                                    turn
-                                            .skillInForce(each.pattern())
-                                            .map(skill -> new Grant(skill, callback))
-                                            .stream()))
-                    .findFirst();
+            return ties().flatMap(each -> turn.skillInForce(each.pattern()).map(skill -> new Grant(skill, each.tool())).stream()).findFirst();
         }
     }
 
