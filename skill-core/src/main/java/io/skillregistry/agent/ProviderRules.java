@@ -19,15 +19,20 @@ public final class ProviderRules {
     /** Why a request cannot have tools. See {@link Turn#omitTools}. */
     public enum NoTools {
         GEMINI_CACHED_CONTENT("Gemini refuses tools beside cached content."),
-        GEMINI_JSON("Gemini may refuse tools beside JSON output. If your model takes both, set the parameter TOOLS to true."),
-        GEMINI_SEARCH("Gemini may refuse tools beside Google Search. If your model takes both, set the parameter TOOLS to true."),
-        OPENAI_REASONING("OpenAI's Chat Completions refuses tools while this model reasons. Set the reasoning effort to none, or use the Responses API."),
+        GEMINI_JSON(
+                "Gemini may refuse tools beside JSON output. If your model takes both, set the parameter TOOLS to true."),
+        GEMINI_SEARCH(
+                "Gemini may refuse tools beside Google Search. If your model takes both, set the parameter TOOLS to true."),
+        OPENAI_REASONING(
+                "OpenAI's Chat Completions refuses tools while this model reasons. Set the reasoning effort to none, or use the Responses API."),
         TOOL_CHOICE("The request's tool choice is none."),
         NO_TOOL_LOOP("The client has no ToolCallingAdvisor.");
 
         final String why;
 
-        NoTools(String why) { this.why = why; }
+        NoTools(String why) {
+            this.why = why;
+        }
     }
 
     private static final Pattern GPT = Pattern.compile("gpt-(\\d{1,2})(?:\\.(\\d{1,2}))?(?!\\d).*");
@@ -67,23 +72,28 @@ public final class ProviderRules {
      * @param chosen the window that the application has set, which is never changed
      * @throws IllegalStateException if what skills add pushes the question out of the chosen window
      */
-    public static OptionalInt ollamaWindow(List<Message> given, Turn.Round round, List<Tool> tools, @Nullable Integer chosen) {
+    public static OptionalInt ollamaWindow(
+            List<Message> given, Turn.Round round, List<Tool> tools, @Nullable Integer chosen) {
         if (round.tools().isEmpty() && round.messages().equals(given)) {
             return OptionalInt.empty();
         }
-        long toolBytes = tools.stream().mapToLong(tool -> bytes(tool.toString())).sum();
+        long toolBytes =
+                tools.stream().mapToLong(tool -> bytes(tool.toString())).sum();
         // A token is three to five bytes of most text.
-        long most = (toolBytes + bytes(round.messages().stream())) / 3 + REPLY * (1L + round.images().size());
+        long most = (toolBytes + bytes(round.messages().stream())) / 3
+                + REPLY * (1L + round.images().size());
         if (chosen == null) {
             return most <= OLLAMA_WINDOW ? OptionalInt.empty() : OptionalInt.of(largerWindow(most));
         }
         String fix = " Ollama's window of " + chosen + " tokens. Raise num-ctx to " + most + ", or leave it unset.";
-        Stream<Message> own = latestTurn(given).filter(message -> !message.tool().matches(Tool.SKILL + "|" + Tool.READ_FILE));
+        Stream<Message> own =
+                latestTurn(given).filter(message -> !message.tool().matches(Tool.SKILL + "|" + Tool.READ_FILE));
         if ((toolBytes + bytes(latestTurn(round.messages()))) / 5 > chosen && bytes(own) / 5 <= chosen) {
             throw new IllegalStateException("With its skills the user's message does not fit" + fix);
         }
         if (most - REPLY > chosen) {
-            SkillAgent.LOG.log(Level.WARNING, "Messages may be dropped, because with its skills a request may not fit" + fix);
+            SkillAgent.LOG.log(
+                    Level.WARNING, "Messages may be dropped, because with its skills a request may not fit" + fix);
         }
         return OptionalInt.empty();
     }
@@ -92,8 +102,10 @@ public final class ProviderRules {
     private static int largerWindow(long tokens) {
         int window = (int) Long.highestOneBit(tokens - 1) * 2;
         if (LOGGED_WINDOWS.add(window)) {
-            SkillAgent.LOG.log(Level.WARNING, "With its skills a request may not fit Ollama's default window, so it asks for " + window
-                    + " tokens. Set the model's num-ctx to choose one size for all requests.");
+            SkillAgent.LOG.log(
+                    Level.WARNING,
+                    "With its skills a request may not fit Ollama's default window, so it asks for " + window
+                            + " tokens. Set the model's num-ctx to choose one size for all requests.");
         }
         return window;
     }
@@ -103,8 +115,11 @@ public final class ProviderRules {
     }
 
     private static long bytes(Stream<Message> messages) {
-        return messages.mapToLong(message -> bytes(message.text()) + bytes(message.arguments())).sum();
+        return messages.mapToLong(message -> bytes(message.text()) + bytes(message.arguments()))
+                .sum();
     }
 
-    private static long bytes(String text) { return text.getBytes(UTF_8).length; }
+    private static long bytes(String text) {
+        return text.getBytes(UTF_8).length;
+    }
 }

@@ -47,8 +47,8 @@ public final class SkillAgent {
     final int carryOverBudget;
     final @Nullable SkillShell shell;
 
-/** The reasons for leaving tools out that have been logged. */
-final Set<ProviderRules.NoTools> logged = ConcurrentHashMap.newKeySet();
+    /** The reasons for leaving tools out that have been logged. */
+    final Set<ProviderRules.NoTools> logged = ConcurrentHashMap.newKeySet();
 
     /** Null if the chat memory keeps tenants apart itself. */
     final @Nullable ConversationOwners owners;

@@ -60,7 +60,7 @@ public final class Turn implements AutoCloseable {
 
     private volatile @Nullable String typed;
     private volatile boolean withTools;
- private volatile boolean toolsChosen;
+    private volatile boolean toolsChosen;
     private volatile boolean withHistory = true;
     private @Nullable Round previous;
     private List<Skill> previouslyActive = List.of();
@@ -100,7 +100,10 @@ public final class Turn implements AutoCloseable {
 
     /** Sets whether this turn's model can call tools, in place of {@link SkillAgent.Builder#toolCalls}. */
     public Turn toolCalls(boolean toolCalls) {
-        withTools = toolCalls; toolsChosen = true; return this; }
+        withTools = toolCalls;
+        toolsChosen = true;
+        return this;
+    }
 
     /**
      * Leaves out the tools and the list, because the request's options rule tools out. Where that is only inferred from
@@ -115,8 +118,10 @@ public final class Turn implements AutoCloseable {
         if (!skills.view.listActive().isEmpty()) {
             skills.report.omittedTools(reason);
             if (agent.logged.add(reason)) {
-                SkillAgent.LOG.log(System.Logger.Level.WARNING, "A request gets neither the list of skills nor their tools,"
-                        + " only slash commands and LOAD. " + reason.why + " This is logged once.");
+                SkillAgent.LOG.log(
+                        System.Logger.Level.WARNING,
+                        "A request gets neither the list of skills nor their tools," + " only slash commands and LOAD. "
+                                + reason.why + " This is logged once.");
             }
         }
     }

@@ -17,8 +17,8 @@ public interface TurnListener {
      * {@code success} or {@code failure}, and {@code trigger}. Where known, they hold the skill's {@code name}, {@code
      * digest} and {@code version}, the {@code file}, and the number of {@code matches}. A command also has its {@code
      * tenant}, {@code exit_code} and {@code limit}. None is a user's text.
- *
- * <p>{@link Turn#omitTools} is reported as the step {@code tools.omitted}, whose only fact is the {@code reason}.
+     *
+     * <p>{@link Turn#omitTools} is reported as the step {@code tools.omitted}, whose only fact is the {@code reason}.
      */
     default Consumer<Map<String, String>> onStart(String step) {
         return facts -> {};

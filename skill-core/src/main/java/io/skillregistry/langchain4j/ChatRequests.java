@@ -98,7 +98,8 @@ final class ChatRequests {
     }
 
     /** Returns the request as the round says to send it. */
-    static ChatRequest with(ChatRequest request, Turn.Round round, List<ToolSpecification> tools, ProviderOptions provider) {
+    static ChatRequest with(
+            ChatRequest request, Turn.Round round, List<ToolSpecification> tools, ProviderOptions provider) {
         List<ChatMessage> messages = new ArrayList<>();
         if (round.messages().size() > request.messages().size()) {
             messages.add(SystemMessage.from(round.messages().get(0).text()));

@@ -102,12 +102,24 @@ final class ServiceBuilder<T> extends AiServices<T> {
 
     @Override
     public AiServices<T> chatModel(@Nullable ChatModel model) {
-        return super.chatModel(model == null ? null : withSkills(ChatModel.class, model, () -> new ProviderOptions(model.provider(), model.defaultRequestParameters())));
+        return super.chatModel(
+                model == null
+                        ? null
+                        : withSkills(
+                                ChatModel.class,
+                                model,
+                                () -> new ProviderOptions(model.provider(), model.defaultRequestParameters())));
     }
 
     @Override
     public AiServices<T> streamingChatModel(@Nullable StreamingChatModel model) {
-        return super.streamingChatModel(model == null ? null : withSkills(StreamingChatModel.class, model, () -> new ProviderOptions(model.provider(), model.defaultRequestParameters())));
+        return super.streamingChatModel(
+                model == null
+                        ? null
+                        : withSkills(
+                                StreamingChatModel.class,
+                                model,
+                                () -> new ProviderOptions(model.provider(), model.defaultRequestParameters())));
     }
 
     /**

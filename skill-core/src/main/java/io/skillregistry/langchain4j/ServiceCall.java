@@ -3,6 +3,7 @@ package io.skillregistry.langchain4j;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.langchain4j.agent.tool.SearchBehavior;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.data.message.AiMessage;
@@ -41,10 +42,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ServiceCall {
 
-
-
-    
-
     final Turn turn;
 
     /** Whether {@link MemoryGuard} has yet to look whose the stored history is. */
@@ -58,8 +55,6 @@ final class ServiceCall {
     private final TurnParameters given;
     private final AtomicBoolean started = new AtomicBoolean();
 
-
-
     private final Map<String, ToolSpecification> tiedByName = new LinkedHashMap<>();
 
     /** A stream goes on in other threads, which do not have the caller's observation. */
@@ -71,7 +66,7 @@ final class ServiceCall {
     ServiceCall(SkillsAiServices skills, InvocationContext invocation, @Nullable String conversation) {
         this.skills = skills;
         this.parameters = invocation.invocationParameters();
-        
+
         this.trace = skills.observer.trace();
         this.given = new TurnParameters(Map.copyOf(parameters.asMap()));
         this.enabled = given.isEnabled();
@@ -125,7 +120,14 @@ final class ServiceCall {
             String name = tied.tool().name();
             if (!ownTools.contains(name)
                     && tiedByName.putIfAbsent(name, tied.tool().toolSpecification()) == null) {
-                tools.add(tied.tool().toBuilder().toolExecutor(new Guard()).build());
+                // Tool search would name a tool that is not granted. It skips those that count as visible already.
+                ToolSpecification unsearchable = tied.tool().toolSpecification().toBuilder()
+                        .addMetadata(ToolSpecification.METADATA_SEARCH_BEHAVIOR, SearchBehavior.ALWAYS_VISIBLE)
+                        .build();
+                tools.add(tied.tool().toBuilder()
+                        .toolSpecification(unsearchable)
+                        .toolExecutor(new Guard())
+                        .build());
             }
         }
         return tools.build();
@@ -138,9 +140,9 @@ final class ServiceCall {
         turn.applicationTools(tools.stream().map(ChatRequests::describe).toList());
         if (enabled && !started.getAndSet(true)) {
             trace.execute(() -> {
-   provider.noTools(request.parameters()).ifPresent(reason -> turn.omitTools(reason, !tools.isEmpty()));
-   given.loadInto(turn, skills.observer::opener);
- });
+                provider.noTools(request.parameters()).ifPresent(reason -> turn.omitTools(reason, !tools.isEmpty()));
+                given.loadInto(turn, skills.observer::opener);
+            });
         }
         Turn.Round round = traced(() -> turn.prepare(ChatRequests.plain(request.messages())));
         round.tools()
@@ -148,7 +150,7 @@ final class ServiceCall {
                         tiedByName.containsKey(tool.name())
                                 ? tiedByName.get(tool.name())
                                 : ChatRequests.specification(tool)));
-        
+
         return ChatRequests.with(request, round, tools, provider);
     }
 

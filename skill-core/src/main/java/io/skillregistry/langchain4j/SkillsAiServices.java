@@ -144,8 +144,8 @@ public class SkillsAiServices {
          * Ties an object's {@code @Tool} methods to skills, so that they are offered and run only while one is in force.
          *
          * <p>A tool of the service with the same name is used instead. One from a {@code ToolProvider} fails the call.
- *
- * @param pattern a full name, in which {@code *} stands for any text
+         *
+         * @param pattern a full name, in which {@code *} stands for any text
          */
         public Builder tools(String pattern, Object tools) {
             for (AiServiceTool tool : ToolService.findTools(tools)) {

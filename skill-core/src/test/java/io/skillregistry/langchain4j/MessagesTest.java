@@ -66,8 +66,7 @@ class MessagesTest {
                 .userHome(dir)
                 .defaultState(SkillState.ACTIVE)
                 .addSource(SkillSource.of(
-                        SkillScope.BUNDLED,
-                        Map.of("pdf/SKILL.md", "---\ndescription: Fills.\n---\nPDF-STEPS" )))
+                        SkillScope.BUNDLED, Map.of("pdf/SKILL.md", "---\ndescription: Fills.\n---\nPDF-STEPS")))
                 .build()) {
             test.accept(SkillsAiServices.builder(registry)
                     .build()
@@ -110,6 +109,4 @@ class MessagesTest {
         assertThat(sent.get(0).messages().toString()).contains("PDF-STEPS");
         assertThat(sent.get(1).messages().toString()).doesNotContain("PDF-STEPS");
     }
-
-
 }

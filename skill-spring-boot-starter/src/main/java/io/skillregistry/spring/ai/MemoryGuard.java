@@ -22,7 +22,7 @@ import org.springframework.util.ReflectionUtils;
  * <p>Two things show whose a conversation is. One is the agent's record of claims. The other is the tenant that each
  * stored message is marked with, which holds where that record is missing: on another replica, or after a restart.
  */
-final class MemoryGuard  {
+final class MemoryGuard {
 
     private final Turn turn;
     private final Advisor memoryAdvisor;
@@ -35,7 +35,8 @@ final class MemoryGuard  {
     }
 
     Advisor advisor() {
-        return new RequestAdvisor("SkillsMemoryGuard", Math.max(SkillsAdvisor.ORDER, memoryAdvisor.getOrder()) - 1, this::admit);
+        return new RequestAdvisor(
+                "SkillsMemoryGuard", Math.max(SkillsAdvisor.ORDER, memoryAdvisor.getOrder()) - 1, this::admit);
     }
 
     /** Refuses another tenant's conversation, and otherwise returns the request with the user's message marked. */
@@ -101,12 +102,4 @@ final class MemoryGuard  {
         return Optional.ofNullable(message.getMetadata().get(SkillsAdvisor.TENANT))
                 .map(Object::toString);
     }
-
-
-
-
-
-
-
-
 }

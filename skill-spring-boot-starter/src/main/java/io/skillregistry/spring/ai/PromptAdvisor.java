@@ -59,8 +59,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     private final Turn turn;
     private final TurnTools tools;
     private final @Nullable MemoryGuard guard;
-private final @Nullable Advisor toolLoop;
-
+    private final @Nullable Advisor toolLoop;
 
     private volatile boolean firstRound = true;
     private volatile @Nullable String conversation;
@@ -95,8 +94,12 @@ private final @Nullable Advisor toolLoop;
     /** Returns the advisors to add to the request's chain. */
     List<Advisor> advisors() {
         List<Advisor> advisors = new ArrayList<>(List.of(this));
-        if (guard != null) { advisors.add(guard.advisor()); }
-        if (toolLoop != null) { advisors.addAll(tools.advisorsAround(toolLoop)); }
+        if (guard != null) {
+            advisors.add(guard.advisor());
+        }
+        if (toolLoop != null) {
+            advisors.addAll(tools.advisorsAround(toolLoop));
+        }
         return advisors;
     }
 
@@ -104,9 +107,13 @@ private final @Nullable Advisor toolLoop;
     ChatClientRequest start() {
         joinConversation(original);
         turn.typed(requireNonNullElse(original.prompt().getUserMessage().getText(), ""));
-        if (guard == null) { turn.withoutHistory(); }
+        if (guard == null) {
+            turn.withoutHistory();
+        }
         turn.applicationTools(TurnTools.describe(TurnTools.of(original.prompt().getOptions())));
-        if (enabled) { parameters.loadInto(turn, TurnEvents::opener); }
+        if (enabled) {
+            parameters.loadInto(turn, TurnEvents::opener);
+        }
         return original;
     }
 
@@ -162,7 +169,7 @@ private final @Nullable Advisor toolLoop;
         ChatResponse reply = response.chatResponse();
         List<Generation> echoes = enabled && reply != null ? ClaudeThinking.echoes(reply) : List.of();
         // Echoes beside tool calls are dropped, since the caller never sees that reply.
-latest.echoes = reply != null && !reply.hasToolCalls() ? echoes : List.of();
+        latest.echoes = reply != null && !reply.hasToolCalls() ? echoes : List.of();
         return reply == null || echoes.isEmpty()
                 ? response
                 : withResults(response, reply, reply.getResults().subList(0, 1));
@@ -244,14 +251,18 @@ latest.echoes = reply != null && !reply.hasToolCalls() ? echoes : List.of();
         }
         latest = new LatestReply();
 
-        ChatMessages messages = new ChatMessages(provider.isAnthropic() ? ClaudeThinking.withoutEmptyReplies(history) : history);
+        ChatMessages messages =
+                new ChatMessages(provider.isAnthropic() ? ClaudeThinking.withoutEmptyReplies(history) : history);
         Turn.Round round = turn.prepare(messages.plain());
         if (options instanceof ToolCallingChatOptions calling && toolLoop != null) {
             List<ToolCallback> offered = tools.offered(options, round, provider.needsStrictSchemas());
             onlyOurTools = !offered.isEmpty() && offered.size() == round.tools().size();
-            options = offered.equals(TurnTools.of(options)) ? options : calling.mutate().toolCallbacks(offered).build();
+            options = offered.equals(TurnTools.of(options))
+                    ? options
+                    : calling.mutate().toolCallbacks(offered).build();
         }
-        List<Message> sent = messages.with(round, (tool, text) -> provider.isGemini() ? tools.asJson(tool, text) : text);
+        List<Message> sent =
+                messages.with(round, (tool, text) -> provider.isGemini() ? tools.asJson(tool, text) : text);
         return withPrompt(request, new Prompt(sent, new ProviderOptions(options).withRoomFor(messages.plain(), round)));
     }
 
@@ -270,14 +281,12 @@ latest.echoes = reply != null && !reply.hasToolCalls() ? echoes : List.of();
      */
     private void omitToolsIfRuledOut(ProviderOptions provider, ChatClientRequest request) {
         if (provider.options() instanceof ToolCallingChatOptions options) {
-            Optional<NoTools> reason = toolLoop == null ? Optional.of(NoTools.NO_TOOL_LOOP) : provider.noTools(request.context());
-            reason.ifPresent(found -> turn.omitTools(found, !TurnTools.withoutOurs(options).isEmpty()));
+            Optional<NoTools> reason =
+                    toolLoop == null ? Optional.of(NoTools.NO_TOOL_LOOP) : provider.noTools(request.context());
+            reason.ifPresent(found ->
+                    turn.omitTools(found, !TurnTools.withoutOurs(options).isEmpty()));
         }
     }
-
-
-
-
 
     @SuppressWarnings("NullAway") // The record's accessor allows null values, but its constructor is not annotated to.
     static ChatClientRequest withPrompt(ChatClientRequest request, Prompt prompt) {

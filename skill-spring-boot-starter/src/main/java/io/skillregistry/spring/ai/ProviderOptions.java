@@ -25,20 +25,8 @@ import org.springframework.util.ClassUtils;
  */
 record ProviderOptions(@Nullable ChatOptions options) {
 
-
-
     private static final Pattern REFUSAL = Pattern.compile("(?is)(?=.*?\\b(tools?|tool_\\w+|functions?)\\b)"
             + ".*?(n[o']t (be used|support|allowed|enabled)|unsupported|enable-auto-tool-choice|no endpoints found)");
-
-    
-
-
-
-    
-
-
-
-
 
     private boolean is(String packagePart) {
         return options != null && options.getClass().getName().contains(packagePart);
@@ -84,7 +72,9 @@ record ProviderOptions(@Nullable ChatOptions options) {
             if (get("toolChoice").equals("none")) {
                 return Optional.of(NoTools.TOOL_CHOICE);
             }
-            if (!is(".responses.") && ProviderRules.openAiRefusesTools(get("model"), get("reasoningEffort"))) { return Optional.of(NoTools.OPENAI_REASONING); }
+            if (!is(".responses.") && ProviderRules.openAiRefusesTools(get("model"), get("reasoningEffort"))) {
+                return Optional.of(NoTools.OPENAI_REASONING);
+            }
         }
         return Optional.empty();
     }
@@ -113,11 +103,15 @@ record ProviderOptions(@Nullable ChatOptions options) {
     }
 
     /** Returns the options, for Ollama with a window that holds the round. */
-    @Nullable ChatOptions withRoomFor(List<Message> given, Turn.Round round) {
+    @Nullable
+    ChatOptions withRoomFor(List<Message> given, Turn.Round round) {
         if (options == null || !is(".ollama.")) {
             return options;
         }
-        OptionalInt window = ProviderRules.ollamaWindow(given, round, TurnTools.describe(TurnTools.of(options)),
+        OptionalInt window = ProviderRules.ollamaWindow(
+                given,
+                round,
+                TurnTools.describe(TurnTools.of(options)),
                 get("numCtx").isEmpty() ? null : Integer.valueOf(get("numCtx")));
         if (window.isEmpty()) {
             return options;
@@ -126,10 +120,4 @@ record ProviderOptions(@Nullable ChatOptions options) {
         MessageParts.invoke(builder, "numCtx", window.getAsInt());
         return builder.build();
     }
-
-
-
-
-
-
 }

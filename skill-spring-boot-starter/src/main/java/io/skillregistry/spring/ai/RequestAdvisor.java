@@ -10,7 +10,8 @@ import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
 import reactor.core.publisher.Flux;
 
 /** An advisor that only changes or refuses the request. */
-record RequestAdvisor(String name, int order, UnaryOperator<ChatClientRequest> change) implements CallAdvisor, StreamAdvisor {
+record RequestAdvisor(String name, int order, UnaryOperator<ChatClientRequest> change)
+        implements CallAdvisor, StreamAdvisor {
 
     @Override
     public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
@@ -23,8 +24,12 @@ record RequestAdvisor(String name, int order, UnaryOperator<ChatClientRequest> c
     }
 
     @Override
-    public String getName() { return name; }
+    public String getName() {
+        return name;
+    }
 
     @Override
-    public int getOrder() { return order; }
+    public int getOrder() {
+        return order;
+    }
 }

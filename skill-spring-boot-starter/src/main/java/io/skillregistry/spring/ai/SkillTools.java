@@ -21,15 +21,16 @@ public final class SkillTools {
      */
     public static final String SKILL = TurnParameters.SKILL;
 
-
-/** A tool, and the pattern of the skills that grant it. */
+    /** A tool, and the pattern of the skills that grant it. */
     record Tied(String pattern, ToolCallback tool) {
-        String name() { return tool.getToolDefinition().name(); }
+        String name() {
+            return tool.getToolDefinition().name();
+        }
     }
 
     final List<Tied> tied;
 
-private SkillTools(String pattern, List<ToolCallback> tools) {
+    private SkillTools(String pattern, List<ToolCallback> tools) {
         this.tied = tools.stream().map(tool -> new Tied(pattern, tool)).toList();
     }
 
@@ -54,8 +55,4 @@ private SkillTools(String pattern, List<ToolCallback> tools) {
         }
         return new SkillTools(skill, callbacks);
     }
-
-
-
-
 }

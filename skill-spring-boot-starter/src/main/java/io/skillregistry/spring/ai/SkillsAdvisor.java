@@ -269,7 +269,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         /** Adds tools that a skill grants. */
         public Builder tools(SkillTools tools) {
             this.tools.addAll(tools.tied);
- tools.tied.forEach(each -> agent.tie(each.pattern(), TurnTools.describe(each.tool())));
+            tools.tied.forEach(each -> agent.tie(each.pattern(), TurnTools.describe(each.tool())));
             return this;
         }
 
@@ -298,13 +298,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         /** Makes the advisor. It fails if two different tools have one name. */
         public SkillsAdvisor build() {
             AdvisorSettings settings = new AdvisorSettings(
-                    registry,
-                    agent.build(),
-                    resolver,
-                    List.copyOf(tools),
-                    events,
-                    resolvableTools,
-                    observations);
+                    registry, agent.build(), resolver, List.copyOf(tools), events, resolvableTools, observations);
             return new SkillsAdvisor(() -> settings, ORDER);
         }
     }

@@ -29,8 +29,6 @@ import tools.jackson.databind.json.JsonMapper;
 /** Lets an evaluation use a Spring AI model, with that model's own options. No advisor sees its requests. */
 public record SpringAiModelClient(ChatModel model) implements ModelClient {
 
-
-
     @Override
     public Reply send(Turn.Round round, List<Reply> earlier) {
         ChatOptions own = model.getOptions();

@@ -68,8 +68,7 @@ final class ToolManagerProxy implements InvocationHandler {
             return (ToolExecutionResult) requireNonNull(ReflectionUtils.invokeMethod(method, delegate, arguments));
         };
         Prompt prompt = (Prompt) arguments[0];
-        List<ToolCallback> given =
-                TurnTools.of(prompt.getOptions());
+        List<ToolCallback> given = TurnTools.of(prompt.getOptions());
         TurnTools running = TurnTools.among(given).orElse(null);
         if (running != null) {
             return ownLimit ? uncounted(prompt, running, execute) : execute.apply(prompt);
@@ -86,7 +85,7 @@ final class ToolManagerProxy implements InvocationHandler {
     }
 
     /** Runs the calls with a history that lacks the built-in tools' results, which is what Spring AI counts. */
-private static ToolExecutionResult uncounted(
+    private static ToolExecutionResult uncounted(
             Prompt prompt, TurnTools tools, Function<Prompt, ToolExecutionResult> execute) {
         List<Message> messages = prompt.getInstructions();
         List<Message> counted = new ArrayList<>();
@@ -119,7 +118,7 @@ private static ToolExecutionResult uncounted(
     }
 
     /** Runs the confirmed calls in a turn of their own, since the paused turn has ended, perhaps on another replica. */
-private ToolExecutionResult resume(
+    private ToolExecutionResult resume(
             PausedTurn paused,
             AssistantMessage reply,
             Prompt prompt,

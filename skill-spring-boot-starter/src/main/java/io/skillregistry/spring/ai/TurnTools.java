@@ -51,11 +51,11 @@ final class TurnTools {
 
     private final AtomicInteger calls = new AtomicInteger();
     private final Turn turn;
-private final List<Tied> tied;
+    private final List<Tied> tied;
 
     private final boolean enabled;
     private final Set<String> registered = ConcurrentHashMap.newKeySet();
-/** The callbacks that the tool loop was last given, and must hold to run our tools. */
+    /** The callbacks that the tool loop was last given, and must hold to run our tools. */
     private volatile List<ToolCallback> ours = List.of();
 
     /** The names of the tools that the latest reply calls and that do not exist, in the order of the calls. */
@@ -64,7 +64,7 @@ private final List<Tied> tied;
     TurnTools(Turn turn, List<Tied> tied, boolean enabled) {
         this.turn = turn;
         this.tied = tied;
- this.enabled = enabled;
+        this.enabled = enabled;
     }
 
     static Tool describe(ToolCallback tool) {
@@ -72,10 +72,14 @@ private final List<Tied> tied;
         return new Tool(definition.name(), definition.description(), definition.inputSchema());
     }
 
-static List<Tool> describe(List<ToolCallback> tools) { return tools.stream().map(TurnTools::describe).toList(); }
+    static List<Tool> describe(List<ToolCallback> tools) {
+        return tools.stream().map(TurnTools::describe).toList();
+    }
 
     static List<ToolCallback> of(@Nullable ChatOptions options) {
-        return options instanceof ToolCallingChatOptions calling ? requireNonNullElse(calling.getToolCallbacks(), List.of()) : List.of();
+        return options instanceof ToolCallingChatOptions calling
+                ? requireNonNullElse(calling.getToolCallbacks(), List.of())
+                : List.of();
     }
 
     /** Returns the turn's tools that these belong to, if any of them is ours. */
@@ -86,7 +90,7 @@ static List<Tool> describe(List<ToolCallback> tools) { return tools.stream().map
                 .findFirst();
     }
 
-static List<ToolCallback> withoutOurs(@Nullable ChatOptions options) {
+    static List<ToolCallback> withoutOurs(@Nullable ChatOptions options) {
         return of(options).stream().filter(tool -> !(tool instanceof Callback)).toList();
     }
 
@@ -105,7 +109,9 @@ static List<ToolCallback> withoutOurs(@Nullable ChatOptions options) {
         called.forEach(name -> candidates.add(new Tool(name, PLACEHOLDER.description(), PLACEHOLDER.schema())));
         registered.clear();
         given.forEach(tool -> registered.add(tool.getToolDefinition().name()));
-        Stream<Callback> free = candidates.stream().filter(tool -> enabled && registered.add(tool.name())).map(Callback::new);
+        Stream<Callback> free = candidates.stream()
+                .filter(tool -> enabled && registered.add(tool.name()))
+                .map(Callback::new);
         ours = Stream.<ToolCallback>concat(free, Stream.of(new MissingTool())).toList();
         return Stream.concat(given.stream(), ours.stream()).toList();
     }
@@ -126,7 +132,9 @@ static List<ToolCallback> withoutOurs(@Nullable ChatOptions options) {
             return request;
         }
         turn.applicationTools(describe(withoutOurs(options)));
-        ChatOptions withOurs = options.mutate().toolCallbacks(addTo(withoutOurs(options), Set.of())).build();
+        ChatOptions withOurs = options.mutate()
+                .toolCallbacks(addTo(withoutOurs(options), Set.of()))
+                .build();
         return PromptAdvisor.withPrompt(request, new Prompt(request.prompt().getInstructions(), withOurs));
     }
 
@@ -136,14 +144,13 @@ static List<ToolCallback> withoutOurs(@Nullable ChatOptions options) {
      * subclass. So the field is set, but only here, where no other advisor can have put in options that requests share.
      */
     private ChatClientRequest restore(ChatClientRequest request) {
-        if (request.prompt().getOptions() instanceof ToolCallingChatOptions options && turn.canCallTools()
+        if (request.prompt().getOptions() instanceof ToolCallingChatOptions options
+                && turn.canCallTools()
                 && (ours.isEmpty() || !of(options).containsAll(ours))) {
             new DirectFieldAccessor(options).setPropertyValue("toolCallbacks", addTo(withoutOurs(options), Set.of()));
         }
         return request;
     }
-
-    
 
     /** Returns the application's tools, and those of ours that the round offers. */
     List<ToolCallback> offered(ChatOptions options, Turn.Round round, boolean strict) {
@@ -234,9 +241,13 @@ static List<ToolCallback> withoutOurs(@Nullable ChatOptions options) {
          */
         @Override
         public ToolMetadata getToolMetadata() {
-            boolean direct = grant().filter(grant -> grant.tool().getToolMetadata().returnDirect()).isPresent();
-            boolean confirm = MessageParts.PRESENT && ties().map(each -> each.tool().getToolMetadata())
-                    .anyMatch(metadata -> Boolean.TRUE.equals(MessageParts.invoke(metadata, "requiresConfirmation")));
+            boolean direct = grant().filter(
+                            grant -> grant.tool().getToolMetadata().returnDirect())
+                    .isPresent();
+            boolean confirm = MessageParts.PRESENT
+                    && ties().map(each -> each.tool().getToolMetadata())
+                            .anyMatch(metadata ->
+                                    Boolean.TRUE.equals(MessageParts.invoke(metadata, "requiresConfirmation")));
             return new Metadata(direct, confirm);
         }
 
@@ -260,10 +271,14 @@ static List<ToolCallback> withoutOurs(@Nullable ChatOptions options) {
             return requireNonNullElse(grant.tool().call(input, new ToolContext(context)), "");
         }
 
-private Stream<Tied> ties() { return tied.stream().filter(each -> each.name().equals(tool.name())); }
+        private Stream<Tied> ties() {
+            return tied.stream().filter(each -> each.name().equals(tool.name()));
+        }
 
         private Optional<Grant> grant() {
-            return ties().flatMap(each -> turn.skillInForce(each.pattern()).map(skill -> new Grant(skill, each.tool())).stream()).findFirst();
+            return ties().flatMap(each ->
+                            turn.skillInForce(each.pattern()).map(skill -> new Grant(skill, each.tool())).stream())
+                    .findFirst();
         }
     }
 

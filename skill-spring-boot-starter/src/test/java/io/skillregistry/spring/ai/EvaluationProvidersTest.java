@@ -99,11 +99,16 @@ class EvaluationProvidersTest extends ChatFixture {
         ModelClient.Reply reply = client.send(new Turn.Round(List.of(question), tools, 0, Map.of()), List.of());
         ModelClient.Call call = reply.calls().get(0);
         byte[] image = "THE-IMAGE".getBytes(UTF_8);
-        List<Message> messages = List.of(question, Message.of(Message.Role.ASSISTANT, reply.text()),
+        List<Message> messages = List.of(
+                question,
+                Message.of(Message.Role.ASSISTANT, reply.text()),
                 Message.toolResult(call.id(), call.tool(), call.arguments(), "An image."));
 
-        client.send(new Turn.Round(messages, tools, 0, Map.of(2, List.of(new Tool.Image("image/png", image)))), List.of(reply));
+        client.send(
+                new Turn.Round(messages, tools, 0, Map.of(2, List.of(new Tool.Image("image/png", image)))),
+                List.of(reply));
 
-        assertThat(model.last().count(Base64.getEncoder().encodeToString(image))).isOne();
+        assertThat(model.last().count(Base64.getEncoder().encodeToString(image)))
+                .isOne();
     }
 }

@@ -28,52 +28,99 @@ class LangChain4jProvidersTest extends ChatFixture {
         String chat(@UserMessage String message, ChatRequestParameters parameters);
     }
 
-    private static final ChatRequestParameters NONE = ChatRequestParameters.builder().build();
+    private static final ChatRequestParameters NONE =
+            ChatRequestParameters.builder().build();
 
     private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
 
     private Assistant assistant(ChatModel chatModel) {
         ObservationRegistry observations = ObservationRegistry.create();
         observations.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));
-        return SkillsAiServices.builder(registry).tools("pdf", new LangChain4jTest.Forms()).observations(observations).build()
-                .service(Assistant.class).chatModel(chatModel).build();
+        return SkillsAiServices.builder(registry)
+                .tools("pdf", new LangChain4jTest.Forms())
+                .observations(observations)
+                .build()
+                .service(Assistant.class)
+                .chatModel(chatModel)
+                .build();
     }
 
     private Assistant openAi(String name) {
-        return assistant(OpenAiChatModel.builder().baseUrl(model.url()).modelName(name).maxRetries(0).build());
+        return assistant(OpenAiChatModel.builder()
+                .baseUrl(model.url())
+                .modelName(name)
+                .maxRetries(0)
+                .build());
     }
 
     private Assistant ollama(Integer window) {
-        return assistant(OllamaChatModel.builder().baseUrl(model.url()).modelName("m").numCtx(window).maxRetries(0).build());
+        return assistant(OllamaChatModel.builder()
+                .baseUrl(model.url())
+                .modelName("m")
+                .numCtx(window)
+                .maxRetries(0)
+                .build());
     }
 
     private void assertOnlyTheCommandWasSent(String reason) {
         assertThat(model.last().tools()).isEmpty();
         assertThat(model.last().user()).contains("PDF-STEPS").doesNotContain("skills-directory");
-        assertThat(meters.get("skills.tools.omitted").tag("reason", reason).timer().count()).isPositive();
+        assertThat(meters.get("skills.tools.omitted")
+                        .tag("reason", reason)
+                        .timer()
+                        .count())
+                .isPositive();
     }
 
     @Test
     void openAiGetsNoToolsWhileItReasonsOrIsToldToCallNone() {
         openAi("gpt-5.6").chat("/pdf", NONE);
         assertOnlyTheCommandWasSent("openai_reasoning");
-        openAi("gpt-5.4").chat("/pdf", OpenAiChatRequestParameters.builder().reasoningEffort("low").build());
+        openAi("gpt-5.4")
+                .chat(
+                        "/pdf",
+                        OpenAiChatRequestParameters.builder()
+                                .reasoningEffort("low")
+                                .build());
         assertOnlyTheCommandWasSent("openai_reasoning");
-        openAi("m").chat("/pdf", ChatRequestParameters.builder().toolChoice(ToolChoice.NONE).build());
+        openAi("m")
+                .chat(
+                        "/pdf",
+                        ChatRequestParameters.builder()
+                                .toolChoice(ToolChoice.NONE)
+                                .build());
         assertOnlyTheCommandWasSent("tool_choice");
 
-        openAi("gpt-5.6").chat("/pdf", OpenAiChatRequestParameters.builder().reasoningEffort("none").build());
+        openAi("gpt-5.6")
+                .chat(
+                        "/pdf",
+                        OpenAiChatRequestParameters.builder()
+                                .reasoningEffort("none")
+                                .build());
         assertThat(model.last().tools()).contains("Skill", "submit");
     }
 
     @Test
     void geminiGetsNoToolsBesideCachedContentOrJson() {
-        Assistant gemini = assistant(GoogleAiGeminiChatModel.builder().baseUrl(model.url()).apiKey("test").modelName("gemini-3").maxRetries(0).build());
+        Assistant gemini = assistant(GoogleAiGeminiChatModel.builder()
+                .baseUrl(model.url())
+                .apiKey("test")
+                .modelName("gemini-3")
+                .maxRetries(0)
+                .build());
 
-        gemini.chat("/pdf", GoogleAiGeminiChatRequestParameters.builder().cachedContentName("cachedContents/c").build());
+        gemini.chat(
+                "/pdf",
+                GoogleAiGeminiChatRequestParameters.builder()
+                        .cachedContentName("cachedContents/c")
+                        .build());
         assertOnlyTheCommandWasSent("gemini_cached_content");
         assertThat(model.last().body()).contains("cachedContents/c");
-        gemini.chat("/pdf", ChatRequestParameters.builder().responseFormat(ResponseFormat.JSON).build());
+        gemini.chat(
+                "/pdf",
+                ChatRequestParameters.builder()
+                        .responseFormat(ResponseFormat.JSON)
+                        .build());
         assertOnlyTheCommandWasSent("gemini_json");
 
         gemini.chat("Hello", NONE);
@@ -84,7 +131,10 @@ class LangChain4jProvidersTest extends ChatFixture {
     void aProvidersOwnParametersStayWhenNoToolIsLeftToOffer() {
         set("pdf", SkillState.DISABLE);
 
-        openAi("m").chat("Hello", OpenAiChatRequestParameters.builder().user("USER-7").build());
+        openAi("m")
+                .chat(
+                        "Hello",
+                        OpenAiChatRequestParameters.builder().user("USER-7").build());
 
         assertThat(model.last().body()).contains("USER-7").doesNotContain("submit");
     }

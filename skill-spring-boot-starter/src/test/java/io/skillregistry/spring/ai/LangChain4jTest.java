@@ -23,6 +23,7 @@ import dev.langchain4j.service.MemoryId;
 import dev.langchain4j.service.Result;
 import dev.langchain4j.service.TokenStream;
 import dev.langchain4j.service.UserMessage;
+import dev.langchain4j.service.tool.search.simple.SimpleToolSearchStrategy;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
@@ -356,6 +357,21 @@ class LangChain4jTest extends ChatFixture {
         tenant.set("acme");
         other.accept("Go on");
         assertThat(model.last().body()).contains("ACME-SECRET").doesNotContain(SkillsAiServices.TENANT);
+    }
+
+    @Test
+    void toolSearchNeverNamesATiedToolAndTheSkillStillGrantsIt() {
+        model.calls("tool_search_tool", Map.of("terms", List.of("form")))
+                .calls("Skill", Map.of("skill", "pdf"))
+                .calls("submit", Map.of("form", "a"));
+
+        simple(SkillsAiServices.builder(registry).tools("pdf", new Forms()).build())
+                .toolSearchStrategy(new SimpleToolSearchStrategy())
+                .build()
+                .chat("Go");
+
+        assertThat(model.sent.get(1).body()).doesNotContain("submit");
+        assertThat(model.last().result()).isEqualTo("submitted a");
     }
 
     @Test

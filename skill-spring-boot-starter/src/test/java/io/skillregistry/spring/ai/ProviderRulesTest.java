@@ -45,7 +45,9 @@ class ProviderRulesTest extends ChatFixture {
     private final Logger log = Logger.getLogger(SkillAgent.class.getName());
 
     @AfterEach
-    void stopListening() { log.setFilter(null); }
+    void stopListening() {
+        log.setFilter(null);
+    }
 
     private ChatClient client(Chat.Provider provider) {
         ObservationRegistry observations = ObservationRegistry.create();
@@ -210,16 +212,23 @@ class ProviderRulesTest extends ChatFixture {
     @ValueSource(ints = {SkillsAdvisor.ORDER + 10, 0})
     void optionsThatAnAdvisorGivesEveryRequestNeverHoldOneTenantsTools(int beforeOrInsideTheLoop) {
         OpenAiChatOptions shared = OpenAiChatOptions.builder().model("m").build();
-        Rewrite router = new Rewrite(beforeOrInsideTheLoop, request -> new ChatClientRequest(new Prompt(request.prompt().getInstructions(), shared), request.context()));
+        Rewrite router = new Rewrite(
+                beforeOrInsideTheLoop,
+                request -> new ChatClientRequest(
+                        new Prompt(request.prompt().getInstructions(), shared), request.context()));
         ChatClient client = client(Chat.Provider.OPENAI);
         registry.setState("git:commit", SkillState.ACTIVE, StateScope.tenant("acme"));
 
         for (String tenant : List.of("acme", "globex")) {
             model.calls("Skill", Map.of("skill", "git:commit"));
-            client.prompt("Commit it").advisors(router).advisors(a -> a.param(SkillsAdvisor.TENANT, tenant)).call().content();
-
-            assertThat(model.last().result().contains("COMMIT-STEPS")).as(tenant).isEqualTo(tenant.equals("acme"));
+            client.prompt("Commit it")
+                    .advisors(router)
+                    .advisors(a -> a.param(SkillsAdvisor.TENANT, tenant))
+                    .call()
+                    .content();
         }
+        assertThat(model.sent.get(1).result()).contains("COMMIT-STEPS");
+        assertThat(model.last().result()).doesNotContain("COMMIT-STEPS", "already loaded");
         assertThat(shared.getToolCallbacks()).isNullOrEmpty();
     }
 
