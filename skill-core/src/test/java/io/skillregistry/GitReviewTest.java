@@ -3,6 +3,7 @@ package io.skillregistry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillRepositoryBuilder;
@@ -235,5 +236,21 @@ class GitReviewTest extends GitFixture {
 
         assertThat(pending()).containsExactly("a 2");
         assertThat(repository.patch("a", 2)).contains("new mode 100755");
+    }
+
+    @Test
+    void anExcludedSkillCannotBeReleasedAndLeavesEvenWhileAGateIsDown() throws Exception {
+        String first = commit("a", "First.");
+        follow(remote(), store());
+        release(first);
+        commit("b", "New.");
+
+        Registry registry = follow(remote().exclude("a"), store().addGate((version, folder) -> {
+            throw new IOException("down");
+        }));
+        registry.reload();
+
+        await().untilAsserted(() -> assertThat(registry.list()).isEmpty());
+        assertThatThrownBy(() -> repository.release("a", 1)).hasMessageContaining("leaves the skill out");
     }
 }

@@ -32,7 +32,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,43 +93,38 @@ public final class Evaluation {
         this.maxCalls = calls;
     }
 
-    /** A version must also pass the cases of the released one, or deleting a case would be a way to pass it. */
     private void readCases() {
         Skill own = candidate.skill();
         if (own == null) {
             throw new SkillNotFoundException(candidate.name(), List.of());
         }
-        EvalCases cases = candidate.cases();
+        EvalCases cases = EvalCases.of(own.definition());
         problems.addAll(cases.problems());
         cases.cases().forEach(spec -> tasks.add(new Task(spec, own, false)));
-        Skill released = baseline.skill();
-        if (released != null) {
-            Map<String, String> ownHashes = new HashMap<>();
-            Map<String, String> releasedHashes = new HashMap<>();
-            Set<Object> known =
-                    tasks.stream().map(task -> task.content(ownHashes)).collect(Collectors.toCollection(HashSet::new));
-            EvalCases earlier = baseline.cases();
-            // Nobody can mend the released version's files, so they must not hold up the version that does.
-            earlier.problems()
-                    .forEach(problem -> problems.add(Problem.of(
-                            Problem.Severity.INFO,
-                            problem.location(),
-                            problem.line(),
-                            "In the released version: " + problem.message())));
-            for (EvalCase spec : earlier.cases()) {
-                Task task = new Task(spec, released, true);
-                if (known.add(task.content(releasedHashes))) {
-                    if (settings.model() == null || task.hasInputs()) {
-                        tasks.add(task);
-                    } else {
-                        problems.add(Problem.of(
-                                Problem.Severity.INFO,
-                                released.location(),
-                                0,
-                                "The released version's case " + Text.quote(spec.id())
-                                        + " lacks an input file, and was left out."));
-                    }
-                }
+        Optional.ofNullable(baseline.skill()).ifPresent(this::inheritCases);
+    }
+
+    /** A version must also pass the cases of the released one, or deleting a case would be a way to pass it. */
+    private void inheritCases(Skill released) {
+        Map<String, String> ownHashes = new HashMap<>();
+        Map<String, String> releasedHashes = new HashMap<>();
+        Set<Object> known = new HashSet<>();
+        tasks.forEach(task -> known.add(task.content(ownHashes)));
+        EvalCases earlier = EvalCases.of(released.definition());
+        // Nobody can mend the released version's files, so they must not hold up the version that does.
+        for (Problem problem : earlier.problems()) {
+            String note = "In the released version: " + problem.message();
+            problems.add(Problem.of(Problem.Severity.INFO, problem.location(), problem.line(), note));
+        }
+        for (EvalCase spec : earlier.cases()) {
+            Task task = new Task(spec, released, true);
+            boolean isNew = known.add(task.content(releasedHashes));
+            if (isNew && (settings.model() == null || task.hasInputs())) {
+                tasks.add(task);
+            } else if (isNew) {
+                String note = "The released version's case " + Text.quote(spec.id())
+                        + " lacks an input file, and was left out.";
+                problems.add(Problem.of(Problem.Severity.INFO, released.location(), 0, note));
             }
         }
     }
@@ -180,13 +174,13 @@ public final class Evaluation {
         }
         try {
             startedAt = System.nanoTime();
-            tell();
+            reportProgress();
             List<Case> cases = cases(candidate);
             Optional<EvalReport> other = baseline.skill() == null && runs == 0
                     ? Optional.empty()
                     : Optional.of(report(baseline, cases(baseline), List.of(), Optional.empty()));
             EvalReport report = report(candidate, cases, problems, other);
-            requireWanted();
+            requireNotCancelled();
             store.accept(report);
             return report;
         } finally {
@@ -199,13 +193,13 @@ public final class Evaluation {
         baseline.view().close();
     }
 
-    private void requireWanted() {
+    private void requireNotCancelled() {
         if (cancelled || Thread.currentThread().isInterrupted()) {
             throw new CancellationException("The evaluation of " + Text.quote(candidate.name()) + " was cancelled.");
         }
     }
 
-    private void tell() {
+    private void reportProgress() {
         try {
             settings.listener().accept(progress());
         } catch (RuntimeException e) {
@@ -214,16 +208,12 @@ public final class Evaluation {
     }
 
     private EvalReport report(Subject subject, List<Case> cases, List<Problem> found, Optional<EvalReport> other) {
-        Skill skill = subject.skill();
+        String version =
+                Optional.ofNullable(subject.skill()).map(Skill::version).orElse("");
         ModelClient model = settings.model();
-        return new EvalReport(
-                subject.name(),
-                subject.digest(),
-                skill == null ? "" : skill.version(),
-                model == null ? "" : model.name().isEmpty() ? "unnamed" : model.name(),
-                cases,
-                List.copyOf(found),
-                other);
+        // In a report, an empty name means that there was no model.
+        String name = model == null ? "" : model.name().isEmpty() ? "unnamed" : model.name();
+        return new EvalReport(subject.name(), subject.digest(), version, name, cases, List.copyOf(found), other);
     }
 
     private List<Case> cases(Subject subject) {
@@ -232,7 +222,7 @@ public final class Evaluation {
         }
         List<Case> cases = new ArrayList<>();
         for (Task task : tasks) {
-            requireWanted();
+            requireNotCancelled();
             EvalCase spec = task.spec();
             boolean offered = subject.isOffered(spec.prompt());
             int rank = subject.rank(spec.prompt());
@@ -240,8 +230,10 @@ public final class Evaluation {
             while (done.size() < runsOf(subject, task)) {
                 done.add(runOnce(new CaseRun(settings, spending, subject, task)));
                 runsDone.incrementAndGet();
-                tell();
+                reportProgress();
             }
+            boolean reachable = offered || subject.isInvokedBy(settings.agent(), spec.prompt());
+            List<String> failures = Failures.of(subject, task, reachable, done);
             cases.add(new Case(
                     spec.id(),
                     spec.prompt(),
@@ -250,14 +242,14 @@ public final class Evaluation {
                     offered,
                     rank,
                     List.copyOf(done),
-                    Failures.of(subject, task, offered || subject.isInvokedBy(settings.agent(), spec.prompt()), done)));
+                    failures));
         }
         return List.copyOf(cases);
     }
 
     /** The run has a thread of its own, so that a call that never returns holds up nobody. */
     private Run runOnce(CaseRun run) {
-        requireWanted();
+        requireNotCancelled();
         Duration left = settings.timeout().minusNanos(System.nanoTime() - startedAt);
         RunFault tooLate = new RunFault(Kind.LIMIT, "The evaluation took longer than skills.eval.timeout.");
         if (left.isNegative()) {
@@ -272,7 +264,7 @@ public final class Evaluation {
         current = running;
         Run result;
         try {
-            requireWanted();
+            requireNotCancelled();
             result = Workers.await(running, isLast ? left : settings.runTimeout());
         } catch (TimeoutException e) {
             result = run.end(isLast ? tooLate : run.timedOut());

@@ -9,6 +9,7 @@ import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says in which ways a skill failed a case. The choice of skill, and each assertion, must be right in more than half of
@@ -22,14 +23,7 @@ final class Failures {
         EvalCase spec = task.spec();
         Skill skill = subject.skill();
         if (runs.isEmpty()) {
-            return reachable || !spec.shouldTrigger()
-                    ? List.of()
-                    : List.of(
-                            skill == null
-                                    ? "There is no skill to load."
-                                    : skill.state() != SkillState.ACTIVE
-                                            ? "The skill's frontmatter keeps it from the model."
-                                            : "The list for this prompt does not describe the skill. Put the prompt's words in its description.");
+            return reachable || !spec.shouldTrigger() ? List.of() : List.of(whyNotOffered(skill));
         }
         List<String> failures = new ArrayList<>();
         List<Run> completed = runs.stream().filter(run -> run.fault().isEmpty()).toList();
@@ -42,14 +36,11 @@ final class Failures {
                     .flatMap(run -> run.otherSkills().stream())
                     .distinct()
                     .collect(Collectors.joining(", "));
-            failures.add(
-                    spec.shouldTrigger()
-                            ? "The skill was not loaded" + count
-                                    + (others.isEmpty() ? "" : " Loaded in its place: " + others + ".")
-                            : "The skill was loaded" + count
-                                    + (spec.expectedSkill().isEmpty()
-                                            ? ""
-                                            : " The case expects " + Text.quote(spec.expectedSkill()) + "."));
+            String instead = others.isEmpty() ? "" : " Loaded in its place: " + others + ".";
+            String expected =
+                    spec.expectedSkill().isEmpty() ? "" : " The case expects " + Text.quote(spec.expectedSkill()) + ".";
+            failures.add("The skill was "
+                    + (spec.shouldTrigger() ? "not loaded" + count + instead : "loaded" + count + expected));
         }
         for (int i = 0; i < task.assertions().size(); i++) {
             int index = i;
@@ -63,5 +54,14 @@ final class Failures {
             }
         }
         return List.copyOf(failures);
+    }
+
+    private static String whyNotOffered(@Nullable Skill skill) {
+        if (skill == null) {
+            return "There is no skill to load.";
+        }
+        return skill.state() != SkillState.ACTIVE
+                ? "The skill's frontmatter keeps it from the model."
+                : "The list for this prompt does not describe the skill. Put the prompt's words in its description.";
     }
 }

@@ -9,16 +9,17 @@ import io.skillregistry.agent.ModelClient.Reply;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.eval.EvalReport.Fault.Kind;
 import io.skillregistry.eval.EvalReport.Verdict;
+import io.skillregistry.internal.load.EvalCase;
 import io.skillregistry.internal.load.EvalCase.Assertion;
 import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.shell.MadeFile;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -53,51 +54,43 @@ record Grader(Function<Turn.Round, Reply> model) {
     List<Verdict> grade(Task task, List<Message> messages, String answer, List<MadeFile> files) {
         String prefix = UUID.randomUUID().toString().substring(0, 8) + "-";
         Map<String, Assertion> byId = new LinkedHashMap<>();
-        task.assertions().forEach(assertion -> byId.put(prefix + (byId.size() + 1), assertion));
-        List<Map<String, String>> asked = byId.entrySet().stream()
-                .filter(entry -> entry.getValue().regex() == null)
-                .map(entry ->
-                        Map.of("id", entry.getKey(), "text", entry.getValue().text()))
-                .toList();
-        JsonNode verdicts = asked.isEmpty()
+        List<Question> asked = new ArrayList<>();
+        for (Assertion assertion : task.assertions()) {
+            String id = prefix + (byId.size() + 1);
+            byId.put(id, assertion);
+            if (assertion.regex() == null) {
+                asked.add(new Question(id, assertion.text()));
+            }
+        }
+        EvalCase spec = task.spec();
+        JsonNode graded = asked.isEmpty()
                 ? MissingNode.getInstance()
-                : ask(new Request(
-                        task.spec().prompt(),
-                        task.spec().expectedOutput(),
-                        asked,
-                        new Transcript(
-                                messages.stream()
-                                        .filter(message ->
-                                                message.role() == Role.TOOL || message.role() == Role.ASSISTANT)
-                                        .map(Grader::step)
-                                        .toList(),
-                                files.stream()
-                                        .limit(MOST_FILES)
-                                        .map(file -> Map.of("path", file.path(), "content", start(file)))
-                                        .toList(),
-                                Text.cutWithNote(answer, MAX_ANSWER))));
-        return byId.entrySet().stream()
-                .map(entry -> entry.getValue().regex() != null
-                        ? check(entry.getValue(), answer)
-                        : read(verdicts, entry.getKey(), entry.getValue()))
-                .toList();
+                : ask(new Request(spec.prompt(), spec.expectedOutput(), asked, transcript(messages, answer, files)));
+        List<Verdict> verdicts = new ArrayList<>();
+        byId.forEach((id, each) -> verdicts.add(each.regex() != null ? check(each, answer) : read(graded, id, each)));
+        return List.copyOf(verdicts);
     }
 
-    record Request(String prompt, String expectedOutput, List<Map<String, String>> assertions, Transcript run) {}
+    record Request(String prompt, String expectedOutput, List<Question> assertions, Transcript run) {}
 
-    record Transcript(List<Map<String, String>> steps, List<Map<String, String>> filesMade, String answer) {}
+    record Question(String id, String text) {}
 
-    private static Map<String, String> step(Message message) {
-        String text = Text.cutWithNote(message.text(), MAX_PART);
-        return message.role() == Role.ASSISTANT
-                ? Map.of("agent", text)
-                : new TreeMap<>(Map.of(
-                        "called",
-                        message.tool(),
-                        "input",
-                        Text.cutWithNote(message.arguments(), MAX_PART),
-                        "result",
-                        text));
+    record ToolStep(String called, String input, String result) {}
+
+    record Transcript(List<Object> steps, List<Map<String, String>> filesMade, String answer) {}
+
+    private static Transcript transcript(List<Message> messages, String answer, List<MadeFile> files) {
+        List<Object> steps = new ArrayList<>();
+        for (Message message : messages) {
+            String text = Text.cutWithNote(message.text(), MAX_PART);
+            if (message.role() == Role.ASSISTANT) {
+                steps.add(Map.of("agent", text));
+            } else if (message.role() == Role.TOOL) {
+                steps.add(new ToolStep(message.tool(), Text.cutWithNote(message.arguments(), MAX_PART), text));
+            }
+        }
+        var made = files.stream().limit(MOST_FILES).map(file -> Map.of("path", file.path(), "content", start(file)));
+        return new Transcript(steps, made.toList(), Text.cutWithNote(answer, MAX_ANSWER));
     }
 
     private static String start(MadeFile file) {
@@ -144,11 +137,8 @@ record Grader(Function<Turn.Round, Reply> model) {
         try {
             Matcher match = Assertion.compile(requireNonNull(assertion.regex())).matcher(new Metered(answer));
             boolean found = match.find();
-            return new Verdict(
-                    assertion.text(),
-                    found == assertion.wanted(),
-                    found ? "The answer has " + Text.quote(match.group()) + "." : "The answer has no match.",
-                    true);
+            String evidence = found ? "The answer has " + Text.quote(match.group()) + "." : "The answer has no match.";
+            return new Verdict(assertion.text(), found == assertion.wanted(), evidence, true);
         } catch (StackOverflowError e) {
             throw tooCostly();
         }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Writes a report as plain text. What an author or a model wrote is put on one line, so it cannot pose as a result. */
 final class ReportText {
@@ -35,40 +36,33 @@ final class ReportText {
         long verdicts = report.cases().stream()
                 .mapToLong(each -> each.verdicts().size())
                 .sum();
-        long faults = report.cases().stream()
-                .flatMap(each -> each.runs().stream())
-                .filter(run -> run.fault().isPresent())
-                .count();
-        return passed + " of " + report.cases().size() + " cases passed"
-                + (verdicts == 0
-                        ? ""
-                        : ", and " + percent(report.assertionPassRate()) + " of " + verdicts + " verdicts")
-                + (report.runs() == 0
-                        ? ""
-                        : String.format(
-                                Locale.ROOT,
-                                "; %d runs, %d tokens, %.1f s",
-                                report.runs(),
-                                report.tokens(),
-                                report.time().toMillis() / 1000.0))
-                + (faults == 0 ? "" : "; " + faults + " runs have no result");
+        long faults = report.cases().stream().flatMap(ReportText::faults).count();
+        String text = passed + " of " + report.cases().size() + " cases passed";
+        if (verdicts > 0) {
+            text += ", and " + percent(report.assertionPassRate()) + " of " + verdicts + " verdicts";
+        }
+        if (report.runs() > 0) {
+            double seconds = report.time().toMillis() / 1000.0;
+            text += String.format(Locale.ROOT, "; %d runs, %d tokens, %.1f s", report.runs(), report.tokens(), seconds);
+        }
+        return faults == 0 ? text : text + "; " + faults + " runs have no result";
+    }
+
+    private static Stream<EvalReport.Fault> faults(Case each) {
+        return each.runs().stream().flatMap(run -> run.fault().stream());
     }
 
     private static void describe(Case each, List<String> lines) {
         lines.add("  " + each.outcome() + " " + each.id() + (each.inherited() ? " (of the released version)" : "")
                 + ": " + Text.cutWithNote(Text.oneLine(each.prompt()), 200));
+        int runs = each.runs().size();
+        String rate = "; trigger rate " + percent(each.triggerRate()) + " (" + runs + " runs)";
         lines.add("    " + (each.shouldTrigger() ? "should load" : "should not load")
                 + (each.offered() ? "; offered" : "; not offered")
                 + (each.rank() == 0 ? "" : "; rank " + each.rank())
-                + (each.runs().stream().allMatch(run -> run.fault().isPresent())
-                        ? ""
-                        : "; trigger rate " + percent(each.triggerRate()) + " ("
-                                + each.runs().size() + " runs)"));
+                + (faults(each).count() == runs ? "" : rate));
         each.failures().forEach(failure -> lines.add("    " + Text.oneLine(failure)));
-        each.runs().stream()
-                .flatMap(run -> run.fault().stream())
-                .distinct()
-                .forEach(fault -> lines.add("    No result (" + fault.kind() + "): " + fault.message()));
+        faults(each).distinct().forEach(fault -> lines.add("    No result (" + fault.kind() + "): " + fault.message()));
     }
 
     private static String percent(double share) {

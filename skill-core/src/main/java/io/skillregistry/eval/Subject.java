@@ -1,6 +1,7 @@
 package io.skillregistry.eval;
 
 import io.skillregistry.Skill;
+import io.skillregistry.SkillMatch;
 import io.skillregistry.SkillView;
 import io.skillregistry.agent.Message;
 import io.skillregistry.agent.SkillAgent;
@@ -27,16 +28,8 @@ record Subject(
 
     static Subject of(SkillView trial, @Nullable String tenant, String name) {
         Skill skill = trial.get(name).orElse(null);
-        return new Subject(
-                PinnedView.of(Trial.masked(trial, EvalCases::hiddenFrom)),
-                tenant,
-                name,
-                skill,
-                skill == null ? "" : skill.digest());
-    }
-
-    EvalCases cases() {
-        return skill == null ? new EvalCases(List.of(), List.of(), List.of()) : EvalCases.of(skill.definition());
+        PinnedView view = PinnedView.of(Trial.masked(trial, EvalCases::hiddenFrom));
+        return new Subject(view, tenant, name, skill, skill == null ? "" : skill.digest());
     }
 
     /** A chat never waits for the index, and is ranked by descriptions alone until it is built. A result must not be. */
@@ -59,12 +52,7 @@ record Subject(
     }
 
     int rank(String prompt) {
-        return skill == null || !Search.isAvailable()
-                ? 0
-                : view.rank(prompt, view.count()).stream()
-                                .map(match -> match.skill().fullName())
-                                .toList()
-                                .indexOf(name)
-                        + 1;
+        List<SkillMatch> matches = skill == null || !Search.isAvailable() ? List.of() : view.rank(prompt, view.count());
+        return matches.stream().map(match -> match.skill().fullName()).toList().indexOf(name) + 1;
     }
 }

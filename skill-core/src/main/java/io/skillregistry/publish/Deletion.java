@@ -16,10 +16,10 @@ import java.util.stream.Stream;
 record Deletion(Caller caller) {
 
     /** Returns the versions, of any tenant, that still hold one of the purged one's files. */
-    List<SkillVersion> purge(String name, int number) {
+    List<SkillVersion> purge(SkillVersion chosen) {
         Set<String> files = new HashSet<>();
         caller.write(histories -> {
-            SkillVersion version = histories.version(name, number);
+            SkillVersion version = Review.current(histories, chosen);
             if (version.isServed()) {
                 throw Review.refusal("purge", version, "It is being served. First withdraw or unstage it.");
             }

@@ -22,12 +22,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Keeps each log entry and each file as a file of its own, which appears by a rename. Reading creates nothing. */
 final class FolderStore implements RepositoryStore {
 
     private static final int PAGE_BYTES = 4 << 20;
+    private static final Pattern ENTRY_NAME = Pattern.compile("\\d{10}\\.json");
 
     private final Path folder;
     private final Path log;
@@ -100,9 +102,7 @@ final class FolderStore implements RepositoryStore {
     private long highestNumber() throws IOException {
         try (Stream<Path> entries = Files.list(log)) {
             return entries.map(entry -> entry.getFileName().toString())
-                    .filter(name -> name.length() == 15
-                            && name.endsWith(".json")
-                            && name.chars().limit(10).allMatch(Character::isDigit))
+                    .filter(ENTRY_NAME.asMatchPredicate())
                     .mapToLong(name -> Long.parseLong(name, 0, 10, 10))
                     .max()
                     .orElse(0);
@@ -153,11 +153,12 @@ final class FolderStore implements RepositoryStore {
             first.run(locked);
             write(entry(number), entry);
             hasHadEntries = true;
+            byte[] digits = String.format(Locale.ROOT, "%010d", number).getBytes(US_ASCII);
             try {
                 write(
                         head,
-                        ByteBuffer.allocate(10 + entry.length)
-                                .put(String.format(Locale.ROOT, "%010d", number).getBytes(US_ASCII))
+                        ByteBuffer.allocate(digits.length + entry.length)
+                                .put(digits)
                                 .put(entry)
                                 .array());
             } catch (IOException e) {
@@ -250,19 +251,16 @@ final class FolderStore implements RepositoryStore {
         try {
             String mode = PosixFilePermissions.toString(Files.getPosixFilePermissions(path));
             if (!mode.endsWith("---")) {
+                String group = mode.charAt(4) == 'w' ? mode.substring(3, 6) : "---";
                 Files.setPosixFilePermissions(
-                        path,
-                        PosixFilePermissions.fromString(
-                                mode.substring(0, 3) + (mode.charAt(4) == 'w' ? mode.substring(3, 6) : "---") + "---"));
+                        path, PosixFilePermissions.fromString(mode.substring(0, 3) + group + "---"));
             }
         } catch (NoSuchFileException | UnsupportedOperationException ignored) {
             // There is nothing to protect yet, or the file system has no such permissions.
         } catch (IOException e) {
             if (Files.isDirectory(path)) {
-                RegistryLog.failure(
-                        path.toString(),
-                        "can be read by every user, and this one cannot change that. Run chmod o-rwx on it.",
-                        null);
+                String what = "can be read by every user, and this one cannot change that. Run chmod o-rwx on it.";
+                RegistryLog.failure(path.toString(), what, null);
             }
         }
     }

@@ -77,7 +77,9 @@ record Publication(Caller caller, Upload upload) {
         caller.checkCount(histories, changes.stream().map(Change::name).toList())
                 .ifPresent(why -> upload.refuse("", why));
         caller.checkQuota(histories, added).ifPresent(why -> upload.refuse("", why));
-        UploadRefusedException.throwIfAnyError(upload.problems);
+        if (!UploadRefusedException.errors(upload.problems).isEmpty()) {
+            throw new UploadRefusedException(upload.problems);
+        }
         return changes;
     }
 

@@ -99,6 +99,7 @@ record ReleasedSource(Replica replica, SkillScope scope, String tenant) implemen
 
     @Override
     public Reviewer.Review review(String publisher, SkillSource source, Predicate<String> allowed) {
+        replica.allowedNames.put(publisher, allowed);
         return new SourceReview(replica, replica.registry(scope), publisher, source, allowed);
     }
 

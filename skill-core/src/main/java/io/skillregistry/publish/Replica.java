@@ -27,6 +27,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,9 @@ final class Replica {
     final StoredFiles files;
     final RepositoryLog log;
     final Poll poll;
+
+    /** Tests whether the operator lets a name in, for each source under review. */
+    final Map<String, Predicate<String>> allowedNames = new ConcurrentHashMap<>();
 
     /** In the order of the log. Its lock guards it and the serial number. */
     private final List<Event> pendingEvents = new ArrayList<>();
@@ -215,9 +219,9 @@ final class Replica {
             throw new IllegalStateException("A repository serves one registry. Build another on the same store.");
         }
         if (scope == SkillScope.TENANT) {
-            TenantErasure.of(registry)
-                    .orElseThrow()
-                    .setRepository(tenant -> new Deletion(caller(tenant)).eraseTenant());
+            TenantErasure erasure = TenantErasure.of(registry).orElseThrow();
+            erasure.setRepository(tenant -> new Deletion(caller(tenant)).eraseTenant());
+            erasure.erasedEarlier(log.erasures());
         }
         if (contexts.size() == 1) {
             Runnable check = () -> catchUp(Cause.BACKGROUND);

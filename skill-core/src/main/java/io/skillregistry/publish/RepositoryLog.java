@@ -53,7 +53,7 @@ final class RepositoryLog {
         final Map<String, Histories> histories = new ConcurrentHashMap<>();
 
         /** The number of the entry that last erased each tenant. */
-        final Map<String, Long> erased = new HashMap<>();
+        final Map<String, Long> erased = new ConcurrentHashMap<>();
 
         long number;
 
@@ -72,7 +72,6 @@ final class RepositoryLog {
     }
 
     private final RepositoryStore store;
-
     private final Replica replica;
     private final ReentrantLock lock = new ReentrantLock(true);
     private volatile Position position = new Position();
@@ -107,6 +106,11 @@ final class RepositoryLog {
     /** Returns the versions of every tenant, and the shared ones. */
     Stream<SkillVersion> allVersions() {
         return allHistories().flatMap(histories -> histories.all().stream());
+    }
+
+    /** Returns the number of the entry that last erased each tenant. */
+    Map<String, Long> erasures() {
+        return Map.copyOf(position.erased);
     }
 
     Optional<Problem> loss() {
@@ -227,8 +231,7 @@ final class RepositoryLog {
         while (true) {
             Optional<List<byte[]>> page = StoreCall.run(store, () -> store.entriesAfter(at.number, at.hash));
             if (page.isEmpty() && at.number == 0) {
-                throw new StateStoreException(
-                        "The skill repository in " + store.description() + " gives no log at all.", null);
+                throw StoreCall.failure(store, "gives no log at all.", null);
             }
             if (page.isEmpty() || page.get().isEmpty()) {
                 return page.isPresent();
@@ -237,19 +240,22 @@ final class RepositoryLog {
         }
     }
 
-    /** Reads the log anew: at the start, or because its last known entry was redacted, changed or lost. */
+    /**
+     * Reads the log anew: at the start, or because its last known entry was redacted, changed or lost. If the log still
+     * leads through that entry, the replica hears of the later ones. If not, or if it ends before the store's copy of its
+     * last entry, it was rewound.
+     */
     private void readFromStart() {
         Position old = position;
         // Read before the log, it can be ahead of it only if entries were lost.
-        Optional<Head> head = StoreCall.run(store, store::head);
+        Head head = StoreCall.run(store, store::head).orElse(new Head(0, new byte[0]));
         Position fresh = new Position();
         List<Runnable> news = new ArrayList<>();
         AtomicBoolean continues = new AtomicBoolean();
         Consumer<byte[]> next = bytes -> {
             Runnable tell = apply(fresh, bytes, true);
-            if (head.filter(copy -> copy.number() == fresh.number
-                            && !ContentDigest.sha256(copy.entry()).equals(fresh.id))
-                    .isPresent()) {
+            if (head.number() == fresh.number
+                    && !ContentDigest.sha256(head.entry()).equals(fresh.id)) {
                 throw damaged(fresh.number, "it differs from the copy that was made when it was written", null);
             }
             if (continues.get()) {
@@ -262,33 +268,31 @@ final class RepositoryLog {
             readFromStart();
             return;
         }
-        long written = Math.max(head.map(Head::number).orElse(0L), old.number);
+        long written = Math.max(head.number(), old.number);
         long found = fresh.number;
-        boolean mended = head.filter(copy -> copy.number() == found + 1)
-                        .filter(copy -> putBack(copy, fresh.id))
-                        .isPresent()
-                && readOn(fresh, next);
-        boolean rewound = fresh.number < written || (old.number > 0 && !continues.get());
+        boolean mended = head.number() == found + 1 && putBack(head, fresh.id) && readOn(fresh, next);
         position = fresh;
         news.forEach(Runnable::run);
-        String log = "The skill repository's log in " + store.description();
-        if (rewound) {
-            fresh.loss = Problem.of(
+        if (fresh.number < written || (old.number > 0 && !continues.get())) {
+            reportLoss(
                     Problem.Severity.ERROR,
-                    VersionSource.LOCATION,
-                    0,
-                    log + " has gone backwards, as after a restore: it had " + written
+                    "has gone backwards, as after a restore: it had " + written
                             + " entries, and not all of them are among its " + found
-                            + ". A version that was withdrawn may be served again, and what was purged or erased may be back. Take the lost steps again.");
+                            + ". A version that was withdrawn may be"
+                            + " served again, and what was purged or erased may be back. Take the lost steps again.");
         } else if (mended) {
-            fresh.loss = Problem.of(
+            reportLoss(
                     Problem.Severity.WARNING,
-                    VersionSource.LOCATION,
-                    0,
-                    log + " had gone backwards by its last entry, " + written
+                    "had gone backwards by its last entry, " + written
                             + ". That took a version out of use, so it was put back from a copy.");
         }
-        loss().ifPresent(replica::onRewound);
+    }
+
+    private void reportLoss(Problem.Severity severity, String what) {
+        String message = "The skill repository's log in " + store.description() + " " + what;
+        Problem loss = Problem.of(severity, VersionSource.LOCATION, 0, message);
+        position.loss = loss;
+        replica.onRewound(loss);
     }
 
     /** Appends a lost last entry again, if its loss would bring back what someone has stopped. */
@@ -348,10 +352,8 @@ final class RepositoryLog {
     }
 
     private StateStoreException damaged(long number, String why, @Nullable Throwable cause) {
-        return new StateStoreException(
-                "Entry " + number + " of the skill repository's log in " + store.description() + " cannot be read ("
-                        + why + "). Restore the log from a backup.",
-                cause);
+        String entry = "Entry " + number + " of the skill repository's log in " + store.description();
+        return new StateStoreException(entry + " cannot be read (" + why + "). Restore the log from a backup.", cause);
     }
 
     /** Reads to the end of the log and makes an attempt, until one returns true. */
@@ -384,9 +386,7 @@ final class RepositoryLog {
     }
 
     private StateStoreException busy() {
-        return new StateStoreException(
-                "The skill repository in " + store.description() + " has been busy for " + WAIT_SECONDS
-                        + " s, so nothing has changed. Check it, and try again.",
-                null);
+        String what = "has been busy for " + WAIT_SECONDS + " s, so nothing has changed. Check it, and try again.";
+        return StoreCall.failure(store, what, null);
     }
 }

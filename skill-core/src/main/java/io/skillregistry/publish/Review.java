@@ -70,8 +70,10 @@ record Review(Caller caller) {
         Map<String, String> takenNames = new HashMap<>();
         for (SkillVersion version : versions) {
             // Among sources precedence decides, as it does without review.
-            (version.origin().isPresent() ? caller.checkProtected(version.name()) : caller.checkName(version.name()))
-                    .ifPresent(why -> takenNames.put(version.name(), why));
+            String name = version.name();
+            Optional<String> taken =
+                    version.origin().isPresent() ? caller.checkProtected(name) : caller.checkName(name);
+            taken.ifPresent(why -> takenNames.put(name, why));
             caller.replica().files.verify(version);
         }
         return takenNames;
@@ -80,7 +82,7 @@ record Review(Caller caller) {
     /** Throws unless a version may reach a model, for all or on a stage. */
     private void checkServing(String verb, Histories histories, SkillVersion version, Map<String, String> takenNames) {
         Optional.ofNullable(takenNames.get(version.name()))
-                .or(() -> checkStatusAndReleaser(version))
+                .or(() -> checkReleasable(version))
                 .or(() -> checkEvaluation(histories, version))
                 .or(() -> caller.checkCount(histories, List.of(version.name())))
                 .ifPresent(why -> {
@@ -88,12 +90,18 @@ record Review(Caller caller) {
                 });
     }
 
-    private Optional<String> checkStatusAndReleaser(SkillVersion version) {
+    private Optional<String> checkReleasable(SkillVersion version) {
         if (version.status() == Status.REJECTED) {
             return Optional.of("It was rejected. Publish a corrected version.");
         }
         if (version.status() == Status.PURGED) {
             return Optional.of("It was purged. Publish it again.");
+        }
+        if (!caller.replica()
+                .allowedNames
+                .getOrDefault(version.content().source(), name -> true)
+                .test(version.name())) {
+            return Optional.of("Its source's 'include' or 'exclude' leaves the skill out. Change that first.");
         }
         String publisher = version.steps().get(0).actor();
         String actor = caller.actor();
@@ -204,7 +212,7 @@ record Review(Caller caller) {
     }
 
     /** After a tenant is erased or a backup is restored, the same name and number can stand for other content. */
-    private static SkillVersion current(Histories histories, SkillVersion version) {
+    static SkillVersion current(Histories histories, SkillVersion version) {
         SkillVersion now = histories.version(version.name(), version.number());
         if (!now.content().hash().equals(version.content().hash())) {
             throw refusal("change", version, "It has been replaced meanwhile. Look at it again.");

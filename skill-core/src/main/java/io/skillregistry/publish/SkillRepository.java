@@ -2,6 +2,7 @@ package io.skillregistry.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
@@ -13,12 +14,10 @@ import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
-import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.registry.Trial;
 import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.SkillVersion.Status;
-import io.skillregistry.publish.UnifiedDiff.Side;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,21 +29,15 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Takes uploaded skills as numbered versions that never change, and decides which version of each name is served.
+ * Keeps uploads and reviewed commits as numbered versions that never change, and decides which version of each name is served.
  *
  * <p>Safe for any number of threads and replicas. Each call first reads what other replicas have written. A change is
  * durable, and this replica's registry serves it, before the call returns. Who made it and when comes from the
@@ -87,7 +80,10 @@ public final class SkillRepository {
         return new SkillRepositoryBuilder();
     }
 
-    /** Returns the released skills that all share, in the project scope. Add it to one registry. */
+    /**
+     * Returns the released skills that all share. An upload is in the project scope, and a version from git in that of
+     * its source. Add it to one registry, whose actor, clock and limits the repository then uses.
+     */
     public SkillSource source() {
         return new ReleasedSource(replica, SkillScope.PROJECT, "");
     }
@@ -214,11 +210,7 @@ public final class SkillRepository {
      *     other tenant's.
      */
     public List<SkillVersion> purge(String name, int number) {
-        return new Deletion(replica.caller(tenant))
-                .purge(name, number).stream()
-                        .filter(holder -> tenant.isEmpty()
-                                || holder.tenant().orElse(tenant).equals(tenant))
-                        .toList();
+        return purge(version(name, number));
     }
 
     /** Like {@link #purge(String, int)}, for an operator: the version may be any tenant's, and so may those in the result. */
@@ -227,9 +219,11 @@ public final class SkillRepository {
         if (!tenant.isEmpty() && !owner.equals(tenant)) {
             throw new IllegalArgumentException("A tenant's repository can purge only that tenant's versions.");
         }
-        return tenant.isEmpty()
-                ? new Deletion(replica.caller(owner)).purge(version.name(), version.number())
-                : purge(version.name(), version.number());
+        List<SkillVersion> holders = new Deletion(replica.caller(owner)).purge(version);
+        return holders.stream()
+                .filter(holder ->
+                        tenant.isEmpty() || holder.tenant().orElse(tenant).equals(tenant))
+                .toList();
     }
 
     /** Returns the names that have a history, in order. */
@@ -275,7 +269,12 @@ public final class SkillRepository {
 
     /** Opens one of a version's {@link SkillVersion#files() files}, whatever its status. */
     public InputStream open(String name, int number, String path) {
-        return new ByteArrayInputStream(replica.files.read(withFiles(name, number), path));
+        SkillVersion version = withFiles(name, number);
+        Optional<Manifest.File> file = version.content().files().get(path);
+        if (file.isEmpty()) {
+            throw new IllegalArgumentException(Text.quote(path) + " is not a file of this version");
+        }
+        return new ByteArrayInputStream(replica.files.read(version, path, file.get()));
     }
 
     /**
@@ -283,13 +282,7 @@ public final class SkillRepository {
      * {@code removed}. If none is released, every file is added.
      */
     public SortedMap<String, String> diff(String name, int number) {
-        SortedMap<String, String> differences = new TreeMap<>();
-        compare(
-                name,
-                number,
-                (path, before, after) ->
-                        differences.put(path, before == null ? "added" : after == null ? "removed" : "changed"));
-        return Collections.unmodifiableSortedMap(differences);
+        return Collections.unmodifiableSortedMap(new VersionDiff(replica.files, histories(), name, number).changes());
     }
 
     /**
@@ -297,9 +290,7 @@ public final class SkillRepository {
      * megabytes. Without {@code io.github.java-diff-utils:java-diff-utils}, each changed file is shown whole.
      */
     public String patch(String name, int number) {
-        UnifiedDiff patch = new UnifiedDiff();
-        compare(name, number, patch::add);
-        return patch.toString();
+        return new VersionDiff(replica.files, histories(), name, number).patch();
     }
 
     /**
@@ -313,48 +304,14 @@ public final class SkillRepository {
         return Trial.preview(view, withFiles(name, number).source()).require(name);
     }
 
-    private interface Difference {
-        void accept(String path, @Nullable Side before, @Nullable Side after);
-    }
-
-    private void compare(String name, int number, Difference each) {
-        Histories histories = histories();
-        SkillVersion version = histories.version(name, number);
-        Map<String, Side> after = sides(version);
-        Map<String, Side> before = histories
-                .released(name)
-                .filter(released -> version.status() != Status.PURGED)
-                .map(this::sides)
-                .orElse(Map.of());
-        // SKILL.md comes first, so that no other file can crowd it out of a patch.
-        Stream.of(Set.of(FileNames.SKILL_FILE), new TreeSet<>(after.keySet()), before.keySet())
-                .flatMap(Set::stream)
-                .distinct()
-                .forEach(path -> {
-                    Side old = before.get(path);
-                    Side now = after.get(path);
-                    if (!Objects.equals(old == null ? null : old.file(), now == null ? null : now.file())) {
-                        each.accept(path, old, now);
-                    }
-                });
-    }
-
-    private Map<String, Side> sides(SkillVersion version) {
-        Map<String, Side> sides = new TreeMap<>();
-        version.content()
-                .files()
-                .all()
-                .forEach((path, file) ->
-                        sides.put(path, new Side(file, () -> replica.files.read(version, path, file))));
-        return sides;
-    }
-
     /** Returns a zip of a version, with its folder at the top. Publishing it gives the same digest. */
     public InputStream export(String name, int number) {
         SkillVersion version = withFiles(name, number);
         SkillFiles files = version.content().files();
         Map<String, Supplier<byte[]>> entries = new LinkedHashMap<>();
-        sides(version).forEach((path, side) -> entries.put(files.inTree(path), side.bytes()));
+        files.all()
+                .forEach(
+                        (path, file) -> entries.put(files.inTree(path), () -> replica.files.read(version, path, file)));
         if (!files.plugin().isEmpty()) {
             String json = Json.write(Map.of("name", files.plugin()));
             entries.put(files.pluginFolder() + "/.claude-plugin/plugin.json", () -> json.getBytes(UTF_8));
@@ -375,14 +332,12 @@ public final class SkillRepository {
 
     /** Adds one of any number of listeners. On one tenant's repository, it hears only of that tenant. */
     public Subscription addListener(Listener listener) {
-        return replica.listeners.add(
-                tenant.isEmpty()
-                        ? listener
-                        : (version, remote) -> {
-                            if (version.tenant().equals(Optional.of(tenant))) {
-                                listener.onStep(version, remote);
-                            }
-                        });
+        Listener own = (version, remote) -> {
+            if (version.tenant().equals(Optional.of(tenant))) {
+                listener.onStep(version, remote);
+            }
+        };
+        return replica.listeners.add(tenant.isEmpty() ? listener : own);
     }
 
     private SkillVersion withFiles(String name, int number) {

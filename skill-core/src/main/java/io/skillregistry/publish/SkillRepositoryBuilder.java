@@ -25,7 +25,10 @@ public final class SkillRepositoryBuilder {
 
     SkillRepositoryBuilder() {}
 
-    /** Keeps the versions in a folder, which the first upload creates. A relative path starts at the working directory. */
+    /**
+     * Keeps the versions in a folder, which the first upload creates. A relative path starts at the working directory.
+     * Replicas may share the folder if its mount supports file locks.
+     */
     public SkillRepositoryBuilder directory(Path folder) {
         return store(new FolderStore(folder));
     }
@@ -54,7 +57,10 @@ public final class SkillRepositoryBuilder {
         return this;
     }
 
-    /** Sets whether an upload may take the name of a skill from another root or source, and be served in its place. */
+    /**
+     * Sets whether an upload may take the name of a skill from another root or source, and be served in its place. If not,
+     * a skill that is deployed later wins too, whatever its scope, except that a tenant keeps its own upload.
+     */
     public SkillRepositoryBuilder overrideDeployed(boolean override) {
         this.overrideDeployed = override;
         return this;
@@ -96,7 +102,10 @@ public final class SkillRepositoryBuilder {
         return this;
     }
 
-    /** Sets how many bytes all of one tenant's versions may take; by default 256 MiB. */
+    /**
+     * Sets how many bytes all of one tenant's versions may take; by default 256 MiB. Its distinct files count, and 1 KiB
+     * for each file of each version. Only a purge frees any.
+     */
     public SkillRepositoryBuilder tenantQuota(long bytes) {
         positive("repository.tenant-quota", bytes);
         this.tenantQuota = bytes;

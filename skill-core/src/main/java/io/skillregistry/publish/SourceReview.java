@@ -1,5 +1,6 @@
 package io.skillregistry.publish;
 
+import static io.skillregistry.publish.UploadRefusedException.errors;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.Manifest;
@@ -30,11 +31,14 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -52,9 +56,6 @@ import org.jspecify.annotations.Nullable;
 final class SourceReview implements Reviewer.Review {
     private static final int MAX_PROBLEMS = 100;
 
-    /** What the source holds for one tenant, or for all if that is {@code ""}. */
-    private record Offer(String tenant, Catalog catalog) {}
-
     private final Replica replica;
     private final LiveRegistry registry;
     private final String publisher;
@@ -62,8 +63,10 @@ final class SourceReview implements Reviewer.Review {
     private final Predicate<String> allowed;
     private final Poll attempts;
 
-    /** The names that the source has, by tenant; null until it has been read. */
-    private volatile @Nullable Map<String, Set<String>> offered;
+    private record Name(String tenant, String fullName) {}
+
+    /** The names that the source has; null until it has been read. */
+    private volatile @Nullable Set<Name> offered;
 
     private volatile List<Problem> refusals = List.of();
     private volatile @Nullable SkillSource latest;
@@ -112,26 +115,23 @@ final class SourceReview implements Reviewer.Review {
         }
     }
 
-    private List<Offer> read(SkillSource content) throws IOException {
+    /** Loads what the source holds, by tenant. The shared skills are under {@code ""}. */
+    private Map<String, Catalog> read(SkillSource content) throws IOException {
         LoadSettings settings = registry.settings().load();
-        List<Offer> offers = new ArrayList<>();
+        Map<String, Catalog> catalogs = new TreeMap<>();
         if (source.scope() != SkillScope.TENANT) {
-            offers.add(new Offer("", Loader.once(content, settings)));
+            catalogs.put("", Loader.once(content, settings));
         } else {
-            for (String tenant :
-                    SourceListing.of(content, null).root().content().names()) {
-                content.forTenant(tenant)
-                        .filter(own -> isTenantId(tenant))
-                        .ifPresent(own -> offers.add(new Offer(tenant, Loader.once(own, settings))));
+            Manifest top = SourceListing.of(content, null).root().content();
+            for (String tenant : top.names()) {
+                Optional<SkillSource> own = isTenantId(tenant) ? content.forTenant(tenant) : Optional.empty();
+                own.ifPresent(folder -> catalogs.put(tenant, Loader.once(folder, settings)));
             }
         }
-        offered = offers.stream()
-                .collect(Collectors.toMap(
-                        Offer::tenant,
-                        offer -> offer.catalog().all().stream()
-                                .map(Definition::fullName)
-                                .collect(Collectors.toSet())));
-        return offers;
+        Set<Name> names = new HashSet<>();
+        catalogs.forEach((tenant, all) -> all.all().forEach(skill -> names.add(new Name(tenant, skill.fullName()))));
+        offered = names;
+        return catalogs;
     }
 
     private static boolean isTenantId(String name) {
@@ -146,11 +146,12 @@ final class SourceReview implements Reviewer.Review {
         SkillSource content = requireNonNull(latest);
         Optional<String> token = content.changeToken();
         if (token.isEmpty() || !token.equals(done)) {
-            Round round = new Round();
-            for (Offer offer : read(content)) {
-                round.publish(offer);
-            }
+            // This comes first, so that a gate that is down cannot keep an excluded skill in use.
             withdrawExcluded();
+            Round round = new Round();
+            for (Map.Entry<String, Catalog> each : read(content).entrySet()) {
+                round.publish(caller(each.getKey()), each.getValue());
+            }
             refusals = round.problems.stream().limit(MAX_PROBLEMS).toList();
             hashes = round.hashed;
             refusedByGates = round.refused;
@@ -170,17 +171,18 @@ final class SourceReview implements Reviewer.Review {
         final Map<String, Manifest.File> hashed = new HashMap<>();
         final Map<String, List<String>> refused = new HashMap<>();
         private final Map<String, Node> byHash = new HashMap<>();
+
+        /** Whether something was left for the next round, even if the source does not change. */
         boolean postponed;
 
-        void publish(Offer offer) throws IOException, Gates.NoVerdict {
-            Caller caller = caller(offer.tenant());
+        void publish(Caller caller, Catalog catalog) throws IOException, Gates.NoVerdict {
             Histories before = caller.latest();
-            List<Problem> found = List.copyOf(offer.catalog().problems(null));
+            List<Problem> found = List.copyOf(catalog.problems(null));
             errors(found).forEach(error -> refuse(error.location(), error.line(), error.message()));
             Map<URI, List<Problem>> notes = found.stream().collect(Collectors.groupingBy(Problem::location));
             List<SkillContent> changed = new ArrayList<>();
-            for (Definition skill : offer.catalog().all()) {
-                SkillFiles files = SkillFiles.of(skill, offer.catalog(), this::hash)
+            for (Definition skill : catalog.all()) {
+                SkillFiles files = SkillFiles.of(skill, catalog, this::hash)
                         .plus(notes.getOrDefault(skill.folder().location(), List.of()));
                 SkillContent content =
                         SkillContent.of(skill.fullName(), files, publisher, skill.version(), skill.scope());
@@ -220,21 +222,17 @@ final class SourceReview implements Reviewer.Review {
             String key = caller.tenant() + " " + content.name() + " " + content.hash();
             List<String> reasons = new ArrayList<>(refusedByGates.getOrDefault(key, List.of()));
             if (reasons.isEmpty()) {
-                caller.checkProtected(content.name())
-                        .or(() -> replica.settings
-                                .limits()
-                                .check(content.files().all().values()))
-                        .ifPresent(reasons::add);
-                content.files().check(registry.settings().load(), (path, why) -> reasons.add(path + ": " + why));
+                SkillFiles files = content.files();
+                caller.checkProtected(content.name()).ifPresent(reasons::add);
+                replica.settings.limits().check(files.all().values()).ifPresent(reasons::add);
+                files.check(registry.settings().load(), (path, why) -> reasons.add(path + ": " + why));
             }
             if (reasons.isEmpty()) {
                 List<Problem> said = new ArrayList<>(skill.invisibleText(Problem.Severity.ERROR));
                 SkillContent checked = said.isEmpty() ? Gates.check(content, caller, this::open, said) : content;
                 for (Problem error : errors(said)) {
-                    String file = error.location().equals(location)
-                            ? ""
-                            : error.location().getPath() + ": ";
-                    reasons.add(file + error.message());
+                    URI file = error.location();
+                    reasons.add(file.equals(location) ? error.message() : file.getPath() + ": " + error.message());
                 }
                 if (reasons.isEmpty()) {
                     return Optional.of(checked);
@@ -250,6 +248,7 @@ final class SourceReview implements Reviewer.Review {
             problems.add(Problem.of(Problem.Severity.WARNING, location, line, message));
         }
 
+        /** Content is new unless it is the newest or the released version from this source, or was rejected or purged. */
         private boolean isNew(Histories histories, SkillContent content) {
             boolean isNewest = false;
             boolean seen = false;
@@ -262,9 +261,8 @@ final class SourceReview implements Reviewer.Review {
                 if (old.source().equals(publisher) && old.scope() == content.scope()) {
                     // The hash leaves out which files are executable, and a commit may change only that.
                     isNewest = same && old.files().all().equals(content.files().all());
-                    if (isNewest
-                            && (version.status() == Status.RELEASED
-                                    || old.revision().equals(content.revision()))) {
+                    boolean sameCommit = old.revision().equals(content.revision());
+                    if (isNewest && (sameCommit || version.status() == Status.RELEASED)) {
                         return false;
                     }
                     seen |= isNewest;
@@ -279,9 +277,8 @@ final class SourceReview implements Reviewer.Review {
 
         private void write(Caller caller, List<SkillContent> skills) {
             Histories known = replica.log.histories(caller.tenant());
-            Optional<String> full = caller.checkCount(
-                            known, skills.stream().map(SkillContent::name).toList())
-                    .or(() -> caller.checkQuota(known, skills));
+            List<String> names = skills.stream().map(SkillContent::name).toList();
+            Optional<String> full = caller.checkCount(known, names).or(() -> caller.checkQuota(known, skills));
             if (full.isPresent()) {
                 refuse(source.location(), 0, "Tenant " + Text.quote(caller.tenant()) + ": " + full.get());
                 postponed = true;
@@ -296,32 +293,24 @@ final class SourceReview implements Reviewer.Review {
     }
 
     /** Returns the versions that came from this source. */
-    private Stream<SkillVersion> versions() {
-        boolean isForTenants = source.scope() == SkillScope.TENANT;
-        return replica.log
-                .allVersions()
-                .filter(version -> version.tenant().isPresent() == isForTenants
-                        && version.content().source().equals(publisher));
+    private List<SkillVersion> versions() {
+        Stream<SkillVersion> all = replica.log.allVersions();
+        return all.filter(version -> version.tenant().isPresent() == (source.scope() == SkillScope.TENANT))
+                .filter(version -> version.content().source().equals(publisher))
+                .toList();
     }
 
     /** What upstream deletes keeps serving, but not what the operator leaves out. */
     private void withdrawExcluded() {
-        for (SkillVersion version : versions()
-                .filter(each -> each.isServed() && !allowed.test(each.name()))
-                .toList()) {
-            caller(version.tenant().orElse(""))
-                    .write(histories -> histories.of(version.name()).stream()
-                            .filter(now -> now.number() == version.number() && now.isServed())
-                            .map(now ->
-                                    Change.of(now.status() == Status.STAGED ? Action.UNSTAGED : Action.WITHDRAWN, now))
-                            .toList());
+        for (SkillVersion version : versions()) {
+            if (version.isServed() && !allowed.test(version.name())) {
+                caller(version.tenant().orElse("")).write(histories -> {
+                    SkillVersion now = Review.current(histories, version);
+                    Action action = now.status() == Status.STAGED ? Action.UNSTAGED : Action.WITHDRAWN;
+                    return now.isServed() ? List.of(Change.of(action, now)) : List.of();
+                });
+            }
         }
-    }
-
-    private static List<Problem> errors(List<Problem> problems) {
-        return problems.stream()
-                .filter(problem -> problem.severity() == Problem.Severity.ERROR)
-                .toList();
     }
 
     @Override
@@ -331,26 +320,24 @@ final class SourceReview implements Reviewer.Review {
         attempts.failure()
                 .ifPresent(why -> warn.accept("The latest content cannot be submitted for review (" + why
                         + "). It is tried again after the next fetch."));
-        Map<String, Set<String>> names = offered;
-        if (names != null) {
-            List<String> gone = versions()
-                    .filter(version -> version.isServed()
-                            && !names.getOrDefault(version.tenant().orElse(""), Set.of())
-                                    .contains(version.name()))
-                    .map(SkillVersion::name)
-                    .distinct()
-                    .toList();
-            if (!gone.isEmpty()) {
-                warn.accept("These skills of " + publisher
-                        + " were deleted or broken upstream, and their released versions keep serving until they are withdrawn: "
-                        + Text.cutWithNote(String.join(", ", gone), 500));
+        Set<Name> names = offered;
+        if (names == null) {
+            return problems;
+        }
+        List<SkillVersion> versions = versions();
+        Set<String> gone = new TreeSet<>();
+        for (SkillVersion version : versions) {
+            if (version.isServed() && !names.contains(new Name(version.tenant().orElse(""), version.name()))) {
+                gone.add(version.name());
             }
-            if (names.values().stream().anyMatch(each -> !each.isEmpty())
-                    && versions().allMatch(version -> version.status() == Status.PENDING)) {
-                warn.accept(
-                        "Review is on for " + publisher
-                                + ", and nothing has been released yet. Its skills keep their names and states, and are served once their pending versions are released.");
-            }
+        }
+        if (!gone.isEmpty()) {
+            warn.accept("These skills of " + publisher + " were deleted or broken upstream, and their released versions"
+                    + " keep serving until they are withdrawn: " + Text.cutWithNote(String.join(", ", gone), 500));
+        }
+        if (!names.isEmpty() && versions.stream().allMatch(version -> version.status() == Status.PENDING)) {
+            warn.accept("Review is on for " + publisher + ", and nothing has been released yet. Its skills keep their"
+                    + " names and states, and are served once their pending versions are released.");
         }
         return problems;
     }

@@ -3,6 +3,7 @@ package io.skillregistry.publish;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** One call to a {@link RepositoryStore}. */
 interface StoreCall<T> {
@@ -16,10 +17,11 @@ interface StoreCall<T> {
         } catch (StateStoreException e) {
             throw e;
         } catch (IOException | RuntimeException e) {
-            throw new StateStoreException(
-                    "The skill repository in " + store.description() + " failed (" + Text.reason(e)
-                            + "). Check that it can be read and written.",
-                    e);
+            throw failure(store, "failed (" + Text.reason(e) + "). Check that it can be read and written.", e);
         }
+    }
+
+    static StateStoreException failure(RepositoryStore store, String what, @Nullable Throwable cause) {
+        return new StateStoreException("The skill repository in " + store.description() + " " + what, cause);
     }
 }

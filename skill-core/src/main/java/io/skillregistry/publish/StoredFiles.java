@@ -11,15 +11,18 @@ import io.skillregistry.internal.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -36,10 +39,9 @@ final class StoredFiles {
     private static final int BATCH_BYTES = 4 << 20;
 
     private final RepositoryStore store;
-
     private final Runnable onDamageChanged;
     private final Map<String, Manifest.File> damaged = new ConcurrentHashMap<>();
-    private volatile boolean cacheFailed;
+    private final AtomicBoolean cacheFailed = new AtomicBoolean();
 
     /** This replica's copy of what it has read from the store, so that a chat needs neither that nor heap. Guarded by this. */
     private @Nullable Blobs cache;
@@ -54,20 +56,10 @@ final class StoredFiles {
 
     StoredFiles(RepositoryStore store, Runnable onDamageChanged) {
         this.store = store;
-
         this.onDamageChanged = onDamageChanged;
     }
 
-    /** Returns one file of a version. It fetches the version's other files along with it. */
-    byte[] read(SkillVersion version, String path) {
-        Manifest.File file = version.content()
-                .files()
-                .get(path)
-                .orElseThrow(() -> new IllegalArgumentException(Text.quote(path) + " is not a file of this version"));
-        return read(version, path, file);
-    }
-
-    /** Does the same for any file that is stored for the version. The path is for messages. */
+    /** Returns one file of a version, and fetches its other files along with it. The path is for messages. */
     byte[] read(SkillVersion version, String path, Manifest.File file) {
         if (!isCached(file)) {
             prefetch(version.storedFiles());
@@ -112,13 +104,10 @@ final class StoredFiles {
     }
 
     private void cacheFailed(IOException e) {
-        if (!cacheFailed) {
-            RegistryLog.failure(
-                    "The temporary folder",
-                    "cannot keep published skills, so each use needs " + store.description(),
-                    e);
+        if (!cacheFailed.getAndSet(true)) {
+            String what = "cannot keep published skills, so each use needs " + store.description();
+            RegistryLog.failure("The temporary folder", what, e);
         }
-        cacheFailed = true;
     }
 
     /** Drops the copies that are not of served files: after a purge, and whenever the cache has grown to twice its size. */
@@ -240,9 +229,21 @@ final class StoredFiles {
                 + " are missing or do not match their hash. Publish the same content again, or restore the repository.";
     }
 
+    /** Hands over each distinct file once, in batches of a few hundred files or a few megabytes. */
     private void eachBatch(Collection<Manifest.File> files, Consumer<List<Manifest.File>> work) {
-        for (List<Manifest.File> batch : batches(files)) {
-            Lock turn = batch.get(0).size() > BATCH_BYTES ? large : new ReentrantLock();
+        Map<String, Manifest.File> distinct = new LinkedHashMap<>();
+        files.forEach(file -> distinct.put(file.id(), file));
+        Deque<Manifest.File> rest = new ArrayDeque<>(distinct.values());
+        while (!rest.isEmpty()) {
+            List<Manifest.File> batch = new ArrayList<>();
+            long bytes = 0;
+            do {
+                bytes += rest.getFirst().size();
+                batch.add(rest.removeFirst());
+            } while (!rest.isEmpty()
+                    && batch.size() < BATCH_FILES
+                    && bytes + rest.getFirst().size() <= BATCH_BYTES);
+            Lock turn = bytes > BATCH_BYTES ? large : new ReentrantLock();
             turn.lock();
             try {
                 work.accept(batch);
@@ -250,25 +251,6 @@ final class StoredFiles {
                 turn.unlock();
             }
         }
-    }
-
-    private static List<List<Manifest.File>> batches(Collection<Manifest.File> files) {
-        List<List<Manifest.File>> batches = new ArrayList<>();
-        Set<String> seen = new HashSet<>();
-        List<Manifest.File> batch = List.of();
-        long bytes = 0;
-        for (Manifest.File file : files) {
-            if (seen.add(file.id())) {
-                if (batch.isEmpty() || batch.size() == BATCH_FILES || bytes + file.size() > BATCH_BYTES) {
-                    batch = new ArrayList<>();
-                    batches.add(batch);
-                    bytes = 0;
-                }
-                batch.add(file);
-                bytes += file.size();
-            }
-        }
-        return batches;
     }
 
     synchronized void close() {

@@ -26,7 +26,6 @@ import java.security.MessageDigest;
 import java.text.Normalizer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -37,8 +36,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.zip.ZipException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The files of one upload, and what is wrong with them. The bytes wait in {@link Blobs} under their hashes, so no
@@ -75,13 +74,10 @@ final class Upload implements AutoCloseable {
     final Set<String> leftOut = new TreeSet<>();
 
     private final NavigableMap<String, Manifest.Entry> files = new TreeMap<>();
-
     private Manifest manifest = Manifest.EMPTY;
-
     private String folderName = "";
     private int count;
     private long unpacked;
-    private boolean whole = true;
 
     Upload(UploadLimits limits) throws IOException {
         this.blobs = new Blobs();
@@ -94,22 +90,19 @@ final class Upload implements AutoCloseable {
                 "upload:/" + Text.uriPath(Text.cut(path, UploadPaths.MAX_LENGTH).replaceFirst("^/+", "")));
     }
 
-    /** Takes the files of a zip. The stream is left open. */
+    /** Takes the files of a zip, or refuses the upload. The stream is left open. */
     void readZip(InputStream zip) throws IOException {
+        Supplier<IOException> tooLarge = () -> Unusable.pastLimit("more than " + limits.zipBytes() + " bytes", "size");
         try (Scratch scratch = new Scratch()) {
             Path copy = scratch.folder().resolve("upload.zip");
-            Files.copy(
-                    new LimitedInput(
-                            zip,
-                            limits.zipBytes(),
-                            () -> Unusable.pastLimit("more than " + limits.zipBytes() + " bytes", "size")),
-                    copy);
+            Files.copy(new LimitedInput(zip, limits.zipBytes(), tooLarge), copy);
             ZipReader.read(copy, this);
             finish();
         } catch (Unusable e) {
-            stop(e.getMessage());
+            throw refusal(String.valueOf(e.getMessage()));
         } catch (ZipException e) {
-            stop("The upload is not a zip, or it is cut off or damaged (" + e.getMessage() + "). Zip it again.");
+            throw refusal(
+                    "The upload is not a zip, or it is cut off or damaged (" + e.getMessage() + "). Zip it again.");
         }
     }
 
@@ -122,35 +115,28 @@ final class Upload implements AutoCloseable {
             Files.walkFileTree(top, new SimpleFileVisitor<>() {
                 @Override
                 public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                    return folder.equals(top)
-                                    || !UploadPaths.leavesOut(
-                                            UploadPaths.steps(
-                                                    top.relativize(folder).toString()),
-                                            false,
-                                            leftOut)
-                            ? FileVisitResult.CONTINUE
-                            : FileVisitResult.SKIP_SUBTREE;
+                    List<String> steps =
+                            UploadPaths.steps(top.relativize(folder).toString());
+                    boolean isLeftOut = UploadPaths.leavesOut(steps, false, leftOut);
+                    return isLeftOut ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
                 }
 
                 @Override
                 public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-                    Node.Kind kind = attributes.isSymbolicLink()
-                            ? Node.Kind.LINK
-                            : attributes.isRegularFile() ? Node.Kind.FILE : Node.Kind.OTHER;
-                    add(
-                            top.relativize(file).toString(),
-                            kind,
-                            () -> kind == Node.Kind.LINK
-                                    ? new ByteArrayInputStream(Files.readSymbolicLink(file)
-                                            .toString()
-                                            .getBytes(UTF_8))
-                                    : Files.newInputStream(file));
+                    String entry = top.relativize(file).toString();
+                    if (attributes.isSymbolicLink()) {
+                        String target = Files.readSymbolicLink(file).toString();
+                        add(entry, Node.Kind.LINK, () -> new ByteArrayInputStream(target.getBytes(UTF_8)));
+                    } else {
+                        Node.Kind kind = attributes.isRegularFile() ? Node.Kind.FILE : Node.Kind.OTHER;
+                        add(entry, kind, () -> Files.newInputStream(file));
+                    }
                     return FileVisitResult.CONTINUE;
                 }
             });
             finish();
         } catch (Unusable e) {
-            stop(e.getMessage());
+            throw refusal(String.valueOf(e.getMessage()));
         }
     }
 
@@ -159,10 +145,10 @@ final class Upload implements AutoCloseable {
         List<String> steps = UploadPaths.steps(name);
         String path = String.join("/", steps);
         if (steps.isEmpty()) {
-            count(1);
+            countEntry();
             refuse(name, "The path " + Text.quote(name) + " leaves the folder. Use a relative path with no '..'.");
         } else if (!UploadPaths.leavesOut(steps, kind == Node.Kind.FILE, leftOut)) {
-            count(1);
+            countEntry();
             Optional<String> unfit = kind == Node.Kind.OTHER
                     ? Optional.of("This is a special file. Replace it with a plain file.")
                     : UploadPaths.check(steps);
@@ -175,14 +161,13 @@ final class Upload implements AutoCloseable {
         }
     }
 
-    private void count(int entries) throws Unusable {
-        count += entries;
-        if (count > limits.readEntries()) {
+    private void countEntry() throws Unusable {
+        if (++count > limits.readEntries()) {
             throw Unusable.pastLimit("far more than " + limits.files() + " entries", "files");
         }
     }
 
-    /** Puts the entries together, a folder at a time. */
+    /** Builds the manifest a folder at a time, so that folders count towards the limit before they take memory. */
     private Manifest tree(String prefix) throws Unusable {
         Map<String, Manifest.Entry> entries = new HashMap<>();
         for (String path = files.ceilingKey(prefix); path != null && path.startsWith(prefix); ) {
@@ -190,7 +175,7 @@ final class Upload implements AutoCloseable {
             if (end < 0) {
                 entries.put(path.substring(prefix.length()), files.get(path));
             } else {
-                count(1);
+                countEntry();
                 entries.put(
                         path.substring(prefix.length(), end), new Manifest.Folder(tree(path.substring(0, end + 1))));
             }
@@ -237,32 +222,22 @@ final class Upload implements AutoCloseable {
     private Manifest.File keep(Opener content) throws IOException {
         MessageDigest digest = ContentDigest.newSha256();
         String[] hash = {""};
+        Supplier<IOException> tooLarge = () ->
+                Unusable.pastLimit("far more than " + limits.unpackedBytes() + " bytes when unpacked", "unpacked-size");
         // The bytes that are really read count, since the sizes that a zip declares can be false.
-        try (InputStream in = new LimitedInput(
-                content.open(),
-                limits.readBytes() - unpacked,
-                () -> Unusable.pastLimit(
-                        "far more than " + limits.unpackedBytes() + " bytes when unpacked", "unpacked-size"))) {
-            long size = blobs.put(
-                    new DigestInputStream(in, digest),
-                    () -> hash[0] = HexFormat.of().formatHex(digest.digest()));
+        try (InputStream in = new LimitedInput(content.open(), limits.readBytes() - unpacked, tooLarge)) {
+            InputStream hashed = new DigestInputStream(in, digest);
+            long size = blobs.put(hashed, () -> hash[0] = HexFormat.of().formatHex(digest.digest()));
             unpacked += size;
-            return new Manifest.File(hash[0], size, isProgram(blobs.open(hash[0])));
+            // A zip's modes are not in the digest, so they must not change how a version behaves. The content decides.
+            String start = new String(blobs.open(hash[0]).readNBytes(4), ISO_8859_1);
+            return new Manifest.File(hash[0], size, start.startsWith("#!") || start.equals("\177ELF"));
         }
     }
 
-    /** Looks at the content. A zip's modes are not in the digest, so they must not change how a version behaves. */
-    private static boolean isProgram(InputStream file) throws IOException {
-        try (InputStream in = file) {
-            byte[] start = in.readNBytes(4);
-            return (start.length >= 2 && start[0] == '#' && start[1] == '!')
-                    || Arrays.equals(start, "\177ELF".getBytes(ISO_8859_1));
-        }
-    }
-
-    private void stop(@Nullable String why) {
-        whole = false;
-        refuse("", String.valueOf(why));
+    private UploadRefusedException refusal(String why) {
+        refuse("", why);
+        return new UploadRefusedException(problems);
     }
 
     /** Notes a reason to refuse the upload. */
@@ -270,7 +245,7 @@ final class Upload implements AutoCloseable {
         problems.add(Problem.of(Problem.Severity.ERROR, location(path), 0, why));
     }
 
-    /** Returns all that was read; nothing if the reading stopped before the last entry. */
+    /** Returns all that was read. */
     Manifest manifest() {
         return manifest;
     }
@@ -278,11 +253,6 @@ final class Upload implements AutoCloseable {
     /** Returns the name of the uploaded folder; empty for a zip. */
     String folderName() {
         return folderName;
-    }
-
-    /** Returns false if the reading stopped before the last entry. */
-    boolean isWhole() {
-        return whole;
     }
 
     @Override

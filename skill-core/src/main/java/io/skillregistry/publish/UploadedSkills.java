@@ -54,9 +54,7 @@ final class UploadedSkills {
      * @param checkName says why a skill may not have a name, if so
      */
     List<SkillContent> find(Function<String, Optional<String>> checkName) throws IOException {
-        if (!upload.isWhole()) {
-            return List.of();
-        }
+
         load();
         Map<URI, List<Problem>> notes = sortProblems();
         List<SkillFiles> files = new ArrayList<>();
@@ -199,7 +197,7 @@ final class UploadedSkills {
         unused.removeIf(path -> used.containsKey(wrapper + path));
         unused.addAll(upload.leftOut);
         if (catalog.all().isEmpty()
-                && upload.problems.stream().noneMatch(each -> each.severity() == Problem.Severity.ERROR)) {
+                && UploadRefusedException.errors(upload.problems).isEmpty()) {
             upload.refuse(
                     "",
                     "The upload holds no skill. It needs a SKILL.md, at the top, in a folder that is not hidden, or in an agent's folder such as .claude/skills.");

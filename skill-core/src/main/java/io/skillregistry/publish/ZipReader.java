@@ -46,6 +46,7 @@ final class ZipReader {
     private static final int LINK = 0xA000;
     private static final int DIRECTORY = 0x4000;
     private static final int DOS_DIRECTORY = 0x10;
+    private static final int ENCRYPTED_FLAG = 1;
     private static final int UTF8_FLAG = 0x800;
     private static final int MADE_ON_UNIX = 3;
     private static final int MADE_ON_MACOS = 19;
@@ -53,27 +54,14 @@ final class ZipReader {
     /** The encoding of names that the zip format prescribes when they are not UTF-8. */
     private static final Charset CP437 = Charset.forName("IBM437");
 
-    /**
-     * One entry of the central directory.
-     *
-     * @param type the file type of a Unix mode
-     * @param method how it is compressed
-     */
-    private record Entry(ByteBuffer name, int type, boolean encrypted, int method, boolean isUtf8) {}
+    /** One entry of the central directory, with the file type of its Unix mode. */
+    private record Entry(ByteBuffer name, int type, boolean isUtf8) {}
 
     private ZipReader() {}
 
     static void read(Path file, Upload upload) throws IOException {
         try {
             List<Entry> entries = centralDirectory(file, upload.limits);
-            if (entries.stream().anyMatch(Entry::encrypted)) {
-                throw new Upload.Unusable("The zip is encrypted. Zip it again without a password.");
-            }
-            if (entries.stream()
-                    .anyMatch(entry -> entry.method() != ZipEntry.STORED && entry.method() != ZipEntry.DEFLATED)) {
-                throw new Upload.Unusable(
-                        "The zip is compressed by a method such as Deflate64, bzip2 or LZMA, which cannot be read. Zip it again with the method Deflate.");
-            }
             // The JDK takes this encoding for names that are not marked as UTF-8. Any bytes are valid in it.
             try (ZipFile zip = new ZipFile(file.toFile(), CP437)) {
                 if (zip.size() != entries.size()) {
@@ -112,12 +100,14 @@ final class ZipReader {
                 .flatMap(field -> decode(field, UTF_8))
                 .or(() -> decode(bytes, entry.isUtf8() ? UTF_8 : US_ASCII))
                 .or(() -> Optional.ofNullable(codePage).flatMap(charset -> decode(bytes, charset)));
-        return name.orElseThrow(
-                () -> new Upload.Unusable(
-                        "The zip does not state how the name "
-                                + Text.quote(listed.getName().replaceAll("[^ -~]", "?")) + " is encoded"
-                                + (codePage == null ? "" : ", and it is not " + codePage.name())
-                                + ". Zip it again with UTF-8 names, or set skills.repository.zip-charset to the code page of the system that made it, such as GBK, windows-31j or IBM437."));
+        if (name.isEmpty()) {
+            String shown = Text.quote(listed.getName().replaceAll("[^ -~]", "?"));
+            throw new Upload.Unusable("The zip does not state how the name " + shown + " is encoded"
+                    + (codePage == null ? "" : ", and it is not " + codePage.name())
+                    + ". Zip it again with UTF-8 names, or set skills.repository.zip-charset to the code page of the"
+                    + " system that made it, such as GBK, windows-31j or IBM437.");
+        }
+        return name.get();
     }
 
     private static Optional<String> decode(byte[] bytes, Charset charset) {
@@ -201,28 +191,29 @@ final class ZipReader {
                 || (start >= 0 && read(file, start, 4).getInt() == ENTRY);
     }
 
-    private static List<Entry> entries(ByteBuffer directory) {
+    private static List<Entry> entries(ByteBuffer directory) throws Upload.Unusable {
         List<Entry> entries = new ArrayList<>();
         for (int at = 0; at < directory.limit(); ) {
+            boolean isUnix = directory.get(at + 5) == MADE_ON_UNIX || directory.get(at + 5) == MADE_ON_MACOS;
+            int flags = directory.getChar(at + 8);
+            int method = directory.getChar(at + 10);
+            int attributes = directory.getInt(at + 38);
             byte[] name = new byte[directory.getChar(at + 28)];
             directory.get(at + ENTRY_SIZE, name);
-            int type = type(directory.get(at + 5), directory.getInt(at + 38));
-            boolean encrypted = (directory.getChar(at + 8) & 1) != 0;
-            entries.add(new Entry(
-                    ByteBuffer.wrap(name),
-                    type,
-                    encrypted,
-                    directory.getChar(at + 10),
-                    (directory.getChar(at + 8) & UTF8_FLAG) != 0 || isUnix(directory.get(at + 5))));
+            if ((flags & ENCRYPTED_FLAG) != 0) {
+                throw new Upload.Unusable("The zip is encrypted. Zip it again without a password.");
+            }
+            if (method != ZipEntry.STORED && method != ZipEntry.DEFLATED) {
+                throw new Upload.Unusable("The zip is compressed by a method such as Deflate64, bzip2 or LZMA, which"
+                        + " cannot be read. Zip it again with the method Deflate.");
+            }
+            // The attributes hold a mode in their upper half only if the entry was made on a Unix, and not always then.
+            int mode = isUnix ? (attributes >>> 16) & FILE_TYPE_BITS : 0;
+            int type = mode != 0 ? mode : (attributes & DOS_DIRECTORY) != 0 ? DIRECTORY : REGULAR_FILE;
+            entries.add(new Entry(ByteBuffer.wrap(name), type, isUnix || (flags & UTF8_FLAG) != 0));
             at += ENTRY_SIZE + name.length + directory.getChar(at + 30) + directory.getChar(at + 32);
         }
         return entries;
-    }
-
-    /** An entry's attributes hold a mode in their upper half only if it was made on a Unix, and not always then. */
-    private static int type(int madeOn, int attributes) {
-        int type = isUnix(madeOn) ? (attributes >>> 16) & FILE_TYPE_BITS : 0;
-        return type != 0 ? type : (attributes & DOS_DIRECTORY) != 0 ? DIRECTORY : REGULAR_FILE;
     }
 
     private static ByteBuffer read(RandomAccessFile file, long start, long size) throws IOException {
@@ -230,9 +221,5 @@ final class ZipReader {
         file.seek(start);
         file.readFully(bytes);
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-    }
-
-    private static boolean isUnix(int madeOn) {
-        return madeOn == MADE_ON_UNIX || madeOn == MADE_ON_MACOS;
     }
 }

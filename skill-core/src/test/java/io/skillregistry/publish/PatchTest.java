@@ -2,6 +2,10 @@ package io.skillregistry.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PatchTest extends RepositoryFixture {
@@ -76,5 +80,18 @@ class PatchTest extends RepositoryFixture {
         assertThat(repository.patch("a", 2))
                 .contains("@@ -1,200000 +1,200000 @@\n-a\n")
                 .endsWith("+b\n");
+    }
+
+    @Test
+    void aChangeInBytesThatAreNotTextIsNamed() throws IOException {
+        start();
+        Path data = write("pdf/SKILL.md", text("pdf", "")).resolveSibling("data.txt");
+        for (int invalid : List.of(0xF8, 0xF9)) {
+            Files.write(data, new byte[] {'a', 'b', (byte) invalid});
+            repository.publish(dir.resolve("pdf"));
+        }
+        repository.release("pdf", 1);
+
+        assertThat(repository.patch("pdf", 2)).contains("Binary files a/data.txt and b/data.txt differ");
     }
 }

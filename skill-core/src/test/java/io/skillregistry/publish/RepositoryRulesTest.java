@@ -431,4 +431,16 @@ class RepositoryRulesTest extends RepositoryFixture {
 
         assertThat(registry.forTenant("acme").list()).extracting(Skill::name).containsExactly("one", "two");
     }
+
+    @Test
+    void aVersionFromBeforeAnErasureDoesNotPurgeItsSuccessor() {
+        start();
+        SkillRepository acme = repository.forTenant("acme");
+        SkillVersion old = acme.publish(skill("pdf", "Old")).get(0);
+        TenantEraser.of(registry).erase("acme");
+        acme.publish(skill("pdf", "New"));
+
+        assertThatThrownBy(() -> repository.purge(old)).hasMessageContaining("replaced meanwhile");
+        assertThat(acme.pending()).hasSize(1);
+    }
 }

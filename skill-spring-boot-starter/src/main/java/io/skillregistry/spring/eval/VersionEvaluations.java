@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.skillregistry.SkillException;
+import io.skillregistry.StateStoreException;
 import io.skillregistry.eval.EvalReport;
 import io.skillregistry.eval.Evaluation;
 import io.skillregistry.eval.SkillEvaluator;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -24,13 +26,14 @@ import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The actions {@code evaluate}, which runs in the background, and {@code cancel-evaluation}. Only this replica knows the progress of what it runs, while
- * the report is stored for all. Safe for any number of threads.
+ * The actions {@code evaluate}, which runs in the background, and {@code cancel-evaluation}. Only this replica knows the
+ * progress of what it runs, while the report is stored for all. Safe for any number of threads.
  */
 final class VersionEvaluations implements VersionOperations.Extension, AutoCloseable {
 
     private static final Log LOG = LogFactory.getLog(VersionEvaluations.class);
 
+    private static final TypeReference<Map<String, Object>> REPORT = new TypeReference<>() {};
     private static final int MOST_AT_ONCE = 4;
     private static final int MOST_KEPT = 100;
 
@@ -113,12 +116,18 @@ final class VersionEvaluations implements VersionOperations.Extension, AutoClose
     @Override
     public void describe(SkillVersion version, Map<String, Object> description) {
         Map<String, Object> described = new LinkedHashMap<>(state(new Key(version)));
-        version.repository().evaluationReport(version.name(), version.number()).ifPresent(json -> {
-            described.putIfAbsent("state", "done");
-            JsonMapper.shared()
-                    .readValue(json, new TypeReference<Map<String, Object>>() {})
-                    .forEach(described::putIfAbsent);
-        });
+        try {
+            version.repository()
+                    .evaluationReport(version.name(), version.number())
+                    .ifPresent(json -> {
+                        described.putIfAbsent("state", "done");
+                        JsonMapper.shared().readValue(json, REPORT).forEach(described::putIfAbsent);
+                    });
+        } catch (StateStoreException e) {
+            // The version must still be seen, or nobody could evaluate it again.
+            described.putIfAbsent("state", "failed");
+            described.putIfAbsent("error", String.valueOf(e.getMessage()));
+        }
         if (!described.isEmpty()) {
             description.put("evaluation", described);
         }
@@ -130,24 +139,18 @@ final class VersionEvaluations implements VersionOperations.Extension, AutoClose
             return Map.of();
         }
         if (!job.result().isDone()) {
-            return Map.of(
-                    "state",
-                    "running",
-                    "progress",
-                    JsonMapper.shared().convertValue(job.evaluation().progress(), Map.class));
+            Object progress = JsonMapper.shared().convertValue(job.evaluation().progress(), Map.class);
+            return Map.of("state", "running", "progress", progress);
         }
-        return job.result()
-                .<Map<String, Object>>handle((report, failure) -> failure == null
-                        ? Map.of()
-                        : failure instanceof CancellationException
-                                ? Map.of("state", "cancelled")
-                                : Map.of(
-                                        "state",
-                                        "failed",
-                                        "error",
-                                        String.valueOf(requireNonNullElse(failure.getCause(), failure)
-                                                .getMessage())))
-                .join();
+        try {
+            job.result().join();
+            return Map.of();
+        } catch (CancellationException e) {
+            return Map.of("state", "cancelled");
+        } catch (CompletionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            return Map.of("state", "failed", "error", String.valueOf(cause.getMessage()));
+        }
     }
 
     /** Cancels all that are running. */

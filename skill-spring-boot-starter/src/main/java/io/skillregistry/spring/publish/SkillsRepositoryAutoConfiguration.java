@@ -141,10 +141,11 @@ public final class SkillsRepositoryAutoConfiguration {
 
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            return Binder.get(context.getEnvironment())
-                            .bind("skills.repository.type", SkillsRepositoryProperties.Type.class)
-                            .orElse(SkillsRepositoryProperties.Type.NONE)
-                    != SkillsRepositoryProperties.Type.NONE;
+            var none = SkillsRepositoryProperties.Type.NONE;
+            Binder binder = Binder.get(context.getEnvironment());
+            return binder.bind("skills.repository.type", none.getDeclaringClass())
+                            .orElse(none)
+                    != none;
         }
     }
 }

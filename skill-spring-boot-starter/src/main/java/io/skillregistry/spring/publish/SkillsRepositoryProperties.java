@@ -14,7 +14,7 @@ import org.springframework.util.unit.DataSize;
  * @param directory Folder of the file repository, from the project folder.
  * @param review Whether an upload waits to be released. If not, it is released at once.
  * @param separateReleaser Whether a version must be released by someone other than its publisher.
- * @param requireEvaluation Whether a version must pass an evaluation before it is staged or first released.
+ * @param requireEvaluation Whether a version must pass an evaluation with a model before it is staged or first released.
  * @param overrideDeployed Whether an upload may take the name of a skill that came with the deployment, and be served in
  *     its place.
  * @param pollInterval Time between two looks for other replicas' releases.

@@ -118,11 +118,7 @@ public final class VersionOperations {
         List<String> tools = new ArrayList<>(SkillAgent.toolsGranted(view, skill));
         boolean bash = tools.remove("Bash") || shell.stream().anyMatch(each -> each.allows(skill));
         described.put("grants", Map.of("state", Choices.word(skill.state()), "tools", tools, "bash", bash));
-        described.put(
-                "check",
-                SkillCheck.of(view, skill).problems().stream()
-                        .map(Problem::toString)
-                        .toList());
+        described.put("check", texts(SkillCheck.of(view, skill).problems()));
     }
 
     /** Returns the names of the actions that {@link #act} takes. */
@@ -164,20 +160,10 @@ public final class VersionOperations {
         switch (verb(action)) {
             case RELEASE -> own.release(name, number);
             case REJECT -> own.reject(name, number, why);
-            case STAGE ->
-                own.stage(
-                        name,
-                        number,
-                        Stage.percent(Objects.requireNonNullElse(percent, 0))
-                                .tenants(StringUtils.tokenizeToStringArray(tenants, ",")));
+            case STAGE -> own.stage(name, number, stage(tenants, percent));
             case UNSTAGE -> own.unstage(name, number);
             case WITHDRAW -> own.withdraw(name, number);
-            case PURGE ->
-                more.put(
-                        "heldBy",
-                        repository.purge(version).stream()
-                                .map(VersionOperations::identify)
-                                .toList());
+            case PURGE -> more.put("heldBy", identify(repository.purge(version)));
             case RELEASE_COMMIT -> more.put("versions", describe(own.release(commitOf(version))));
             case REJECT_COMMIT -> more.put("versions", describe(own.reject(commitOf(version), why)));
         }
@@ -192,6 +178,10 @@ public final class VersionOperations {
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("The action must be one of: " + String.join(", ", actions()) + ".", e);
         }
+    }
+
+    private static Stage stage(@Nullable String tenants, @Nullable Integer percent) {
+        return Stage.tenants(StringUtils.tokenizeToStringArray(tenants, ",")).percent(percent == null ? 0 : percent);
     }
 
     private static Origin commitOf(SkillVersion version) {
@@ -222,22 +212,24 @@ public final class VersionOperations {
         version.evaluation()
                 .ifPresent(outcome ->
                         described.put("evaluation", Map.of("passed", outcome.passed(), "model", outcome.model())));
+        described.put("problems", texts(version.problems()));
         described.put(
-                "problems", version.problems().stream().map(Problem::toString).toList());
-        described.put(
-                "steps",
-                version.steps().stream()
-                        .map(step -> Map.of(
-                                "action",
-                                Choices.word(step.action()),
-                                "actor",
-                                step.actor(),
-                                "time",
-                                step.time().toString(),
-                                "reason",
-                                step.reason()))
-                        .toList());
+                "steps", version.steps().stream().map(VersionOperations::step).toList());
         return described;
+    }
+
+    private static Map<String, String> step(SkillVersion.Step step) {
+        String action = Choices.word(step.action());
+        return Map.of(
+                "action", action, "actor", step.actor(), "time", step.time().toString(), "reason", step.reason());
+    }
+
+    private static List<String> texts(List<Problem> problems) {
+        return problems.stream().map(Problem::toString).toList();
+    }
+
+    private static List<Map<String, Object>> identify(List<SkillVersion> versions) {
+        return versions.stream().map(VersionOperations::identify).toList();
     }
 
     private static Map<String, Object> identify(SkillVersion version) {

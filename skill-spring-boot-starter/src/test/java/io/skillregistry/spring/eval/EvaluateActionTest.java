@@ -9,6 +9,7 @@ import io.skillregistry.agent.ModelClient;
 import io.skillregistry.agent.ModelClient.Call;
 import io.skillregistry.agent.ModelClient.Reply;
 import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.publish.SkillsRepositoryAutoConfiguration;
 import io.skillregistry.spring.publish.VersionOperations;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -124,6 +126,20 @@ class EvaluateActionTest {
             assertThat(act(null, "evaluate").get("evaluation"))
                     .asInstanceOf(MAP)
                     .containsEntry("state", "running");
+        });
+    }
+
+    @Test
+    void aVersionWhoseReportIsDamagedIsStillShown() throws IOException {
+        inApplication(repository -> {
+            var outcome = new SkillVersion.Evaluation(
+                    true, "small", repository.version("pdf", 1).digest(), "");
+            repository.evaluationRecorder("pdf", 1).accept(outcome, "{}");
+            // The first two digits of the SHA-256 of "{}".
+            FileSystemUtils.deleteRecursively(
+                    dir.resolve(".san/repository/files/44").toFile());
+
+            assertThat(evaluation().get("error").asString()).contains("'the evaluation'", "missing");
         });
     }
 }
