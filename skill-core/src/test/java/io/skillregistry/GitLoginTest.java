@@ -210,4 +210,18 @@ class GitLoginTest extends GitFixture {
         OpenSSHKeyPairResourceWriter.INSTANCE.writePrivateKey(pair, "", encryption, out);
         return write(dir.resolve("key"), out.toByteArray());
     }
+
+    @Test
+    void theUsersGitConfigurationIsNotAppliedAndTheHomeFolderIsNotWritten() throws Exception {
+        commit("a", "Good.");
+        Path home = dir.resolve("home");
+        // JGit would refuse to connect with this value.
+        Path settings = write(home.resolve(".gitconfig"), "[http]\nfollowRedirects = nonsense\n");
+        String uri = server.uri().replace("//", "//deploy:" + GitHttpServer.TOKEN.replace("/", "%2F") + "@");
+
+        String printed = output(jvm(List.of("-Duser.home=" + home), System.getProperty("java.class.path"), GitSourceTest.Load.class, uri, dir.resolve("cache")));
+
+        assertThat(printed).contains("Body of a.");
+        assertThat(home.toFile().list()).containsExactly(settings.getFileName().toString());
+    }
 }

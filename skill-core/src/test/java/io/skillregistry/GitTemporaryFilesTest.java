@@ -1,5 +1,7 @@
 package io.skillregistry;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -11,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -51,5 +54,42 @@ class GitTemporaryFilesTest extends GitFixture {
         await().pollDelay(Duration.ZERO)
                 .atMost(Duration.ofSeconds(5))
                 .until(() -> before.containsAll(stores().keySet()));
+    }
+
+    private static boolean anyStoreHolds(String text) throws IOException {
+        for (Path store : stores().values()) {
+            try {
+                if (Files.readString(store, ISO_8859_1).contains(text)) { return true; }
+            } catch (NoSuchFileException ignored) {
+                // It has been closed meanwhile.
+            }
+        }
+        return false;
+    }
+
+    @Test
+    void whatAForcePushRemovedIsGoneAtTheNextFetchOnceNoSkillIsServedFromIt() throws Exception {
+        String secret = "hunter2 " + UUID.randomUUID();
+        commit("same", "Stays.");
+        String clean = commit("a", "Good.");
+        write(repo.resolve("a/password.txt"), secret);
+        commit();
+        Registry registry = open(remote());
+        Skill held = registry.require("same");
+
+        git("reset", "-q", "--hard", clean);
+        write(repo.resolve("a/SKILL.md"), "");
+        commit();
+        registry.reload();
+        registry.reload();
+        assertThat(registry.require("a").instructions()).contains("Body of a.");
+        assertThat(anyStoreHolds(secret)).isTrue();
+
+        commit("a", "Mended.");
+        registry.reload();
+        registry.reload();
+
+        assertThat(anyStoreHolds(secret)).isFalse();
+        assertThat(held.instructions()).contains("Body of same.");
     }
 }

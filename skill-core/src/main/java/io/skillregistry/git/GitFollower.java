@@ -3,18 +3,21 @@ package io.skillregistry.git;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.GitSource;
+import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.RegistryStatus;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.Subscription;
+import io.skillregistry.internal.content.Blobs;
 import io.skillregistry.internal.load.LoadSettings;
-import io.skillregistry.internal.registry.SnapshotSource;
 import io.skillregistry.internal.registry.SourceContext;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.Poll;
+import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.runtime.Workers;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
@@ -52,7 +55,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link GitCache} saves what is then served, for the next start.
  * </ol>
  */
-public final class GitFollower implements GitSource, SnapshotSource {
+public final class GitFollower implements GitSource {
 
     private final GitSettings settings;
     private final Remote remote;
@@ -81,7 +84,10 @@ public final class GitFollower implements GitSource, SnapshotSource {
     private volatile List<Problem> overlaps = List.of();
     private final Map<SourceContext, Consumer<SkillSource>> reviews = new ConcurrentHashMap<>();
 
-    /** The last commit that the registries have read to the end. */
+    /** The stores of earlier commits that are still open. What a force-push has removed is only in these. */
+private final List<Blobs> replaced = new CopyOnWriteArrayList<>();
+
+/** The last commit that the registries have read to the end. */
     private volatile @Nullable Commit announced;
 
     private volatile boolean started;
@@ -262,9 +268,8 @@ public final class GitFollower implements GitSource, SnapshotSource {
         if (cause == Cause.BACKGROUND && followers.isEmpty()) {
             return;
         }
-        start();
-        synchronized (fetchLock) {
-            // If another fetch began while this call waited for the lock, it has seen what this one would see.
+        start(); closeUnusedStores(); synchronized (fetchLock) {
+// If another fetch began while this call waited for the lock, it has seen what this one would see.
             if (fetchesBegun == before) {
                 restored.clear();
                 fetch();
@@ -280,7 +285,29 @@ public final class GitFollower implements GitSource, SnapshotSource {
         saveSoon();
     }
 
-    private void saveSoon() {
+    /** Closes each replaced store, unless a request in flight or a broken skill's last good version needs a file that only it has. */
+private void closeUnusedStores() {
+    // In this order, the current store is never among them.
+    List<Blobs> stores = List.copyOf(replaced);
+    if (stores.isEmpty()) { return; }
+    Blobs current = requireNonNull(commit).blobs();
+    List<String> needed = followers.stream()
+            .flatMap(context -> context.registry().listingsInUse())
+            .distinct()
+            .flatMap(listing -> listing.manifest().all(Manifest.File.class).values().stream())
+            .map(Manifest.File::id)
+            .filter(id -> !current.has(id))
+            .toList();
+    for (Blobs store : stores) {
+        try {
+            if (needed.stream().noneMatch(store::has) && replaced.remove(store)) { store.replaceWith(current); }
+        } catch (IOException e) {
+            RegistryLog.failure("A temporary file of " + location(), "cannot be closed.", e);
+        }
+    }
+}
+
+private void saveSoon() {
         GitCache into = cache;
         if (into != null) {
             followers.stream()
@@ -305,7 +332,7 @@ public final class GitFollower implements GitSource, SnapshotSource {
             if (cache != null && !fetched.equals(last)) {
                 cache.add(fetched);
             }
-            commit = fetched;
+            commit = fetched; if (last != null && !last.blobs().equals(fetched.blobs())) { replaced.add(last.blobs()); }
             fetches.succeeded();
         } catch (ExecutionException e) {
             fetches.failed(remote.describe(Objects.requireNonNullElse(e.getCause(), e)), null);
@@ -361,8 +388,21 @@ public final class GitFollower implements GitSource, SnapshotSource {
         return Collections.unmodifiableMap(status);
     }
 
-    @Override
-    public Optional<SkillSource> forTenant(String tenant) {
+    // A registry reads the snapshot. These are for a decorator that does not pass that call on.
+
+@Override
+public Map<String, String> list() throws IOException { return snapshot().list(); }
+
+@Override
+public InputStream open(String path) throws IOException { return snapshot().open(path); }
+
+@Override
+public boolean isExecutable(String path) { return snapshot().isExecutable(path); }
+
+@Override
+public String versionOf(String skillFile) { return snapshot().versionOf(skillFile); }
+
+@Override public Optional<SkillSource> forTenant(String tenant) {
         return snapshot().forTenant(tenant);
     }
 
