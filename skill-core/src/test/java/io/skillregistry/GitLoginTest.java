@@ -219,7 +219,12 @@ class GitLoginTest extends GitFixture {
         Path settings = write(home.resolve(".gitconfig"), "[http]\nfollowRedirects = nonsense\n");
         String uri = server.uri().replace("//", "//deploy:" + GitHttpServer.TOKEN.replace("/", "%2F") + "@");
 
-        String printed = output(jvm(List.of("-Duser.home=" + home), System.getProperty("java.class.path"), GitSourceTest.Load.class, uri, dir.resolve("cache")));
+        String printed = output(jvm(
+                List.of("-Duser.home=" + home),
+                System.getProperty("java.class.path"),
+                GitSourceTest.Load.class,
+                uri,
+                dir.resolve("cache")));
 
         assertThat(printed).contains("Body of a.");
         assertThat(home.toFile().list()).containsExactly(settings.getFileName().toString());

@@ -59,7 +59,9 @@ class GitTemporaryFilesTest extends GitFixture {
     private static boolean anyStoreHolds(String text) throws IOException {
         for (Path store : stores().values()) {
             try {
-                if (Files.readString(store, ISO_8859_1).contains(text)) { return true; }
+                if (Files.readString(store, ISO_8859_1).contains(text)) {
+                    return true;
+                }
             } catch (NoSuchFileException ignored) {
                 // It has been closed meanwhile.
             }

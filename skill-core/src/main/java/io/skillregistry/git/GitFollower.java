@@ -85,9 +85,9 @@ public final class GitFollower implements GitSource {
     private final Map<SourceContext, Consumer<SkillSource>> reviews = new ConcurrentHashMap<>();
 
     /** The stores of earlier commits that are still open. What a force-push has removed is only in these. */
-private final List<Blobs> replaced = new CopyOnWriteArrayList<>();
+    private final List<Blobs> replaced = new CopyOnWriteArrayList<>();
 
-/** The last commit that the registries have read to the end. */
+    /** The last commit that the registries have read to the end. */
     private volatile @Nullable Commit announced;
 
     private volatile boolean started;
@@ -268,8 +268,10 @@ private final List<Blobs> replaced = new CopyOnWriteArrayList<>();
         if (cause == Cause.BACKGROUND && followers.isEmpty()) {
             return;
         }
-        start(); closeUnusedStores(); synchronized (fetchLock) {
-// If another fetch began while this call waited for the lock, it has seen what this one would see.
+        start();
+        closeUnusedStores();
+        synchronized (fetchLock) {
+            // If another fetch began while this call waited for the lock, it has seen what this one would see.
             if (fetchesBegun == before) {
                 restored.clear();
                 fetch();
@@ -286,28 +288,32 @@ private final List<Blobs> replaced = new CopyOnWriteArrayList<>();
     }
 
     /** Closes each replaced store, unless a request in flight or a broken skill's last good version needs a file that only it has. */
-private void closeUnusedStores() {
-    // In this order, the current store is never among them.
-    List<Blobs> stores = List.copyOf(replaced);
-    if (stores.isEmpty()) { return; }
-    Blobs current = requireNonNull(commit).blobs();
-    List<String> needed = followers.stream()
-            .flatMap(context -> context.registry().listingsInUse())
-            .distinct()
-            .flatMap(listing -> listing.manifest().all(Manifest.File.class).values().stream())
-            .map(Manifest.File::id)
-            .filter(id -> !current.has(id))
-            .toList();
-    for (Blobs store : stores) {
-        try {
-            if (needed.stream().noneMatch(store::has) && replaced.remove(store)) { store.replaceWith(current); }
-        } catch (IOException e) {
-            RegistryLog.failure("A temporary file of " + location(), "cannot be closed.", e);
+    private void closeUnusedStores() {
+        // In this order, the current store is never among them.
+        List<Blobs> stores = List.copyOf(replaced);
+        if (stores.isEmpty()) {
+            return;
+        }
+        Blobs current = requireNonNull(commit).blobs();
+        List<String> needed = followers.stream()
+                .flatMap(context -> context.registry().listingsInUse())
+                .distinct()
+                .flatMap(listing -> listing.manifest().all(Manifest.File.class).values().stream())
+                .map(Manifest.File::id)
+                .filter(id -> !current.has(id))
+                .toList();
+        for (Blobs store : stores) {
+            try {
+                if (needed.stream().noneMatch(store::has) && replaced.remove(store)) {
+                    store.replaceWith(current);
+                }
+            } catch (IOException e) {
+                RegistryLog.failure("A temporary file of " + location(), "cannot be closed.", e);
+            }
         }
     }
-}
 
-private void saveSoon() {
+    private void saveSoon() {
         GitCache into = cache;
         if (into != null) {
             followers.stream()
@@ -332,7 +338,10 @@ private void saveSoon() {
             if (cache != null && !fetched.equals(last)) {
                 cache.add(fetched);
             }
-            commit = fetched; if (last != null && !last.blobs().equals(fetched.blobs())) { replaced.add(last.blobs()); }
+            commit = fetched;
+            if (last != null && !last.blobs().equals(fetched.blobs())) {
+                replaced.add(last.blobs());
+            }
             fetches.succeeded();
         } catch (ExecutionException e) {
             fetches.failed(remote.describe(Objects.requireNonNullElse(e.getCause(), e)), null);
@@ -390,19 +399,28 @@ private void saveSoon() {
 
     // A registry reads the snapshot. These are for a decorator that does not pass that call on.
 
-@Override
-public Map<String, String> list() throws IOException { return snapshot().list(); }
+    @Override
+    public Map<String, String> list() throws IOException {
+        return snapshot().list();
+    }
 
-@Override
-public InputStream open(String path) throws IOException { return snapshot().open(path); }
+    @Override
+    public InputStream open(String path) throws IOException {
+        return snapshot().open(path);
+    }
 
-@Override
-public boolean isExecutable(String path) { return snapshot().isExecutable(path); }
+    @Override
+    public boolean isExecutable(String path) {
+        return snapshot().isExecutable(path);
+    }
 
-@Override
-public String versionOf(String skillFile) { return snapshot().versionOf(skillFile); }
+    @Override
+    public String versionOf(String skillFile) {
+        return snapshot().versionOf(skillFile);
+    }
 
-@Override public Optional<SkillSource> forTenant(String tenant) {
+    @Override
+    public Optional<SkillSource> forTenant(String tenant) {
         return snapshot().forTenant(tenant);
     }
 

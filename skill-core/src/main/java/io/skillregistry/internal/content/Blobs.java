@@ -30,7 +30,7 @@ public final class Blobs implements AutoCloseable {
     private final RandomAccessFile file;
 
     private volatile long size;
-private volatile @Nullable Blobs successor;
+    private volatile @Nullable Blobs successor;
 
     public Blobs() throws IOException {
         File named = scratch.folder().resolve("blobs").toFile();
@@ -83,57 +83,62 @@ private volatile @Nullable Blobs successor;
     }
 
     private Place place(String id) throws NoSuchFileException {
-        Place place = places.get(id); if (place == null) {
+        Place place = places.get(id);
+        if (place == null) {
             throw new NoSuchFileException(id);
         }
         return place;
     }
 
     /** Opens a blob. The stream holds nothing that needs closing. */
-public InputStream open(String id) throws IOException {
-    long total = size(id);
-    return new BulkInput() {
-        private long done;
+    public InputStream open(String id) throws IOException {
+        long total = size(id);
+        return new BulkInput() {
+            private long done;
 
-        @Override
-        public long skip(long count) {
-            long skipped = Math.max(0, Math.min(count, total - done));
-            done += skipped;
-            return skipped;
-        }
+            @Override
+            public long skip(long count) {
+                long skipped = Math.max(0, Math.min(count, total - done));
+                done += skipped;
+                return skipped;
+            }
 
-        @Override
-        public int read(byte[] bytes, int offset, int length) throws IOException {
-            int count = (int) Math.min(length, total - done);
-            readFully(id, done, bytes, offset, count);
-            done += count;
-            return count == 0 && length > 0 ? -1 : count;
-        }
-    };
-}
-
-private void readFully(String id, long start, byte[] bytes, int offset, int count) throws IOException {
-    synchronized (file) {
-        if (successor == null) {
-            file.seek(place(id).offset() + start);
-            file.readFully(bytes, offset, count);
-            return;
-        }
+            @Override
+            public int read(byte[] bytes, int offset, int length) throws IOException {
+                int count = (int) Math.min(length, total - done);
+                readFully(id, done, bytes, offset, count);
+                done += count;
+                return count == 0 && length > 0 ? -1 : count;
+            }
+        };
     }
-    latest().readFully(id, start, bytes, offset, count);
-}
 
-private Blobs latest() {
-    Blobs latest = this;
-    while (latest.successor != null) { latest = latest.successor; }
-    return latest;
-}
+    private void readFully(String id, long start, byte[] bytes, int offset, int count) throws IOException {
+        synchronized (file) {
+            if (successor == null) {
+                file.seek(place(id).offset() + start);
+                file.readFully(bytes, offset, count);
+                return;
+            }
+        }
+        latest().readFully(id, start, bytes, offset, count);
+    }
 
-/** Closes the file. Whoever still reads a blob gets it from the successor, if that has one with the same id. */
-public void replaceWith(Blobs next) throws IOException {
-    synchronized (file) { successor = next; }
-    close();
-}
+    private Blobs latest() {
+        Blobs latest = this;
+        while (latest.successor != null) {
+            latest = latest.successor;
+        }
+        return latest;
+    }
+
+    /** Closes the file. Whoever still reads a blob gets it from the successor, if that has one with the same id. */
+    public void replaceWith(Blobs next) throws IOException {
+        synchronized (file) {
+            successor = next;
+        }
+        close();
+    }
 
     public byte[] read(String id) throws IOException {
         byte[] bytes = new byte[Math.toIntExact(size(id))];

@@ -32,14 +32,18 @@ final class GitSourceBeans implements BeanRegistrar {
 
     @Override
     public void register(BeanRegistry beans, Environment environment) {
-        Map<String, Repository> entries = Binder.get(environment).bind(PREFIX, Bindable.mapOf(String.class, Repository.class)).orElse(Map.of());
+        Map<String, Repository> entries = Binder.get(environment)
+                .bind(PREFIX, Bindable.mapOf(String.class, Repository.class))
+                .orElse(Map.of());
         for (String id : entries.keySet()) {
-            beans.registerBean(PREFIX + "." + id, GitSource.class, bean -> bean.supplier(context -> source(id, context)));
+            beans.registerBean(
+                    PREFIX + "." + id, GitSource.class, bean -> bean.supplier(context -> source(id, context)));
         }
     }
 
     private static GitSource source(String id, BeanRegistry.SupplierContext context) {
-        Repository entry = requireNonNull(context.bean(SkillsGitProperties.class).git().get(id));
+        Repository entry =
+                requireNonNull(context.bean(SkillsGitProperties.class).git().get(id));
         String prefix = PREFIX + "." + id + ".";
         GitSource.Builder builder;
         try {
@@ -48,8 +52,12 @@ final class GitSourceBeans implements BeanRegistrar {
             // Boot's report of an invalid property would print the URI, with any token in it.
             throw new IllegalArgumentException(prefix + "uri is missing or wrong. " + e.getMessage());
         }
-        if (Stream.of(entry.password(), entry.passwordFile(), entry.passwordBean()).filter(StringUtils::hasLength).count() > 1) {
-            throw new IllegalArgumentException("Set only one of " + prefix + "password, password-file and password-bean.");
+        if (Stream.of(entry.password(), entry.passwordFile(), entry.passwordBean())
+                        .filter(StringUtils::hasLength)
+                        .count()
+                > 1) {
+            throw new IllegalArgumentException(
+                    "Set only one of " + prefix + "password, password-file and password-bean.");
         }
         Keys keys = new Keys(prefix, context.bean(SkillsProperties.class).locations());
         keys.set("ref", entry.ref(), builder::ref);
@@ -66,7 +74,9 @@ final class GitSourceBeans implements BeanRegistrar {
         keys.setPath("cache-dir", entry.cacheDir(), builder::cacheDir);
         keys.setPath("private-key", entry.privateKey(), builder::privateKey);
         keys.setPath("known-hosts", entry.knownHosts(), builder::knownHosts);
-        builder.trusted(entry.trusted()).include(entry.include().toArray(String[]::new)).exclude(entry.exclude().toArray(String[]::new));
+        builder.trusted(entry.trusted())
+                .include(entry.include().toArray(String[]::new))
+                .exclude(entry.exclude().toArray(String[]::new));
         return (entry.review() ? builder.review(id) : builder).build();
     }
 

@@ -18,6 +18,8 @@ import javax.sql.DataSource;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.ConcurrencyFailureException;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.support.JdbcUtils;
@@ -31,16 +33,13 @@ import org.springframework.transaction.support.TransactionTemplate;
 final class Database implements AutoCloseable {
 
     private static final int THREADS = 8;
+    private static final int ATTEMPTS = 5;
 
     private final DataSource dataSource;
     private final Duration timeout;
     private final Schema schema;
     private final ThreadPoolExecutor threads;
     private volatile @Nullable String product;
-
-    Database(DataSource dataSource, Duration timeout) {
-        this(dataSource, timeout, Schema.STATES);
-    }
 
     Database(DataSource dataSource, Duration timeout, Schema schema) {
         this.schema = schema;
@@ -85,6 +84,23 @@ final class Database implements AutoCloseable {
     /** Like {@link #write}, with a minute more, to start a pool, make tables or move much data. */
     <T> T longWrite(Function<Sql, T> work) {
         return run(work, true, timeout.plusMinutes(1));
+    }
+
+    /** Like {@link #longWrite}, for work that succeeds when it is run again after it has lost a race with another replica. */
+    <T> T longWriteWithRetries(Function<Sql, T> work) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return longWrite(work);
+            } catch (StateStoreException e) {
+                if (!lostARace(e) || attempt == ATTEMPTS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    static boolean lostARace(StateStoreException e) {
+        return e.getCause() instanceof DuplicateKeyException || e.getCause() instanceof ConcurrencyFailureException;
     }
 
     private <T> T run(Function<Sql, T> work, boolean commit, Duration limit) {

@@ -42,11 +42,11 @@ enum Dialect {
                         (row, n) -> row.getString(1))
                 .get(0);
         String fix = ". Remove MODE from its URL, or use MODE=PostgreSQL or MODE=MySQL.";
-        if (!sql.query("SELECT 1 WHERE '' IS NULL", (row, n) -> n).isEmpty()) {
+        if (sql.exists("SELECT 1 WHERE '' IS NULL")) {
             return "In its " + mode + " mode, H2 stores empty text as NULL" + fix;
         }
         try {
-            sql.query("SELECT 1 LIMIT 1", (row, n) -> n);
+            sql.exists("SELECT 1 LIMIT 1");
             return null;
         } catch (BadSqlGrammarException e) {
             return "In its " + mode + " mode, H2 does not take LIMIT" + fix;

@@ -18,8 +18,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.dao.ConcurrencyFailureException;
-import org.springframework.dao.DuplicateKeyException;
 
 /** Published versions in the database. The log's primary key decides between replicas, so no row is ever locked for long. */
 final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
@@ -27,7 +25,6 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
     /** A file is stored in parts, so that no statement comes near MySQL's {@code max_allowed_packet}. */
     private static final int PART_BYTES = 1 << 20;
 
-    private static final int ATTEMPTS = 5;
     private static final int SMALL_BYTES = 4 << 10;
     private static final int PAGE_BYTES = 4 << 20;
     private static final int PAGE_ENTRIES = 1000;
@@ -160,7 +157,7 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
         try {
             return write.getAsBoolean();
         } catch (StateStoreException e) {
-            if (lostARace(e)) {
+            if (Database.lostARace(e)) {
                 return false;
             }
             throw e;
@@ -168,16 +165,7 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
     }
 
     private boolean hasEntry(Sql sql, long number) {
-        return !sql.query(
-                        "SELECT 1 FROM skill_repository_log WHERE registry_id = ? AND entry_number = ?",
-                        (row, n) -> n,
-                        id,
-                        number)
-                .isEmpty();
-    }
-
-    private static boolean lostARace(StateStoreException e) {
-        return e.getCause() instanceof DuplicateKeyException || e.getCause() instanceof ConcurrencyFailureException;
+        return sql.exists("SELECT 1 FROM skill_repository_log WHERE registry_id = ? AND entry_number = ?", id, number);
     }
 
     /**
@@ -229,17 +217,8 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
 
     @Override
     public void writeFiles(Map<String, byte[]> files) {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                database.longWrite(sql -> replace(sql, new TreeMap<>(files)));
-                return;
-            } catch (StateStoreException e) {
-                // Another replica is storing the same bytes.
-                if (!lostARace(e) || attempt == ATTEMPTS) {
-                    throw e;
-                }
-            }
-        }
+        // Another replica may be storing the same bytes.
+        database.longWriteWithRetries(sql -> replace(sql, new TreeMap<>(files)));
     }
 
     /** The files are in the order of their hashes, so that two writers wait for each other rather than deadlock. */

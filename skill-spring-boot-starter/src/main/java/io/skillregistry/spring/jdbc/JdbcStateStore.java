@@ -3,35 +3,19 @@ package io.skillregistry.spring.jdbc;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
 import io.skillregistry.StateStore;
-import io.skillregistry.StateStoreException;
 import io.skillregistry.spring.jdbc.StateTables.Change;
-import io.skillregistry.spring.jdbc.StateTables.Everything;
 import io.skillregistry.spring.jdbc.StateTables.Position;
+import io.skillregistry.spring.jdbc.StateTables.Update;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DuplicateKeyException;
 
 /** States in a database, with a log of changes that replicas follow. Each copy carries its own place in the log. */
 final class JdbcStateStore implements StateStore {
-
-    /** What brings a copy to a position: all the states, or else the changes since its own. */
-    private record News(
-            Position position, @Nullable Map<StateScope, Map<String, SkillState>> all, List<Change> changes) {
-
-        void tell(Copy copy) {
-            if (all != null) {
-                copy.replaceAll(all);
-            }
-            changes.forEach(each -> copy.change(each.scope(), each.name(), each.state(), each.actor(), each.time()));
-            copy.advanceTo(position.pack());
-        }
-    }
 
     private final Database database;
     private final String id;
@@ -47,23 +31,9 @@ final class JdbcStateStore implements StateStore {
         this.id = properties.registryId();
         this.pollInterval = properties.pollInterval();
         this.logSize = properties.logSize();
-        if (register().revision() == 0) {
+        Position head = database.longWriteWithRetries(sql -> new StateTables(sql, id).register());
+        if (head.revision() == 0) {
             importOnce(imported.get());
-        }
-    }
-
-    private Position register() {
-        try {
-            return database.longWrite(sql -> {
-                StateTables tables = new StateTables(sql, id);
-                return tables.findHead().orElseGet(tables::createHead);
-            });
-        } catch (StateStoreException e) {
-            if (e.getCause() instanceof DuplicateKeyException) {
-                // Another replica was first.
-                return database.read(sql -> new StateTables(sql, id).head());
-            }
-            throw e;
         }
     }
 
@@ -75,7 +45,7 @@ final class JdbcStateStore implements StateStore {
         int count = database.longWrite(sql -> {
             StateTables tables = new StateTables(sql, id);
             Position head = tables.lockHead();
-            if (head.revision() > 0 || !tables.everything().states().isEmpty()) {
+            if (head.revision() > 0 || tables.hasStates()) {
                 return 0;
             }
             tables.advance(head);
@@ -91,11 +61,7 @@ final class JdbcStateStore implements StateStore {
     @Override
     public void read(Copy copy) {
         Position known = Position.unpack(copy.revision());
-        database.read(sql -> {
-                    StateTables tables = new StateTables(sql, id);
-                    return news(tables, known, tables.head());
-                })
-                .tell(copy);
+        database.read(sql -> new StateTables(sql, id).updateSince(known)).tell(copy);
     }
 
     @Override
@@ -105,10 +71,10 @@ final class JdbcStateStore implements StateStore {
         database.write(sql -> {
                     StateTables tables = new StateTables(sql, id);
                     Position head = tables.lockHead();
-                    News before = news(tables, known, head);
+                    Update before = tables.update(known, head);
                     Position own = tables.append(head, new Change(scope, name, state, actor, Instant.now()), logSize);
                     // The copy moves past its own write, which the registry adds, so that it is never replayed.
-                    return new News(own, before.all(), before.changes());
+                    return new Update(own, before.all(), before.changes());
                 })
                 .tell(copy);
     }
@@ -118,15 +84,6 @@ final class JdbcStateStore implements StateStore {
     public void eraseHistory(StateScope tenant) {
         database.longWrite(sql -> sql.update(
                 "DELETE FROM skill_state_change WHERE registry_id = ? AND state_scope = ?", id, tenant.toString()));
-    }
-
-    private static News news(StateTables tables, Position known, Position head) {
-        return tables.between(known, head)
-                .map(changes -> new News(head, null, changes))
-                .orElseGet(() -> {
-                    Everything everything = tables.everything();
-                    return new News(everything.position(), everything.states(), List.of());
-                });
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 import org.springframework.boot.jdbc.EmbeddedDatabaseConnection;
+import org.springframework.core.env.Environment;
 import org.springframework.jdbc.BadSqlGrammarException;
 
 /** The two independent sets of tables, and the check at start-up that they are there. */
@@ -18,7 +19,7 @@ enum Schema {
     private final String scriptPrefix;
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
-    private final List<String> tables;
+    final List<String> tables;
 
     Schema(String scriptPrefix, String... tables) {
         this.scriptPrefix = scriptPrefix;
@@ -31,8 +32,20 @@ enum Schema {
                 + dialect.name().toLowerCase(Locale.ROOT) + ".sql";
     }
 
+    /** Puts a row that holds nothing but a registry id in the first table. */
+    void insertEmptyRow(Sql sql, String id) {
+        if (this == STATES) {
+            new StateTables(sql, id).createHead();
+        } else {
+            sql.update(
+                    "INSERT INTO skill_repository_log (registry_id, entry_number, entry_hash, content) VALUES (?, 0, '', ?)",
+                    id,
+                    new byte[0]);
+        }
+    }
+
     /** Returns the application's database with these tables in it, which are made if the properties allow that. */
-    Database open(DataSource dataSource, SkillsJdbcProperties properties) {
+    Database open(DataSource dataSource, SkillsJdbcProperties properties, Environment environment) {
         properties.validate();
         Database database = new Database(dataSource, properties.timeout(), this);
         try {
@@ -41,6 +54,7 @@ enum Schema {
                 case EMBEDDED -> EmbeddedDatabaseConnection.isEmbedded(dataSource);
                 case NEVER -> false;
             });
+            DefaultRegistryId.claim(database, environment);
             return database;
         } catch (RuntimeException e) {
             database.close();
@@ -81,7 +95,7 @@ enum Schema {
 
     private static boolean probe(Sql sql, List<String> tables) {
         sql.dialect().checkServer(sql);
-        tables.forEach(table -> sql.query("SELECT 1 FROM " + table + " WHERE 1 = 0", (row, n) -> n));
+        tables.forEach(table -> sql.exists("SELECT 1 FROM " + table + " WHERE 1 = 0"));
         return true;
     }
 }

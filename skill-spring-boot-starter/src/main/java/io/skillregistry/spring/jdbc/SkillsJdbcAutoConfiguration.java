@@ -24,6 +24,7 @@ import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitializat
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
@@ -48,8 +49,8 @@ public final class SkillsJdbcAutoConfiguration {
     /** Comes after Flyway, which refuses a schema that has tables before its first run. */
     @Bean
     @DependsOnDatabaseInitialization
-    Database skillDatabase(DataSource dataSource, SkillsJdbcProperties properties) {
-        return Schema.STATES.open(dataSource, properties);
+    Database skillDatabase(DataSource dataSource, SkillsJdbcProperties properties, Environment environment) {
+        return Schema.STATES.open(dataSource, properties, environment);
     }
 
     @Bean

@@ -15,6 +15,7 @@ import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitializat
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
@@ -37,7 +38,9 @@ public final class SkillsJdbcRepositoryAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     @DependsOnDatabaseInitialization
-    RepositoryStore skillRepositoryStore(DataSource dataSource, SkillsJdbcProperties properties) {
-        return new JdbcRepositoryStore(Schema.REPOSITORY.open(dataSource, properties), properties.registryId());
+    RepositoryStore skillRepositoryStore(
+            DataSource dataSource, SkillsJdbcProperties properties, Environment environment) {
+        return new JdbcRepositoryStore(
+                Schema.REPOSITORY.open(dataSource, properties, environment), properties.registryId());
     }
 }

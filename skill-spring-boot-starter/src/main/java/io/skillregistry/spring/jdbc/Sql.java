@@ -15,7 +15,7 @@ import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.init.ScriptUtils;
 
-/** Runs statements in one transaction. */
+/** Runs statements in one transaction. It stands in for {@code JdbcClient}, which could not send MySQL's text as bytes. */
 final class Sql {
 
     private final Connection connection;
@@ -31,6 +31,10 @@ final class Sql {
 
     <T> List<T> query(String statement, RowMapper<T> mapper, Object... values) {
         return jdbc.query(statement, mapper, bound(values));
+    }
+
+    boolean exists(String query, Object... values) {
+        return !query(query, (row, n) -> n, values).isEmpty();
     }
 
     int update(String statement, Object... values) {

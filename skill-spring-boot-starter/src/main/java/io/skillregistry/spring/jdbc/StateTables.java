@@ -2,6 +2,7 @@ package io.skillregistry.spring.jdbc;
 
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
+import io.skillregistry.StateStore;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.spring.internal.Choices;
 import java.sql.ResultSet;
@@ -47,7 +48,17 @@ final class StateTables {
 
     record Change(StateScope scope, String name, @Nullable SkillState state, String actor, Instant time) {}
 
-    record Everything(Position position, Map<StateScope, Map<String, SkillState>> states) {}
+    /** What brings a copy to a position: all the states, or else the changes since its own. */
+    record Update(Position position, @Nullable Map<StateScope, Map<String, SkillState>> all, List<Change> changes) {
+
+        void tell(StateStore.Copy copy) {
+            if (all != null) {
+                copy.replaceAll(all);
+            }
+            changes.forEach(each -> copy.change(each.scope(), each.name(), each.state(), each.actor(), each.time()));
+            copy.advanceTo(position.pack());
+        }
+    }
 
     private final Sql sql;
     private final String id;
@@ -57,8 +68,13 @@ final class StateTables {
         this.id = id;
     }
 
-    Optional<Position> findHead() {
-        return sql.query(HEAD, (row, n) -> position(row), id).stream().findFirst();
+    /** Returns the head, which is made if this registry id is new. */
+    Position register() {
+        return findHead(HEAD).orElseGet(this::createHead);
+    }
+
+    private Optional<Position> findHead(String query) {
+        return sql.query(query, (row, n) -> position(row), id).stream().findFirst();
     }
 
     Position createHead() {
@@ -67,15 +83,17 @@ final class StateTables {
         return first;
     }
 
-    Position head() {
-        return findHead().orElseThrow(this::gone);
+    Update updateSince(Position known) {
+        return update(known, findHead(HEAD).orElseThrow(this::gone));
+    }
+
+    boolean hasStates() {
+        return sql.exists("SELECT 1 FROM skill_state WHERE registry_id = ? LIMIT 1", id);
     }
 
     /** Every writer holds this lock until it commits, so revisions commit in order and have no gaps. */
     Position lockHead() {
-        return sql.query(HEAD + " FOR UPDATE", (row, n) -> position(row), id).stream()
-                .findFirst()
-                .orElseThrow(this::gone);
+        return findHead(HEAD + " FOR UPDATE").orElseThrow(this::gone);
     }
 
     /** Moves on from the locked head. */
@@ -89,13 +107,13 @@ final class StateTables {
         return next;
     }
 
-    /** Returns the changes that lead from one place to another, if the log has them all. */
-    Optional<List<Change>> between(Position from, Position to) {
+    /** Returns the changes that lead from one place to another if the log has them all, and otherwise all the states. */
+    Update update(Position from, Position to) {
         if (from.equals(to)) {
-            return Optional.of(List.of());
+            return new Update(to, null, List.of());
         }
         if (from.revision() < 0 || from.revision() >= to.revision()) {
-            return Optional.empty();
+            return everything();
         }
         record Logged(int previousStamp, Change change) {}
         List<Logged> log = sql.query(
@@ -106,12 +124,12 @@ final class StateTables {
                 from.revision(),
                 to.revision());
         return log.size() == to.revision() - from.revision() && log.get(0).previousStamp() == from.stamp()
-                ? Optional.of(log.stream().map(Logged::change).toList())
-                : Optional.empty();
+                ? new Update(to, null, log.stream().map(Logged::change).toList())
+                : everything();
     }
 
     /** One statement, so that the states are those of the revision without a lock. */
-    Everything everything() {
+    private Update everything() {
         Map<StateScope, Map<String, SkillState>> states = new HashMap<>();
         List<Position> heads = sql.query(
                 "SELECT r.schema_version, r.revision, r.stamp, s.state_scope, s.skill_name, s.state FROM skill_registry r"
@@ -124,7 +142,7 @@ final class StateTables {
                     return position(row);
                 },
                 id);
-        return new Everything(heads.stream().findFirst().orElseThrow(this::gone), states);
+        return new Update(heads.stream().findFirst().orElseThrow(this::gone), states, List.of());
     }
 
     /** Stores and logs the change that follows the locked head, and prunes the log. */

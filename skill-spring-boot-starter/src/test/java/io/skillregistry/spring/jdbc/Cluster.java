@@ -105,7 +105,8 @@ final class Cluster implements AutoCloseable {
     }
 
     Database database(DataSource dataSource) {
-        Database database = closing(new Database(dataSource, Duration.parse(values.get("jdbc.timeout"))));
+        Database database =
+                closing(new Database(dataSource, Duration.parse(values.get("jdbc.timeout")), Schema.STATES));
         Schema.require(database, () -> true);
         return database;
     }

@@ -21,13 +21,13 @@ final class Jvm {
     private final Thread reader;
 
     Jvm(Class<?> main, String name, String address) throws IOException {
-        this(System.getProperty("java.class.path"), main, name, address);
+        this(System.getProperty("java.class.path"), 128, main, name, address);
     }
 
-    Jvm(String classpath, Class<?> main, String name, String address) throws IOException {
+    Jvm(String classpath, int heapMegabytes, Class<?> main, String name, String address) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx128m",
+                "-Xmx" + heapMegabytes + "m",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Duser.home=" + System.getProperty("user.home"),

@@ -85,7 +85,7 @@ class ReleasedRepositoryTest {
             SkillRepository repository = current.repository();
             repository.release(
                     "pdf", repository.publish(skill("pdf", "One")).get(0).number());
-            Jvm old = new Jvm(classpath, Released.class, dir.toString(), place.address);
+            Jvm old = new Jvm(classpath, 128, Released.class, dir.toString(), place.address);
             try {
                 old.says("ready", 1);
                 repository.release("old", 1);

@@ -96,6 +96,7 @@ class RepositoryJvmsTest {
                 String classpath = System.getProperty("java.class.path");
                 jvms.add(new Jvm(
                         released == null ? classpath : released + File.pathSeparator + classpath,
+                        128,
                         Replica.class,
                         "states",
                         place.address));

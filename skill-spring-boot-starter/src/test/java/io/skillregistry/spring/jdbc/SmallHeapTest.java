@@ -21,11 +21,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Uploads within the limits, in a JVM with 128 MB. */
+/** Uploads within the limits, in a JVM whose heap is smaller than they are. */
 @Tag("process")
 class SmallHeapTest {
 
-    private static final int VERSIONS = 130;
+    private static final int VERSIONS = 49;
 
     static final class Uploader {
         public static void main(String[] arguments) throws Exception {
@@ -67,8 +67,8 @@ class SmallHeapTest {
         private Uploader() {}
     }
 
-    private static String run(String job, Place place) throws Exception {
-        Jvm jvm = new Jvm(Uploader.class, job, place.address);
+    private static String run(String job, int heapMegabytes, Place place) throws Exception {
+        Jvm jvm = new Jvm(System.getProperty("java.class.path"), heapMegabytes, Uploader.class, job, place.address);
         try {
             jvm.says("done", 1);
             return jvm.said("done").get(0);
@@ -80,7 +80,7 @@ class SmallHeapTest {
     @Test
     void eightLargeUploadsAtOnceFit(@TempDir Path dir) throws Exception {
         try (Place place = new Place(Place.Kind.POSTGRESQL.newAddress(dir))) {
-            assertThat(run("large", place)).isEqualTo("8");
+            assertThat(run("large", 128, place)).isEqualTo("8");
         }
     }
 
@@ -103,7 +103,7 @@ class SmallHeapTest {
             previous = Sha256.hex(entry);
         }
         try (Place place = new Place(dir.resolve("repository").toString())) {
-            assertThat(run("list", place)).isEqualTo(String.valueOf(VERSIONS * 901));
+            assertThat(run("list", 48, place)).isEqualTo(String.valueOf(VERSIONS * 901));
         }
     }
 }

@@ -93,7 +93,7 @@ class TransactionTest extends OnEachDatabase {
         pool.setMaximumPoolSize(1);
         Faulty source = new Faulty(pool);
 
-        try (Database database = new Database(source, Duration.ofMillis(200));
+        try (Database database = new Database(source, Duration.ofMillis(200), Schema.STATES);
                 Connection taken = pool.getConnection()) {
             assertThatThrownBy(() -> database.write(sql -> sql.update("DELETE FROM skill_registry")))
                     .hasMessageContainingAll("no free connection in 200 ms", "Nothing was changed");
@@ -108,7 +108,7 @@ class TransactionTest extends OnEachDatabase {
     void aStatementThatWaitsForALockGivesItsConnectionBack() throws SQLException {
         cluster.replica("ann");
         Faulty source = new Faulty(cluster.pool());
-        try (Database database = new Database(source, Duration.ofMillis(200));
+        try (Database database = new Database(source, Duration.ofMillis(200), Schema.STATES);
                 Connection holder = DriverManager.getConnection(cluster.url);
                 Statement statement = holder.createStatement()) {
             holder.setAutoCommit(false);

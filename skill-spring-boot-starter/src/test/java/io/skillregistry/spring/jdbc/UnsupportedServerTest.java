@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.mock.env.MockEnvironment;
 
 /** A server on which a later statement would fail is refused at start-up, with the setting that causes it. */
 class UnsupportedServerTest {
@@ -24,7 +25,7 @@ class UnsupportedServerTest {
     private static void assertRefused(String url, String cause) throws Exception {
         try (Cluster cluster = new Cluster(url)) {
             for (Schema schema : Schema.values()) {
-                assertThatThrownBy(() -> schema.open(cluster.pool(), cluster.properties))
+                assertThatThrownBy(() -> schema.open(cluster.pool(), cluster.properties, new MockEnvironment()))
                         .isInstanceOf(StateStoreException.class)
                         .hasMessageContaining(cause);
             }
