@@ -7,6 +7,7 @@ import io.skillregistry.agent.Message;
 import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.Turn;
 import io.skillregistry.internal.registry.Trial;
+import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.shell.Programs;
 import io.skillregistry.shell.SkillShell;
 import java.io.IOException;
@@ -55,8 +56,7 @@ class TenantErasureTest extends Fixture {
     private void embedTwoOtherTenants(Registry registry) {
         for (String other : List.of("globex", "initech")) {
             tenants.tenant(other).with(other, "Is theirs.");
-            await().pollInterval(Duration.ofMillis(5))
-                    .until(() -> !registry.forTenant(other).rank("meaning", 1).isEmpty());
+            embed(registry, other);
         }
     }
 
@@ -99,6 +99,55 @@ class TenantErasureTest extends Fixture {
 
         embedTwoOtherTenants(registry);
         assertThat(vectors()).isEqualTo(2);
+    }
+
+    private SkillRepository repository() {
+        return SkillRepository.builder()
+                .directory(dir.resolve("repository"))
+                .review(false)
+                .build();
+    }
+
+    /** Returns once the background work of its start has ended. */
+    private Registry replica(RegistryBuilder builder) {
+        SkillRepository repository = repository();
+        List<Thread> started = new CopyOnWriteArrayList<>();
+        Registry registry = open(builder.addSource(repository.source())
+                .addSource(repository.tenantSource())
+                .executor(work -> {
+                    Thread thread = new Thread(work);
+                    thread.start();
+                    started.add(thread);
+                }));
+        await().pollInterval(Duration.ofMillis(5)).until(() -> started.stream().noneMatch(Thread::isAlive));
+        return registry;
+    }
+
+    private static void embed(Registry registry, String tenant) {
+        await().pollInterval(Duration.ofMillis(5))
+                .until(() -> !registry.forTenant(tenant).rank("meaning", 1).isEmpty());
+    }
+
+    @Test
+    void aReplicaThatWasDownDeletesTheVectorsAtItsStartButNotThoseOfTheIdsNextOwner() throws IOException {
+        tenants.tenant("acme").with("merger", "Is secret.");
+        Registry down = replica(withVectors());
+        embed(down, "acme");
+        embedTwoOtherTenants(down);
+        down.close();
+        SkillRepository repository = repository();
+        Registry other = open(builder().addSource(repository.source()).addSource(repository.tenantSource()));
+        repository.forTenant("acme").publish(skill(dir.resolve("upload"), "upload", "Is secret too."));
+        TenantEraser.of(other).erase("acme");
+        assertThat(vectors()).isEqualTo(3);
+
+        Registry restarted = replica(withVectors());
+        assertThat(vectors()).isEqualTo(2);
+
+        embed(restarted, "acme");
+        restarted.close();
+        replica(withVectors());
+        assertThat(vectors()).isEqualTo(3);
     }
 
     @Test

@@ -20,6 +20,7 @@ import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.Root;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.EventQueue;
+import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.search.Indexer;
 import io.skillregistry.internal.text.Text;
@@ -145,7 +146,13 @@ public final class LiveRegistry extends LiveView implements Registry {
     }
 
     private void closeSubscriptions() {
-        Stream.generate(subscriptions::poll).takeWhile(Objects::nonNull).forEach(Subscription::close);
+        for (Subscription next = subscriptions.poll(); next != null; next = subscriptions.poll()) {
+            try {
+                next.close();
+            } catch (RuntimeException e) {
+                RegistryLog.failure("A source", "failed to close", e);
+            }
+        }
     }
 
     /** Returns the sources' listings that are served, or that a request in flight is reading. */

@@ -28,7 +28,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Reads the roots again, and has what it finds served. One reload runs at a time.
+/**
+ * Reads the roots again, and has what it finds served. One reload runs at a time.
  *
  * <p>Each loaded tenant is read on a thread of its own. A reload waits only briefly for it, so a slow source delays
  * no other tenant. The skills of one that takes longer are served when they arrive.
@@ -202,9 +203,13 @@ final class Reloader {
     /** Does what follows a swap and must not hold the lock. */
     private void unlockAndFinish() {
         lock.unlock();
-        marks.updateShared();
-        snapshots.search.afterReload(snapshots::shared);
-        snapshots.queue.deliver();
+        try {
+            marks.updateShared();
+            snapshots.search.afterReload(snapshots::shared);
+        } finally {
+            // Until this thread delivers its events, every later writer waits behind them.
+            snapshots.queue.deliver();
+        }
         snapshots.inUse.cleanUp();
     }
 

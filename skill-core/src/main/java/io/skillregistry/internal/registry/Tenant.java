@@ -43,8 +43,11 @@ final class Tenant {
     /** Held while the tenant's roots are read. A request waits for it only at the tenant's first use. */
     private final ReentrantLock reading = new ReentrantLock();
 
-    private final Set<Root> rootsToRead = new HashSet<>();
+    /** The read that has not begun yet, which further requests join. This object's lock guards both. */
     private @Nullable FutureTask<?> nextRead;
+
+    private final Set<Root> rootsToRead = new HashSet<>();
+
     private volatile @Nullable Long readingSince;
     private volatile @Nullable FailedRead failure;
     private volatile @Nullable Catalog served;
@@ -124,6 +127,7 @@ final class Tenant {
                     ifChanged.run();
                 }
             });
+            // It is done already if no thread could be had for it.
             nextRead = started.isDone() ? null : nextRead;
             return started.isDone() ? started : created;
         }
