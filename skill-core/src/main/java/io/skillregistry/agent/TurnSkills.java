@@ -64,7 +64,7 @@ final class TurnSkills {
         this.tenant = tenant;
         this.conversation = new ConversationRecord(agent.store, tenant);
         this.unnarrowed = tenant == null ? agent.registry : agent.registry.forTenant(tenant);
-        // Without a tenant, the first view is the starting point, since it may itself be a tenant's view.
+        // Without a tenant, the first view is the starting point, since it may hold a version that is under evaluation.
         boolean startFromView = tenant == null && !within.isEmpty();
         SkillView skills = startFromView ? within.get(0) : unnarrowed;
         for (SkillView narrower : within.subList(startFromView ? 1 : 0, within.size())) {

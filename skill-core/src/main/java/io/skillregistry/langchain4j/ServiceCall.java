@@ -44,7 +44,7 @@ final class ServiceCall {
 
     final Turn turn;
 
-    /** Whether {@link MemoryGuard} has yet to look whose the stored history is. */
+    /** Whether {@link MemoryGuard} has yet to check who owns the stored history. */
     final AtomicBoolean needsOwnerCheck = new AtomicBoolean();
 
     /** False if the call opts out. It still has a turn, which takes skills' text out of the history. */
@@ -54,7 +54,6 @@ final class ServiceCall {
     private final InvocationParameters parameters;
     private final TurnParameters given;
     private final AtomicBoolean started = new AtomicBoolean();
-
     private final Map<String, ToolSpecification> tiedByName = new LinkedHashMap<>();
 
     /** A stream goes on in other threads, which do not have the caller's observation. */
@@ -66,15 +65,11 @@ final class ServiceCall {
     ServiceCall(SkillsAiServices skills, InvocationContext invocation, @Nullable String conversation) {
         this.skills = skills;
         this.parameters = invocation.invocationParameters();
-
         this.trace = skills.observer.trace();
         this.given = new TurnParameters(Map.copyOf(parameters.asMap()));
         this.enabled = given.isEnabled();
-        String named = given.tenant()
-                .orElseGet(() -> enabled
-                        ? resolveTenant(skills, invocation)
-                        : conversation == null ? null : tenantIfKnown(skills, invocation));
-        this.turn = skills.agent.turn(named, given.views(), given);
+        String tenant = given.tenant().orElseGet(() -> resolveTenant(invocation, conversation != null));
+        this.turn = skills.agent.turn(tenant, given.views(), given);
         skills.observer.listener(turn.tenant(), conversation).ifPresent(turn::listener);
         if (conversation != null) {
             try {
@@ -87,20 +82,19 @@ final class ServiceCall {
         parameters.asMap().remove(TurnParameters.USAGE);
     }
 
-    private static @Nullable String resolveTenant(SkillsAiServices skills, InvocationContext invocation) {
-        if (skills.tenantResolver == null) {
+    /** A call that opts out needs no tenant, but one that has a tenant must stay out of the others' memories. */
+    private @Nullable String resolveTenant(InvocationContext invocation, boolean hasMemory) {
+        if (skills.tenantResolver == null || (!enabled && !hasMemory)) {
             return null;
         }
-        return Optional.ofNullable(skills.tenantResolver.apply(invocation))
-                .orElseThrow(() -> new IllegalStateException(
-                        "The call has no tenant. Pass the parameter SkillsAiServices.TENANT."));
-    }
-
-    /** A call that opts out needs no tenant, but one that has a tenant must stay out of the others' memories. */
-    private static @Nullable String tenantIfKnown(SkillsAiServices skills, InvocationContext invocation) {
         try {
-            return resolveTenant(skills, invocation);
+            return Optional.ofNullable(skills.tenantResolver.apply(invocation))
+                    .orElseThrow(() -> new IllegalStateException(
+                            "The call has no tenant. Pass the parameter SkillsAiServices.TENANT."));
         } catch (RuntimeException e) {
+            if (enabled) {
+                throw e;
+            }
             return null;
         }
     }

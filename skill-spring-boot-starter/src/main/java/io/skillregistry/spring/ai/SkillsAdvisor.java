@@ -252,8 +252,10 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         private @Nullable SkillAudienceResolver resolver;
         private final SkillAgent.Builder agent;
         private ApplicationEventPublisher events = event -> {};
-        private Predicate<String> resolvableTools = name -> false;
-        private ObservationRegistry observations = ObservationRegistry.NOOP;
+
+        // Only the auto-configuration sets these two.
+        Predicate<String> resolvableTools = name -> false;
+        ObservationRegistry observations = ObservationRegistry.NOOP;
 
         Builder(Registry registry, SkillAgent.Builder agent) {
             this.registry = registry;
@@ -282,16 +284,6 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
         /** Changes what is the same for every framework, such as the placement, the store or the shell. */
         public Builder agent(Consumer<SkillAgent.Builder> settings) {
             settings.accept(agent);
-            return this;
-        }
-
-        Builder observations(ObservationRegistry observations) {
-            this.observations = observations;
-            return this;
-        }
-
-        Builder resolvableTools(Predicate<String> resolvableTools) {
-            this.resolvableTools = resolvableTools;
             return this;
         }
 

@@ -65,10 +65,10 @@ public final class SkillsAiAutoConfiguration {
             ApplicationEventPublisher events) {
         SkillsAdvisor.Builder builder = new SkillsAdvisor.Builder(registry, agent).events(events);
         resolver.ifAvailable(builder::resolver);
-        observations.ifUnique(builder::observations);
+        builder.observations = observations.getIfUnique(() -> ObservationRegistry.NOOP);
         tools.orderedStream().forEach(builder::tools);
         if (environment.getProperty("spring.ai.tools.resolution.fallback.enabled", Boolean.class, false)) {
-            builder.resolvableTools(name -> toolBeans.stream().anyMatch(beans -> beans.resolve(name) != null));
+            builder.resolvableTools = name -> toolBeans.stream().anyMatch(beans -> beans.resolve(name) != null);
         }
         return builder;
     }

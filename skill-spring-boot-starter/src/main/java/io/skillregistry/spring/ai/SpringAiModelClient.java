@@ -36,12 +36,10 @@ public record SpringAiModelClient(ChatModel model) implements ModelClient {
         ToolCallingChatOptions calling = own instanceof ToolCallingChatOptions given
                 ? given
                 : ToolCallingChatOptions.builder().build();
-        ChatOptions options = calling.mutate()
-                .toolCallbacks(round.tools().stream()
-                        .<ToolCallback>map(
-                                tool -> new Offered(provider.needsStrictSchemas() ? TurnTools.strict(tool) : tool))
-                        .toList())
-                .build();
+        List<ToolCallback> tools = round.tools().stream()
+                .<ToolCallback>map(tool -> new Offered(provider.needsStrictSchemas() ? TurnTools.strict(tool) : tool))
+                .toList();
+        ChatOptions options = calling.mutate().toolCallbacks(tools).build();
         // Gemini takes only JSON as a tool's result.
         List<Message> messages = new ChatMessages(messages(round, earlier))
                 .with(
