@@ -135,20 +135,6 @@ public final class Catalog {
         return order != 0 ? order : DuplicateNameOrder.compare(a.fullName(), folder(a), folder(b));
     }
 
-    /** Returns the index of the first skill whose name is not before this one. */
-    private int indexOf(String fullName) {
-        int low = 0;
-        for (int high = loaded.size(); low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (loaded.get(middle).fullName().compareTo(fullName) < 0) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
-    }
-
     private boolean isNamed(int index, String fullName) {
         return index < loaded.size() && loaded.get(index).fullName().equals(fullName);
     }
@@ -164,8 +150,8 @@ public final class Catalog {
     }
 
     public @Nullable Definition get(String fullName) {
-        int index = indexOf(fullName);
-        return isNamed(index, fullName) ? definition(index) : null;
+        int index = SortedLists.indexOf(loaded, LoadResult::fullName, fullName);
+        return index < 0 ? null : definition(index);
     }
 
     public boolean isEmpty() {
@@ -188,7 +174,9 @@ public final class Catalog {
     /** Returns the definitions of a name that lost, highest first. */
     public List<Definition> overridden(String fullName) {
         List<Definition> losers = new ArrayList<>(0);
-        for (int i = indexOf(fullName) + 1; isNamed(i, fullName); i++) {
+        for (int i = SortedLists.indexOf(loaded, LoadResult::fullName, fullName) + 1;
+                i > 0 && isNamed(i, fullName);
+                i++) {
             losers.add(definition(i));
         }
         return losers;

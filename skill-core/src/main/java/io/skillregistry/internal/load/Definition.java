@@ -281,9 +281,4 @@ public final class Definition {
     public String tenant() {
         return parsed.origin.tenant;
     }
-
-    /** Returns an object that the skills of one tenant's root share, or that all shared skills do. */
-    public Object owner() {
-        return scope() == SkillScope.TENANT ? parsed.origin : parsed.origin.settings.ownNames();
-    }
 }

@@ -9,7 +9,6 @@ import io.skillregistry.internal.content.SourceNode;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -203,10 +202,9 @@ record Part(
         return false;
     }
 
-    /** Searches for the skill in a folder, with the result of {@link Collections#binarySearch}. */
+    /** Returns the index of the skill in a folder, or minus one minus the index that it would have. */
     int indexOf(String path) {
-        return Collections.binarySearch(
-                skills, new LoadResult(origin, path, null, "", 0, 0, false, null, null, null), LoadResult.BY_PATH);
+        return SortedLists.indexOf(skills, LoadResult::path, path);
     }
 
     /** Returns whether it has anything for a catalog. */

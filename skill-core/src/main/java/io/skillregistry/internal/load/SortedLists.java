@@ -7,14 +7,29 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
-/** Compares and edits long sorted lists that share most of their objects, at the cost of a copy and not of a sort. */
-final class SortedLists {
+/** Searches, compares and edits long sorted lists that share most of their objects, at the cost of a copy and not of a sort. */
+public final class SortedLists {
 
     /** Up to this many edits are quicker one by one than by sorting. */
     private static final int FEW = 64;
 
     private SortedLists() {}
+
+    /** Searches a list by its items' keys, with the result of {@link Collections#binarySearch}. Of equal keys it finds the first. */
+    public static <T> int indexOf(List<T> sorted, Function<T, String> key, String wanted) {
+        int low = 0;
+        for (int high = sorted.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (key.apply(sorted.get(middle)).compareTo(wanted) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low < sorted.size() && key.apply(sorted.get(low)).equals(wanted) ? low : -low - 1;
+    }
 
     /** Hands over the objects that are in only one of two lists. */
     @SuppressWarnings("ReferenceEquality") // What did not change is the same object.

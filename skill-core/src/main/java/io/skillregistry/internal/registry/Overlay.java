@@ -4,6 +4,7 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.StateScope;
 import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.Definition;
+import io.skillregistry.internal.load.SortedLists;
 import io.skillregistry.internal.load.Staged;
 import java.util.AbstractList;
 import java.util.Collections;
@@ -125,7 +126,7 @@ record Overlay(
         int size = 0;
         int from = 0;
         for (String name : names()) {
-            int at = indexOf(sorted, nameOf, name);
+            int at = SortedLists.indexOf(sorted, nameOf, name);
             List<T> kept = sorted.subList(from, at < 0 ? -at - 1 : at);
             from += kept.size() + (at < 0 ? 0 : 1);
             for (List<T> run :
@@ -136,23 +137,6 @@ record Overlay(
         }
         runs.put(size, sorted.subList(from, sorted.size()));
         return new Runs<>(runs, size + sorted.size() - from);
-    }
-
-    /** Answers as {@link Collections#binarySearch} does. */
-    private static <T> int indexOf(List<T> sorted, Function<T, String> nameOf, String name) {
-        int low = 0;
-        for (int high = sorted.size(); low < high; ) {
-            int middle = (low + high) >>> 1;
-            int order = nameOf.apply(sorted.get(middle)).compareTo(name);
-            if (order == 0) {
-                return middle;
-            } else if (order < 0) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return -low - 1;
     }
 
     /** Lists one after another, each under the index at which it starts. */
