@@ -31,7 +31,7 @@ import org.springframework.web.servlet.function.ServerResponse;
 
 /**
  * Serves the console when {@code skills.console.enabled} is true. Its routes are functions behind one filter, so that no
- * spelling of a path gets around the guard, and no controller advice of the application rewrites an answer.
+ * spelling of a path gets around the guard, and no controller advice of the application rewrites an answer. Advice that handles every exception does catch the one that asks for a login, as it does for method security.
  */
 @AutoConfiguration(after = SkillsAutoConfiguration.class)
 @ConditionalOnSkills
