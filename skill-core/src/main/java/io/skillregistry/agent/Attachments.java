@@ -66,6 +66,15 @@ final class Attachments {
         }
     }
 
+    /** Deletes the working folder of a history that was cleared. One that no turn has used is the application's, and stays. */
+    void deleteEarlierFolder() {
+        TurnReport.logFailure("Deleting the working folder of a cleared conversation", () -> {
+            if (skills.conversation.files().isPresent()) {
+                bash.deleteFolder();
+            }
+        });
+    }
+
     /** Takes up the earlier turns' files, and puts this turn's in the working folder. */
     synchronized void begin(List<Message> messages, int latest) {
         TurnReport.logFailure(

@@ -1,5 +1,6 @@
 package io.skillregistry.agent;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.skillregistry.Skill;
@@ -158,6 +159,10 @@ final class BashTool implements BuiltInTool {
             session.close();
         }
         return session;
+    }
+
+    void deleteFolder() {
+        shell.delete(skills.tenant(), requireNonNull(skills.conversationId()));
     }
 
     synchronized void close() {

@@ -62,6 +62,7 @@ public final class Turn implements AutoCloseable {
     private volatile boolean withTools;
     private volatile boolean toolsChosen;
     private volatile boolean withHistory = true;
+    private volatile boolean keepFiles;
     private @Nullable Round previous;
     private List<Skill> previouslyActive = List.of();
     private List<Skill> previouslyInForce = List.of();
@@ -79,7 +80,7 @@ public final class Turn implements AutoCloseable {
 
     /**
      * Names the conversation, so that the skills loaded in its earlier turns stay in force. If the messages hold no
-     * earlier turn, the conversation has started anew and those skills are forgotten.
+     * earlier turn, the conversation has started anew: those skills are forgotten, and its working folder is deleted.
      */
     public synchronized Turn conversation(String id) {
         requireNonNull(id, "id");
@@ -95,6 +96,12 @@ public final class Turn implements AutoCloseable {
     /** Says that the history is left out on purpose, so that the conversation keeps its skills for later turns. */
     public Turn withoutHistory() {
         withHistory = false;
+        return this;
+    }
+
+    /** Keeps the working folder of a conversation that starts anew, for a memory that can be empty without being cleared. */
+    public Turn keepFiles() {
+        keepFiles = true;
         return this;
     }
 
@@ -235,6 +242,9 @@ public final class Turn implements AutoCloseable {
                 .anyMatch(Message::isDialogue)) {
             reminders.earlier = skills.resumeConversation();
         } else if (withHistory) {
+            if (bash != null && !keepFiles) {
+                bash.attachments.deleteEarlierFolder();
+            }
             skills.conversation.clear();
         }
         if (bash != null) {

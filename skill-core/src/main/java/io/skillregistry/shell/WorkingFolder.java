@@ -10,10 +10,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -35,6 +35,9 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** A workspace on this machine, whose three folders a {@link Sandbox} is given. */
 final class WorkingFolder implements Workspace {
+
+    /** From this many characters on, a path may have more bytes than the kernel takes. */
+    private static final int DEEP_PATH = 900;
 
     final Path home;
     volatile Instant lastUse = Instant.MAX;
@@ -179,10 +182,13 @@ final class WorkingFolder implements Workspace {
                 for (Iterator<Path> each = names.iterator(); each.hasNext() && listing.isComplete(); ) {
                     add(folder.resolve(each.next().getFileName()), repair, listing, pending);
                 }
-            } catch (NoSuchFileException | NotDirectoryException ignored) {
-                // A running script has just removed it.
             } catch (IOException | DirectoryIteratorException e) {
-                listing.failed();
+                // A running script may just have removed or replaced the folder.
+                if (repair
+                        || e instanceof AccessDeniedException
+                        || folder.toString().length() > DEEP_PATH) {
+                    listing.failed();
+                }
             }
         }
         return listing;

@@ -13,6 +13,7 @@ import io.skillregistry.StateScope;
 import io.skillregistry.agent.Message.Role;
 import io.skillregistry.shell.MadeFile;
 import io.skillregistry.shell.Programs;
+import io.skillregistry.shell.ShellSession;
 import io.skillregistry.shell.SkillShell;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
@@ -353,6 +354,29 @@ class BashToolTest {
 
             assertThat(file(turn, "Read", "8000")).contains("is shown");
             assertThat(file(turn, "Read", "8001")).contains("8000 pixels a side");
+        }
+    }
+
+    @Test
+    void aHistoryThatStartsAnewDeletesTheFilesOfEarlierTurns() throws IOException {
+        try (ShellSession before = shell.session(null, "1")) {
+            before.put("prepared", InputStream.nullInputStream());
+        }
+        assertThat(firstTurnRuns(agent.turn(), "touch made; ls")).contains("made\noutputs\nprepared");
+
+        assertThat(firstTurnRuns(agent.turn().withoutHistory(), "ls")).contains("made");
+        assertThat(firstTurnRuns(agent.turn().keepFiles(), "ls")).contains("made");
+        assertThat(firstTurnRuns(agent.turn().file("new", InputStream::nullInputStream), "ls"))
+                .startsWith("Exit code 0\nnew\noutputs\n\n");
+    }
+
+    private String firstTurnRuns(Turn turn, String command) {
+        history.subList(1, history.size()).clear();
+        try (turn) {
+            String result = bash(turn.conversation("1").load("run-a", ""), command);
+            turn.commit();
+            assertThat(turn.usage().workingFolderLost()).isFalse();
+            return result;
         }
     }
 }

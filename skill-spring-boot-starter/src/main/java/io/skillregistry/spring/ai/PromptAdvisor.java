@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
@@ -85,6 +86,12 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         this.tools = new TurnTools(turn, settings.tied(), enabled);
         Advisor memory = first(MemoryAdvisor.class, chain);
         this.guard = memory == null ? null : new MemoryGuard(turn, memory);
+        // Other memories may put the history in the system message, and inside the tool loop one long turn empties a
+        // window.
+        if (!(memory instanceof MessageChatMemoryAdvisor)
+                || (toolLoop != null && toolLoop.getOrder() <= memory.getOrder())) {
+            turn.keepFiles();
+        }
     }
 
     private static @Nullable Advisor first(Class<?> type, List<? extends Advisor> chain) {

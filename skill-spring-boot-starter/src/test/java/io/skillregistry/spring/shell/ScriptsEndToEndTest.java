@@ -50,8 +50,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
+import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.memory.MessageWindowChatMemory;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.ToolCallbackProvider;
 import org.springframework.ai.tool.annotation.Tool;
@@ -302,6 +307,28 @@ class ScriptsEndToEndTest {
                         .contains("skills.digest=" + digest, "skills.tenant=acme", "skills.exit_code=3", "limit=none")
                         .noneMatch(tag -> tag.contains("private"));
             });
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anEmptyMemoryDeletesTheFilesOnlyIfItMustHaveBeenCleared(boolean insideToolLoop) throws IOException {
+        ChatMemory memory = MessageWindowChatMemory.builder().build();
+        MessageChatMemoryAdvisor.Builder advisor = MessageChatMemoryAdvisor.builder(memory);
+        if (insideToolLoop) {
+            advisor.order(0);
+        }
+        application().run(context -> {
+            for (int turn = 0; turn < 2; turn++) {
+                memory.clear("1");
+                client(context, new InstructedModel(text -> "ls; touch made"))
+                        .prompt("Go")
+                        .advisors(spec -> spec.advisors(advisor.build()).param(ChatMemory.CONVERSATION_ID, "1"))
+                        .call()
+                        .content();
+            }
+
+            assertThat(events.get(1).getResult().output()).isEqualTo(insideToolLoop ? "made\noutputs\n" : "outputs\n");
         });
     }
 
