@@ -9,7 +9,6 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.content.SourceListing;
 import io.skillregistry.internal.content.SourceNode;
-import io.skillregistry.internal.load.Catalog;
 import io.skillregistry.internal.load.LoadSettings;
 import io.skillregistry.internal.load.ResolvedFiles;
 import io.skillregistry.internal.load.Tree;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The files of one commit, or one tenant's part of them, which never change. This is what a registry loads. */
@@ -56,17 +56,15 @@ final class CommitSource implements SkillSource {
         return new CommitSource(settings, requireNonNull(commit).with(files), tenant, load);
     }
 
-    /** Returns the paths of the folders whose SKILL.md a load of this source could not read. */
-    List<String> brokenFolders(Catalog catalog) {
-        return catalog.problems(null).stream()
-                .filter(problem -> problem.severity() == Problem.Severity.ERROR)
-                .map(problem -> location().relativize(problem.location()))
-                .filter(path -> !path.isAbsolute())
-                .map(path -> (rootPath().isEmpty() ? "" : rootPath() + "/") + path.getPath())
-                .filter(path -> path.matches("(?is).+/SKILL\\.md") && files().get(path) != null)
-                .map(path -> path.substring(0, path.lastIndexOf('/')))
-                .toList();
-    }
+    /** Returns the SKILL.md files of this commit that have an error among the problems, by their paths from its top. */
+List<String> brokenSkillFiles(Stream<Problem> problems) {
+    return problems.filter(problem -> problem.severity() == Problem.Severity.ERROR)
+            .map(problem -> location().relativize(problem.location()))
+            .filter(path -> !path.isAbsolute())
+            .map(path -> (rootPath().isEmpty() ? "" : rootPath() + "/") + path.getPath())
+            .filter(path -> path.matches("(?is)(.+/)?SKILL\\.md") && files().get(path) != null)
+            .toList();
+}
 
     Manifest files() {
         return commit == null ? Manifest.EMPTY : commit.manifest();

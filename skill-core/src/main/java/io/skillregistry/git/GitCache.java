@@ -5,7 +5,6 @@ import io.skillregistry.Problem;
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryStatus;
 import io.skillregistry.Skill;
-import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.load.FileListing;
 import io.skillregistry.internal.load.SkillFolder;
 import io.skillregistry.internal.runtime.RegistryLog;
@@ -102,15 +101,8 @@ final class GitCache {
         if (!older.isEmpty()) {
             // A broken file that serves no skill must not bring back one that was deleted before it came.
             Set<URI> skills = registry.list().stream().map(Skill::location).collect(Collectors.toSet());
-            URI top = URI.create(settings.address.location() + "/");
-            List<String> broken = registry.problems().stream()
-                    .filter(each -> each.severity() == Problem.Severity.ERROR && !skills.contains(each.location()))
-                    .map(each -> top.relativize(each.location()))
-                    .filter(path -> !path.isAbsolute())
-                    .map(URI::getPath)
-                    .filter(path -> FileNames.isSkillFile(path.substring(path.lastIndexOf('/') + 1)))
-                    .toList();
-            older.replaceAll(commit -> stillServed(commit, newest, registry).without(broken));
+            List<String> broken = new CommitSource(settings, newest, null, null).brokenSkillFiles(registry.problems().stream().filter(each -> !skills.contains(each.location())));
+ older.replaceAll(commit -> stillServed(commit, newest, registry).without(broken));
         }
         return older;
     }

@@ -57,6 +57,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GitFollower implements GitSource {
 
+/** The last result of {@link #offered}, with this source's commit and the tenants' commits that it was made from. */
+private record Offer(@Nullable Commit commit, List<@Nullable Commit> ofTenants, CommitSource source, List<Problem> overlaps) {}
+
     private final GitSettings settings;
     private final Remote remote;
     private final @Nullable GitCache cache;
@@ -76,12 +79,11 @@ public final class GitFollower implements GitSource {
     /** One for each git source for tenants that shares a registry with this one. */
     private final Map<GitFollower, TenantFolders> apart = new ConcurrentHashMap<>();
 
-    /** Guards the last result of {@link #offered}, and the commits of this source and the tenants' that it was made from. */
-    private final Object snapshotLock = new Object();
+    /** Guards the making of an offer. */
+private final Object offerLock = new Object();
 
-    private @Nullable CommitSource snapshot;
-    private List<@Nullable Commit> snapshotOf = List.of();
-    private volatile List<Problem> overlaps = List.of();
+private volatile @Nullable Offer offer;
+
     private final Map<SourceContext, Consumer<SkillSource>> reviews = new ConcurrentHashMap<>();
 
     /** The stores of earlier commits that are still open. What a force-push has removed is only in these. */
@@ -90,10 +92,12 @@ public final class GitFollower implements GitSource {
     /** The last commit that the registries have read to the end. */
     private volatile @Nullable Commit announced;
 
-    private volatile boolean started;
+    /** Whether the first commit has been looked for, and whether it was then found in the cache. */
+private volatile boolean started;
+
     private volatile boolean fromCache;
     private volatile long fetchesBegun;
-    private volatile @Nullable Future<?> running;
+    private volatile @Nullable Future<?> runningFetch;
 
     public GitFollower(GitSettings given) {
         this.settings = given.copy();
@@ -119,39 +123,32 @@ public final class GitFollower implements GitSource {
         List<GitFollower> others =
                 scope() == SkillScope.TENANT ? List.of() : others(true).toList();
         others.forEach(GitFollower::start);
-        synchronized (snapshotLock) {
-            Commit served = commit;
-            List<@Nullable Commit> inputs = new ArrayList<>();
-            inputs.add(served);
-            others.forEach(other -> inputs.add(other.commit));
-            CommitSource known = snapshot;
-            if (known != null
-                    && (inputs.equals(snapshotOf)
-                            || (followers.isEmpty() && Objects.equals(served, snapshotOf.get(0))))) {
-                return known;
-            }
-            List<Problem> found = new ArrayList<>();
-            try {
-                for (int i = 0; served != null && i < others.size(); i++) {
-                    served = apartFrom(others.get(i)).remove(served, inputs.get(i + 1), found::add);
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            LoadSettings load = followers.stream()
-                    .findFirst()
-                    .map(context -> context.registry().settings().load())
-                    .orElse(null);
-            known = new CommitSource(settings, served, null, load);
-            known = scope() == SkillScope.TENANT || served == null ? known : settings.names.apply(known, load);
-            overlaps = found;
-            snapshotOf = inputs;
-            snapshot = known;
-            return known;
-        }
+        synchronized (offerLock) {
+    Commit own = commit;
+    List<@Nullable Commit> ofTenants = others.stream().<@Nullable Commit>map(other -> other.commit).toList();
+    Offer last = offer;
+    // Once the registries have closed, the tenants' sources are out of sight, and what was taken out must stay out.
+    if (last != null && Objects.equals(own, last.commit) && (followers.isEmpty() || ofTenants.equals(last.ofTenants))) {
+        return last.source;
     }
+    Commit rest = own;
+    List<Problem> overlaps = new ArrayList<>();
+    try {
+        for (int i = 0; rest != null && i < others.size(); i++) {
+            rest = apartFrom(others.get(i)).remove(rest, ofTenants.get(i), overlaps::add);
+        }
+    } catch (IOException e) {
+        throw new UncheckedIOException(e);
+    }
+    LoadSettings load = followers.stream().findFirst().map(context -> context.registry().settings().load()).orElse(null);
+    CommitSource all = new CommitSource(settings, rest, null, load);
+    // A tenant's part is filtered when it is asked for.
+    CommitSource source = scope() == SkillScope.TENANT || rest == null ? all : settings.names.apply(all, load);
+    offer = new Offer(own, ofTenants, source, overlaps);
+    return source;
+} }
 
-    private TenantFolders apartFrom(GitFollower tenants) {
+private TenantFolders apartFrom(GitFollower tenants) {
         return apart.computeIfAbsent(tenants, other -> new TenantFolders(settings, other.settings));
     }
 
@@ -210,9 +207,9 @@ public final class GitFollower implements GitSource {
     public Subscription follow(Context given) {
         SourceContext context = SourceContext.join(this);
         followers.add(context);
-        synchronized (snapshotLock) {
+        synchronized (offerLock) {
             // It may have been made without a registry's limits and other sources.
-            snapshot = null;
+            offer = null;
         }
         try {
             boolean forTenants = scope() == SkillScope.TENANT;
@@ -227,7 +224,8 @@ public final class GitFollower implements GitSource {
         AtomicReference<Subscription> polling = new AtomicReference<>(() -> {});
         context.start(fetches, () -> {
             start();
-            for (Commit next; (next = restored.poll()) != null; ) {
+            // The registry loads the cached commits in order, which gives each broken skill its last good version.
+for (Commit next; (next = restored.poll()) != null; ) {
                 commit = next;
                 announce(Cause.BACKGROUND);
             }
@@ -240,7 +238,7 @@ public final class GitFollower implements GitSource {
             followers.remove(context);
             reviews.remove(context);
             if (followers.isEmpty()) {
-                Optional.ofNullable(running).ifPresent(fetch -> fetch.cancel(true));
+                Optional.ofNullable(runningFetch).ifPresent(fetch -> fetch.cancel(true));
             }
             requireNonNull(polling.get()).close();
             // A registry that is given this source later starts with a fetch.
@@ -332,7 +330,7 @@ public final class GitFollower implements GitSource {
         fetchesBegun++;
         Commit last = commit;
         Future<Commit> task = workers().submit("skills-git-fetch", () -> remote.fetch(last));
-        running = task;
+        runningFetch = task;
         try {
             Commit fetched = Workers.await(task, settings.timeout);
             if (cache != null && !fetched.equals(last)) {
@@ -353,7 +351,7 @@ public final class GitFollower implements GitSource {
         } catch (CancellationException ignored) {
             // The last registry has closed.
         } finally {
-            running = null;
+            runningFetch = null;
         }
     }
 
@@ -362,7 +360,7 @@ public final class GitFollower implements GitSource {
         Commit served = commit;
         List<Problem> problems = new ArrayList<>(
                 served == null ? List.of() : new CommitSource(settings, served, null, null).rootProblems());
-        problems.addAll(overlaps);
+        Optional.ofNullable(offer).ifPresent(last -> problems.addAll(last.overlaps));
         boolean reviewed = settings.review != null;
         fetches.failure()
                 .ifPresent(why -> problems.add(Problem.of(

@@ -54,8 +54,8 @@ public record NameFilter(List<NamePattern> include, List<NamePattern> exclude) {
                             .add(realPath(skill.folder().node()));
                 }
             }
-            for (String folder : source.brokenFolders(catalog)) {
-                if (!kept.contains(folder) && !mayAllow(folder.substring(folder.lastIndexOf('/') + 1))) {
+            for (String file : source.brokenSkillFiles(catalog.problems(null).stream())) {
+ String folder = file.substring(0, Math.max(0, file.lastIndexOf('/'))); if (!folder.isEmpty() && !kept.contains(folder) && !mayAllow(folder.substring(folder.lastIndexOf('/') + 1))) {
                     dropped.add(folder);
                 }
             }

@@ -42,7 +42,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>It holds both versions of a changed file in the heap, so one edit to a 30 MB file fails with a 24 MB heap.
  * </ul>
  *
- * <p>The hook against the first two is {@code SystemReader}, which is one for the whole JVM.
+ * <p>The hook against the first two is {@code SystemReader}, which is one for the whole JVM. A remote that is a folder
+ * pays the second all the same, because JGit opens it as such a repository.
  */
 final class ObjectStore extends Repository {
 

@@ -88,7 +88,7 @@ final class JdbcLoadedSkills implements LoadedSkills {
     @Override
     public void clear(Conversation conversation) {
         attempt(sql ->
-                sql.update("DELETE FROM skill_conversation" + WHERE, id, conversation.tenant(), key(conversation)));
+                sql.update("DELETE FROM skill_conversation" + WHERE, key(conversation)));
     }
 
     @Override
@@ -106,8 +106,6 @@ final class JdbcLoadedSkills implements LoadedSkills {
                         new Entry(sql.text(row, "skill_name"), sql.text(row, "arguments"), row.getBoolean("by_user")),
                         row.getLong("load_order"),
                         row.getLong("used_at")),
-                id,
-                conversation.tenant(),
                 key(conversation));
     }
 
@@ -121,8 +119,6 @@ final class JdbcLoadedSkills implements LoadedSkills {
         sql.update(
                 "INSERT INTO skill_conversation (registry_id, tenant, conversation_key, skill_name, arguments, by_user,"
                         + " load_order, used_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                id,
-                conversation.tenant(),
                 key(conversation),
                 entry.skill(),
                 Columns.fitted(entry.arguments(), Columns.ARGUMENTS),
@@ -137,16 +133,12 @@ final class JdbcLoadedSkills implements LoadedSkills {
         return sql.update(
                 "UPDATE skill_conversation SET used_at = ?" + WHERE,
                 clock.millis(),
-                id,
-                conversation.tenant(),
                 key(conversation));
     }
 
     private int delete(Sql sql, Conversation conversation, String skill) {
         return sql.update(
                 "DELETE FROM skill_conversation" + WHERE + " AND skill_name = ?",
-                id,
-                conversation.tenant(),
                 key(conversation),
                 skill);
     }
@@ -164,13 +156,13 @@ final class JdbcLoadedSkills implements LoadedSkills {
         return sql.update("DELETE FROM skill_conversation WHERE registry_id = ? AND used_at <= ?", id, cutoff);
     }
 
-    /** A conversation's id is the application's to choose: it may be of any length, and may be a secret. */
-    private static String key(Conversation conversation) {
+    /** Returns the values for {@link #WHERE}. The conversation's id is hashed, as it may be of any length and may be a secret. */
+    private List<String> key(Conversation conversation) {
         String text = conversation.tenant() + "\n" + conversation.id();
         // The characters are hashed as they are, because an encoder would replace half a surrogate pair.
         ByteBuffer bytes = ByteBuffer.allocate(text.length() * Character.BYTES);
         bytes.asCharBuffer().put(text);
-        return Sha256.hex(bytes.array());
+        return List.of(id, conversation.tenant(), Sha256.hex(bytes.array()));
     }
 
     private <T> Optional<T> attempt(Function<Sql, T> work) {

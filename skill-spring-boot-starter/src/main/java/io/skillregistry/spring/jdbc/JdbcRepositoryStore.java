@@ -17,7 +17,6 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Published versions in the database. The log's primary key decides between replicas, so no row is ever locked for long. */
 final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
@@ -188,7 +187,7 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
                     }
                     return n;
                 },
-                idAnd(hashes)));
+                id, hashes));
         if (!larger.isEmpty()) {
             files.putAll(database.longRead(sql -> readParts(sql, larger)));
         }
@@ -208,7 +207,7 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
                         // A file that was replaced meanwhile fails the check of its hash.
                         return whole.put(content, 0, Math.min(content.length, whole.remaining()));
                     },
-                    idAnd(sizes.keySet()));
+                    id, sizes.keySet());
         }
         return found.entrySet().stream()
                 .collect(Collectors.toMap(
@@ -225,7 +224,7 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
     private boolean replace(Sql sql, SortedMap<String, byte[]> files) {
         String insert =
                 "INSERT INTO skill_repository_file (registry_id, file_hash, part_number, content) VALUES (?, ?, ?, ?)";
-        sql.update("DELETE FROM skill_repository_file" + whereAnyOf(files.keySet()), idAnd(files.keySet()));
+        sql.update("DELETE FROM skill_repository_file" + whereAnyOf(files.keySet()), id, files.keySet());
         List<Object[]> firstParts = new ArrayList<>();
         files.forEach((hash, bytes) -> firstParts.add(new Object[] {id, hash, 0, part(bytes, 0)}));
         sql.batch(insert, firstParts);
@@ -247,9 +246,7 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
                 + ")";
     }
 
-    private Object[] idAnd(Collection<String> hashes) {
-        return Stream.concat(Stream.of(id), hashes.stream()).toArray();
-    }
+
 
     @Override
     public String description() {

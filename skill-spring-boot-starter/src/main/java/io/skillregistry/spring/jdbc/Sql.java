@@ -7,7 +7,9 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -58,10 +60,9 @@ final class Sql {
                 connection, new ClassPathResource(schema.script(dialect), Sql.class.getClassLoader()));
     }
 
-    /** MySQL's text goes both ways as bytes, so that the connection's character set cannot change it. */
+    /** A collection stands for its elements. MySQL's text goes both ways as bytes, which no character set can change. */
     private Object[] bound(Object[] values) {
-        return Arrays.stream(values)
-                .map(value -> dialect == Dialect.MYSQL && value instanceof String text ? text.getBytes(UTF_8) : value)
+        return Arrays.stream(values).flatMap(value -> value instanceof Collection<?> many ? many.stream() : Stream.of(value)).map(value -> dialect == Dialect.MYSQL && value instanceof String text ? text.getBytes(UTF_8) : value)
                 .toArray();
     }
 
