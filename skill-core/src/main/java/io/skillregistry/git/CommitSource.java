@@ -57,14 +57,14 @@ final class CommitSource implements SkillSource {
     }
 
     /** Returns the SKILL.md files of this commit that have an error among the problems, by their paths from its top. */
-List<String> brokenSkillFiles(Stream<Problem> problems) {
-    return problems.filter(problem -> problem.severity() == Problem.Severity.ERROR)
-            .map(problem -> location().relativize(problem.location()))
-            .filter(path -> !path.isAbsolute())
-            .map(path -> (rootPath().isEmpty() ? "" : rootPath() + "/") + path.getPath())
-            .filter(path -> path.matches("(?is)(.+/)?SKILL\\.md") && files().get(path) != null)
-            .toList();
-}
+    List<String> brokenSkillFiles(Stream<Problem> problems) {
+        return problems.filter(problem -> problem.severity() == Problem.Severity.ERROR)
+                .map(problem -> location().relativize(problem.location()))
+                .filter(path -> !path.isAbsolute())
+                .map(path -> (rootPath().isEmpty() ? "" : rootPath() + "/") + path.getPath())
+                .filter(path -> path.matches("(?is)(.+/)?SKILL\\.md") && files().get(path) != null)
+                .toList();
+    }
 
     Manifest files() {
         return commit == null ? Manifest.EMPTY : commit.manifest();

@@ -101,8 +101,9 @@ final class GitCache {
         if (!older.isEmpty()) {
             // A broken file that serves no skill must not bring back one that was deleted before it came.
             Set<URI> skills = registry.list().stream().map(Skill::location).collect(Collectors.toSet());
-            List<String> broken = new CommitSource(settings, newest, null, null).brokenSkillFiles(registry.problems().stream().filter(each -> !skills.contains(each.location())));
- older.replaceAll(commit -> stillServed(commit, newest, registry).without(broken));
+            List<String> broken = new CommitSource(settings, newest, null, null)
+                    .brokenSkillFiles(registry.problems().stream().filter(each -> !skills.contains(each.location())));
+            older.replaceAll(commit -> stillServed(commit, newest, registry).without(broken));
         }
         return older;
     }

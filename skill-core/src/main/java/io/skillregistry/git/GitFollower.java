@@ -57,8 +57,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GitFollower implements GitSource {
 
-/** The last result of {@link #offered}, with this source's commit and the tenants' commits that it was made from. */
-private record Offer(@Nullable Commit commit, List<@Nullable Commit> ofTenants, CommitSource source, List<Problem> overlaps) {}
+    /** The last result of {@link #offered}, with this source's commit and the tenants' commits that it was made from. */
+    private record Offer(
+            @Nullable Commit commit, List<@Nullable Commit> ofTenants, CommitSource source, List<Problem> overlaps) {}
 
     private final GitSettings settings;
     private final Remote remote;
@@ -80,9 +81,9 @@ private record Offer(@Nullable Commit commit, List<@Nullable Commit> ofTenants, 
     private final Map<GitFollower, TenantFolders> apart = new ConcurrentHashMap<>();
 
     /** Guards the making of an offer. */
-private final Object offerLock = new Object();
+    private final Object offerLock = new Object();
 
-private volatile @Nullable Offer offer;
+    private volatile @Nullable Offer offer;
 
     private final Map<SourceContext, Consumer<SkillSource>> reviews = new ConcurrentHashMap<>();
 
@@ -93,7 +94,7 @@ private volatile @Nullable Offer offer;
     private volatile @Nullable Commit announced;
 
     /** Whether the first commit has been looked for, and whether it was then found in the cache. */
-private volatile boolean started;
+    private volatile boolean started;
 
     private volatile boolean fromCache;
     private volatile long fetchesBegun;
@@ -124,31 +125,39 @@ private volatile boolean started;
                 scope() == SkillScope.TENANT ? List.of() : others(true).toList();
         others.forEach(GitFollower::start);
         synchronized (offerLock) {
-    Commit own = commit;
-    List<@Nullable Commit> ofTenants = others.stream().<@Nullable Commit>map(other -> other.commit).toList();
-    Offer last = offer;
-    // Once the registries have closed, the tenants' sources are out of sight, and what was taken out must stay out.
-    if (last != null && Objects.equals(own, last.commit) && (followers.isEmpty() || ofTenants.equals(last.ofTenants))) {
-        return last.source;
-    }
-    Commit rest = own;
-    List<Problem> overlaps = new ArrayList<>();
-    try {
-        for (int i = 0; rest != null && i < others.size(); i++) {
-            rest = apartFrom(others.get(i)).remove(rest, ofTenants.get(i), overlaps::add);
+            Commit own = commit;
+            List<@Nullable Commit> ofTenants =
+                    others.stream().<@Nullable Commit>map(other -> other.commit).toList();
+            Offer last = offer;
+            // Once the registries have closed, the tenants' sources are out of sight, and what was taken out must stay
+            // out.
+            if (last != null
+                    && Objects.equals(own, last.commit)
+                    && (followers.isEmpty() || ofTenants.equals(last.ofTenants))) {
+                return last.source;
+            }
+            Commit rest = own;
+            List<Problem> overlaps = new ArrayList<>();
+            try {
+                for (int i = 0; rest != null && i < others.size(); i++) {
+                    rest = apartFrom(others.get(i)).remove(rest, ofTenants.get(i), overlaps::add);
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            LoadSettings load = followers.stream()
+                    .findFirst()
+                    .map(context -> context.registry().settings().load())
+                    .orElse(null);
+            CommitSource all = new CommitSource(settings, rest, null, load);
+            // A tenant's part is filtered when it is asked for.
+            CommitSource source = scope() == SkillScope.TENANT || rest == null ? all : settings.names.apply(all, load);
+            offer = new Offer(own, ofTenants, source, overlaps);
+            return source;
         }
-    } catch (IOException e) {
-        throw new UncheckedIOException(e);
     }
-    LoadSettings load = followers.stream().findFirst().map(context -> context.registry().settings().load()).orElse(null);
-    CommitSource all = new CommitSource(settings, rest, null, load);
-    // A tenant's part is filtered when it is asked for.
-    CommitSource source = scope() == SkillScope.TENANT || rest == null ? all : settings.names.apply(all, load);
-    offer = new Offer(own, ofTenants, source, overlaps);
-    return source;
-} }
 
-private TenantFolders apartFrom(GitFollower tenants) {
+    private TenantFolders apartFrom(GitFollower tenants) {
         return apart.computeIfAbsent(tenants, other -> new TenantFolders(settings, other.settings));
     }
 
@@ -225,7 +234,7 @@ private TenantFolders apartFrom(GitFollower tenants) {
         context.start(fetches, () -> {
             start();
             // The registry loads the cached commits in order, which gives each broken skill its last good version.
-for (Commit next; (next = restored.poll()) != null; ) {
+            for (Commit next; (next = restored.poll()) != null; ) {
                 commit = next;
                 announce(Cause.BACKGROUND);
             }

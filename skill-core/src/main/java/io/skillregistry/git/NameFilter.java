@@ -55,7 +55,10 @@ public record NameFilter(List<NamePattern> include, List<NamePattern> exclude) {
                 }
             }
             for (String file : source.brokenSkillFiles(catalog.problems(null).stream())) {
- String folder = file.substring(0, Math.max(0, file.lastIndexOf('/'))); if (!folder.isEmpty() && !kept.contains(folder) && !mayAllow(folder.substring(folder.lastIndexOf('/') + 1))) {
+                String folder = file.substring(0, Math.max(0, file.lastIndexOf('/')));
+                if (!folder.isEmpty()
+                        && !kept.contains(folder)
+                        && !mayAllow(folder.substring(folder.lastIndexOf('/') + 1))) {
                     dropped.add(folder);
                 }
             }

@@ -87,8 +87,7 @@ final class JdbcLoadedSkills implements LoadedSkills {
 
     @Override
     public void clear(Conversation conversation) {
-        attempt(sql ->
-                sql.update("DELETE FROM skill_conversation" + WHERE, key(conversation)));
+        attempt(sql -> sql.update("DELETE FROM skill_conversation" + WHERE, key(conversation)));
     }
 
     @Override
@@ -130,17 +129,11 @@ final class JdbcLoadedSkills implements LoadedSkills {
 
     /** A conversation's rows share one time, so that pruning takes all of them or none. */
     private int touch(Sql sql, Conversation conversation) {
-        return sql.update(
-                "UPDATE skill_conversation SET used_at = ?" + WHERE,
-                clock.millis(),
-                key(conversation));
+        return sql.update("UPDATE skill_conversation SET used_at = ?" + WHERE, clock.millis(), key(conversation));
     }
 
     private int delete(Sql sql, Conversation conversation, String skill) {
-        return sql.update(
-                "DELETE FROM skill_conversation" + WHERE + " AND skill_name = ?",
-                key(conversation),
-                skill);
+        return sql.update("DELETE FROM skill_conversation" + WHERE + " AND skill_name = ?", key(conversation), skill);
     }
 
     private int prune(Sql sql) {

@@ -187,7 +187,8 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
                     }
                     return n;
                 },
-                id, hashes));
+                id,
+                hashes));
         if (!larger.isEmpty()) {
             files.putAll(database.longRead(sql -> readParts(sql, larger)));
         }
@@ -207,7 +208,8 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
                         // A file that was replaced meanwhile fails the check of its hash.
                         return whole.put(content, 0, Math.min(content.length, whole.remaining()));
                     },
-                    id, sizes.keySet());
+                    id,
+                    sizes.keySet());
         }
         return found.entrySet().stream()
                 .collect(Collectors.toMap(
@@ -245,8 +247,6 @@ final class JdbcRepositoryStore implements RepositoryStore, AutoCloseable {
         return " WHERE registry_id = ? AND file_hash IN (" + String.join(", ", Collections.nCopies(hashes.size(), "?"))
                 + ")";
     }
-
-
 
     @Override
     public String description() {

@@ -62,7 +62,9 @@ final class Sql {
 
     /** A collection stands for its elements. MySQL's text goes both ways as bytes, which no character set can change. */
     private Object[] bound(Object[] values) {
-        return Arrays.stream(values).flatMap(value -> value instanceof Collection<?> many ? many.stream() : Stream.of(value)).map(value -> dialect == Dialect.MYSQL && value instanceof String text ? text.getBytes(UTF_8) : value)
+        return Arrays.stream(values)
+                .flatMap(value -> value instanceof Collection<?> many ? many.stream() : Stream.of(value))
+                .map(value -> dialect == Dialect.MYSQL && value instanceof String text ? text.getBytes(UTF_8) : value)
                 .toArray();
     }
 
