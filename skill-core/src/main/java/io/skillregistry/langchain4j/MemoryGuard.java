@@ -4,7 +4,6 @@ import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.memory.ChatMemory;
-import io.skillregistry.agent.Turn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,17 +14,28 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one tenant out of another's stored history. It marks each message with its tenant, and looks at the marks
- * before a call first writes. That holds across replicas and restarts, where the record of claims may not.
+ * before a call first reads or writes. That holds across replicas and restarts, where the record of claims may not.
  *
  * @param currentCall gives the call that uses the memory just now, or null if the application does so itself
  */
 record MemoryGuard(ChatMemory memory, Supplier<@Nullable ServiceCall> currentCall) implements ChatMemory {
 
     @Override
+    public List<ChatMessage> messages() {
+        return checked(memory.messages(), currentCall.get());
+    }
+
+    @Override
+    public CompletableFuture<List<ChatMessage>> messagesAsync() {
+        ServiceCall call = currentCall.get();
+        return memory.messagesAsync().thenApply(history -> checked(history, call));
+    }
+
+    @Override
     public void add(ChatMessage message) {
         ServiceCall call = currentCall.get();
-        if (call != null && call.needsOwnerCheck.getAndSet(false)) {
-            requireOwner(memory.messages(), call.turn);
+        if (call != null && call.needsOwnerCheck) {
+            checked(memory.messages(), call);
         }
         memory.add(marked(message, call));
     }
@@ -35,19 +45,20 @@ record MemoryGuard(ChatMemory memory, Supplier<@Nullable ServiceCall> currentCal
         ServiceCall call = currentCall.get();
         List<ChatMessage> marked =
                 messages.stream().map(message -> marked(message, call)).toList();
-        if (call == null || !call.needsOwnerCheck.getAndSet(false)) {
-            return memory.addAsync(marked);
-        }
-        return memory.messagesAsync()
-                .thenAccept(history -> requireOwner(history, call.turn))
-                .thenCompose(checked -> memory.addAsync(marked));
+        return call != null && call.needsOwnerCheck
+                ? messagesAsync().thenCompose(checked -> memory.addAsync(marked))
+                : memory.addAsync(marked);
     }
 
-    private static void requireOwner(List<ChatMessage> history, Turn turn) {
-        history.stream()
-                .flatMap(message -> Stream.ofNullable(attributes(message).get(SkillsAiServices.TENANT)))
-                .findFirst()
-                .ifPresent(owner -> turn.requireOwner(owner.toString()));
+    private static List<ChatMessage> checked(List<ChatMessage> history, @Nullable ServiceCall call) {
+        if (call != null && call.needsOwnerCheck) {
+            history.stream()
+                    .flatMap(message -> Stream.ofNullable(attributes(message).get(SkillsAiServices.TENANT)))
+                    .findFirst()
+                    .ifPresent(owner -> call.turn.requireOwner(owner.toString()));
+            call.needsOwnerCheck = false;
+        }
+        return history;
     }
 
     private static ChatMessage marked(ChatMessage message, @Nullable ServiceCall call) {
@@ -75,16 +86,6 @@ record MemoryGuard(ChatMemory memory, Supplier<@Nullable ServiceCall> currentCal
     @Override
     public Object id() {
         return memory.id();
-    }
-
-    @Override
-    public List<ChatMessage> messages() {
-        return memory.messages();
-    }
-
-    @Override
-    public CompletableFuture<List<ChatMessage>> messagesAsync() {
-        return memory.messagesAsync();
     }
 
     @Override

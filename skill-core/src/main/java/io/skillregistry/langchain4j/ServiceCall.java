@@ -45,7 +45,7 @@ final class ServiceCall {
     final Turn turn;
 
     /** Whether {@link MemoryGuard} has yet to check who owns the stored history. */
-    final AtomicBoolean needsOwnerCheck = new AtomicBoolean();
+    volatile boolean needsOwnerCheck;
 
     /** False if the call opts out. It still has a turn, which takes skills' text out of the history. */
     private final boolean enabled;
@@ -73,7 +73,7 @@ final class ServiceCall {
         skills.observer.listener(turn.tenant(), conversation).ifPresent(turn::listener);
         if (conversation != null) {
             try {
-                needsOwnerCheck.set(turn.conversation(conversation).claimConversation(conversation));
+                needsOwnerCheck = turn.conversation(conversation).claimConversation(conversation);
             } catch (RuntimeException e) {
                 turn.close();
                 throw e;

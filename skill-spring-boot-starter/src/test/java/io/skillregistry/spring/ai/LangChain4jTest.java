@@ -42,6 +42,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -357,6 +358,26 @@ class LangChain4jTest extends ChatFixture {
         tenant.set("acme");
         other.accept("Go on");
         assertThat(model.last().body()).contains("ACME-SECRET").doesNotContain(SkillsAiServices.TENANT);
+    }
+
+    @Test
+    void retrievalIsNotShownAnotherTenantsHistory() {
+        MessageWindowChatMemory memory = MessageWindowChatMemory.withMaxMessages(9);
+        List<Object> histories = new ArrayList<>();
+        Function<String, Simple> replicaFor = tenant -> simple(SkillsAiServices.builder(registry)
+                        .tenant(call -> tenant)
+                        .build())
+                .chatMemory(memory)
+                .contentRetriever(query -> {
+                    histories.addAll(query.metadata().chatMemory());
+                    return List.of();
+                })
+                .build();
+        replicaFor.apply("acme").chat("ACME-SECRET");
+
+        assertThatThrownBy(() -> replicaFor.apply("globex").chat("Hello")).hasStackTraceContaining("another tenant");
+
+        assertThat(histories).isEmpty();
     }
 
     @Test
