@@ -287,4 +287,18 @@ class StagesTest extends RepositoryFixture {
                 .last()
                 .isSameAs(registry.forModel().listActive().get(300));
     }
+
+    @Test
+    void aFirstVersionStaysBehindABrokenDeployedSkillAsItWouldOnceReleased() throws IOException {
+        registrySettings.addRoot(SkillScope.PROJECT, dir.resolve("deployed"));
+        write("deployed/pdf/SKILL.md", "");
+        start();
+        repository.publish(version("pdf", "apples"));
+
+        repository.stage("pdf", 1, Stage.tenants("acme"));
+        SkillState staged = registry.forTenant("acme").require("pdf").state();
+        repository.release("pdf", 1);
+
+        assertThat(List.of(staged, registry.require("pdf").state())).containsOnly(SkillState.ENABLE);
+    }
 }

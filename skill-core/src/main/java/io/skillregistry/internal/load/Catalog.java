@@ -229,7 +229,7 @@ public final class Catalog {
 
     /** True if a SKILL.md of higher precedence failed to load and may have had this name. The skill is then hidden from the model. */
     public boolean isBehindBrokenOverride(Definition skill) {
-        Integer own = hasLostNames() ? ranks.get(skill.parsed().origin) : null;
+        Integer own = hasLostNames() ? rankOnceReleased(skill.parsed().origin) : null;
         return own != null
                 && (lostPlugins.getOrDefault(skill.namespace(), parts.size()) <= own
                         || lostNames.getOrDefault(skill.fullName(), List.of()).stream()
@@ -238,6 +238,12 @@ public final class Catalog {
                                                 && DuplicateNameOrder.compare(
                                                                 skill.fullName(), folder(file), skill.folder())
                                                         < 0)));
+    }
+
+    /** A staged version stands where its source's released ones do. Null for an origin that is no part of this catalog. */
+    private @Nullable Integer rankOnceReleased(Origin origin) {
+        Stream<Origin> ofRoot = parts.stream().map(Part::origin).filter(each -> each.root.equals(origin.root.released()));
+        return ranks.get(ranks.containsKey(origin) ? origin : ofRoot.findFirst().orElse(origin));
     }
 
     /** Returns the matches at one step: the command name, its part after the last colon, the folder's name, and {@code plugin:name}. */
