@@ -123,7 +123,7 @@ final class Replica {
                         .contains(source);
     }
 
-    // The log calls the next three in its order, while it holds its lock.
+    // The log calls the next four in its order, while it holds its lock.
 
     /** Is given each version as it stood after each step of an entry. */
     void onSteps(List<SkillVersion> versions, boolean remote) {
@@ -141,6 +141,11 @@ final class Replica {
         if (remote) {
             erased.add(tenant);
         }
+        holdsDeleted.set(true);
+    }
+
+    /** Until the sweep, a reader such as an evaluation could still fetch a copy of what was purged. */
+    void onSwept() {
         holdsDeleted.set(true);
     }
 

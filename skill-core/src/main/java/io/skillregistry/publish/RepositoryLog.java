@@ -340,7 +340,7 @@ final class RepositoryLog {
         if (entry.changes().stream().anyMatch(change -> change.action() == Action.PURGED)) {
             at.deletion = at.number;
         }
-        return () -> replica.onSteps(steps, remote);
+        return entry.kind() == Kind.SWEPT ? replica::onSwept : () -> replica.onSteps(steps, remote);
     }
 
     private LogEntry parse(byte[] bytes, long number) {

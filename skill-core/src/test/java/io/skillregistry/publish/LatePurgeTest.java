@@ -1,9 +1,15 @@
 package io.skillregistry.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.skillregistry.Registry;
 import io.skillregistry.Skill;
+import io.skillregistry.SkillSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** A replica may learn of a withdrawal only together with the purge that followed it. */
@@ -31,5 +37,20 @@ class LatePurgeTest extends RepositoryFixture {
             assertThat(other.problems()).isEmpty();
             assertThat(other.list()).extracting(Skill::fullName).containsExactly("pdf");
         }
+    }
+
+    @Test
+    void whatIsReadBetweenThePurgeAndItsSweepLeavesTheReplicaToo() {
+        start();
+        SkillSource evaluated = repository.publish(skill("pdf", "Holds a key.")).get(0).source();
+        String path = "v1-pdf/pdf/SKILL.md";
+        List<Optional<Throwable>> reads = new ArrayList<>();
+        repository.addListener((version, remote) -> reads.add(Optional.ofNullable(catchThrowable(() -> evaluated.open(path)))));
+
+        repository.purge("pdf", 1);
+        registry.reload();
+
+        assertThat(reads).containsExactly(Optional.empty());
+        assertThatIOException().isThrownBy(() -> evaluated.open(path));
     }
 }
