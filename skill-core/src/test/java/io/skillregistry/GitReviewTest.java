@@ -9,11 +9,15 @@ import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillRepositoryBuilder;
 import io.skillregistry.publish.SkillVersion;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -252,5 +256,45 @@ class GitReviewTest extends GitFixture {
 
         await().untilAsserted(() -> assertThat(registry.list()).isEmpty());
         assertThatThrownBy(() -> repository.release("a", 1)).hasMessageContaining("leaves the skill out");
+    }
+
+    @Test
+    void aListenerCanReloadWhileAnotherThreadSubmitsACommit() throws Exception {
+        String first = commit("a", "First.");
+        Registry registry = follow(remote(), store());
+        release(first);
+        List<String> heard = new CopyOnWriteArrayList<>();
+        repository.addListener((version, remote) -> heard.add(version + (remote ? " elsewhere" : " here")));
+        commit("a", "Next.");
+        registry.addListener(change -> {
+            new Thread(source::refresh).start();
+            await().until(() -> !pending().isEmpty());
+            registry.reload();
+        });
+
+        assertThat(CompletableFuture.runAsync(() -> registry.setState("a", SkillState.DISABLE, StateScope.PROJECT)))
+                .succeedsWithin(Duration.ofSeconds(10));
+        await().untilAsserted(() -> assertThat(heard).containsExactly("a 2 PENDING here"));
+    }
+
+    @Test
+    void aVersionThatARestoreLostIsMadeAgainWithoutANewCommit() throws Exception {
+        commit("a", "First.");
+        Registry registry = follow(remote(), store());
+        Path folder = dir.resolve("repository");
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, dir.resolve("backup").resolve(folder.relativize(file)));
+            }
+        }
+        commit("b", "New.");
+        registry.reload();
+
+        Files.move(folder, dir.resolve("lost"));
+        Files.move(dir.resolve("backup"), folder);
+        assertThat(pending()).containsExactly("a 1");
+        source.refresh();
+
+        assertThat(pending()).containsExactly("a 1", "b 1");
     }
 }

@@ -3,7 +3,6 @@ package io.skillregistry.publish;
 import io.skillregistry.Manifest;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.registry.LiveRegistry;
-import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.LogEntry.Change;
 import java.time.Instant;
@@ -39,12 +38,12 @@ record Caller(Replica replica, LiveRegistry registry, String tenant, String acto
         return replica.log.latest(tenant);
     }
 
-    /** Writes as {@link RepositoryLog#write} does, and returns when the registry serves it and listeners have heard. */
+    /** Writes as {@link RepositoryLog#write} does, and returns when the registry serves it and listeners have heard a user's step. */
     <T> T write(Runnable storeFiles, Function<Histories, List<Change>> decide, Function<Histories, T> result) {
         try {
             return replica.log.write(this, storeFiles, decide, result);
         } finally {
-            replica.reloadAndNotify(Cause.CALLER);
+            replica.reloadAndNotify(replica.causeOf(actor));
         }
     }
 

@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -40,9 +41,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Replica {
 
-    /** One step's event. The caller is the thread that took the step and will deliver it, or null for another replica's. */
+    /** One step's event. The caller is the thread that took the step and will deliver it, or null for the event thread. */
     private record Event(
-            long serial, SkillVersion version, @Nullable Thread caller) {
+            long serial,
+            SkillVersion version,
+            boolean remote,
+            @Nullable Thread caller) {
         String tenant() {
             return version.tenant().orElse("");
         }
@@ -57,6 +61,9 @@ final class Replica {
 
     /** Tests whether the operator lets a name in, for each source under review. */
     final Map<String, Predicate<String>> allowedNames = new ConcurrentHashMap<>();
+
+    /** Counts the times that the log has lost entries. */
+    final AtomicInteger rewinds = new AtomicInteger();
 
     /** In the order of the log. Its lock guards it and the serial number. */
     private final List<Event> pendingEvents = new ArrayList<>();
@@ -123,6 +130,11 @@ final class Replica {
                         .contains(source);
     }
 
+    /** A {@link SourceReview} holds its lock while it writes, so it must not wait for a listener, which may need that lock. */
+    Cause causeOf(String actor) {
+        return allowedNames.containsKey(actor) ? Cause.BACKGROUND : Cause.CALLER;
+    }
+
     // The log calls the next four in its order, while it holds its lock.
 
     /** Is given each version as it stood after each step of an entry. */
@@ -132,7 +144,8 @@ final class Replica {
         }
         synchronized (pendingEvents) {
             for (SkillVersion version : contexts.isEmpty() ? List.<SkillVersion>of() : versions) {
-                pendingEvents.add(new Event(++serial, version, remote ? null : Thread.currentThread()));
+                boolean background = remote || causeOf(version.lastStep().actor()) == Cause.BACKGROUND;
+                pendingEvents.add(new Event(++serial, version, remote, background ? null : Thread.currentThread()));
             }
         }
     }
@@ -153,6 +166,7 @@ final class Replica {
     void onRewound(Problem problem) {
         RegistryLog.get().log(System.Logger.Level.WARNING, problem.message());
         pendingRewind.set(problem);
+        rewinds.incrementAndGet();
     }
 
     /** Has the registry serve all steps so far, and then queues their events. */
@@ -197,7 +211,7 @@ final class Replica {
         }
     }
 
-    /** Another replica's step that is not served yet waits for the next poll, and so do that tenant's later ones. */
+    /** Another thread's step that is not served yet waits for the next poll, and so do that tenant's later ones. */
     private void deliver(@Nullable Problem rewind, long last, Set<String> unserved, EventQueue queue) {
         if (rewind != null) {
             queue.add(List.of(() -> listeners.tell(listener -> listener.onRewound(rewind))), Cause.BACKGROUND);
@@ -207,8 +221,7 @@ final class Replica {
                 boolean isOwn = Thread.currentThread().equals(event.caller());
                 boolean due = event.serial() <= last && (isOwn || !unserved.contains(event.tenant()));
                 if (due) {
-                    Consumer<SkillRepository.Listener> call =
-                            each -> each.onStep(event.version(), event.caller() == null);
+                    Consumer<SkillRepository.Listener> call = each -> each.onStep(event.version(), event.remote());
                     queue.add(List.of(() -> listeners.tell(call)), event.caller());
                 }
                 return due;

@@ -54,7 +54,7 @@ public final class SkillRepository {
 
         /**
          * Is called once for each step. For a step of this replica, it is called on the thread that took the step, after
-         * the step has taken effect. For other replicas' steps, it is called in order on a background thread.
+         * the step has taken effect. For other replicas' steps and those of a git source, it is called in order on a background thread.
          *
          * @param version the version as the step left it, so its {@link SkillVersion#lastStep()} is that step
          * @param remote whether another replica took the step

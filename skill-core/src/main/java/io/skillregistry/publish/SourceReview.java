@@ -144,7 +144,8 @@ final class SourceReview implements Reviewer.Review {
 
     private synchronized boolean publishLatest() throws IOException, Gates.NoVerdict {
         SkillSource content = requireNonNull(latest);
-        Optional<String> token = content.changeToken();
+        // A restore may have lost versions, or brought back an excluded one.
+        Optional<String> token = content.changeToken().map(own -> replica.rewinds.get() + " " + own);
         if (token.isEmpty() || !token.equals(done)) {
             // This comes first, so that a gate that is down cannot keep an excluded skill in use.
             withdrawExcluded();

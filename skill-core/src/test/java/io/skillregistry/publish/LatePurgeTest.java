@@ -42,10 +42,12 @@ class LatePurgeTest extends RepositoryFixture {
     @Test
     void whatIsReadBetweenThePurgeAndItsSweepLeavesTheReplicaToo() {
         start();
-        SkillSource evaluated = repository.publish(skill("pdf", "Holds a key.")).get(0).source();
+        SkillSource evaluated =
+                repository.publish(skill("pdf", "Holds a key.")).get(0).source();
         String path = "v1-pdf/pdf/SKILL.md";
         List<Optional<Throwable>> reads = new ArrayList<>();
-        repository.addListener((version, remote) -> reads.add(Optional.ofNullable(catchThrowable(() -> evaluated.open(path)))));
+        repository.addListener(
+                (version, remote) -> reads.add(Optional.ofNullable(catchThrowable(() -> evaluated.open(path)))));
 
         repository.purge("pdf", 1);
         registry.reload();

@@ -242,7 +242,8 @@ public final class Catalog {
 
     /** A staged version stands where its source's released ones do. Null for an origin that is no part of this catalog. */
     private @Nullable Integer rankOnceReleased(Origin origin) {
-        Stream<Origin> ofRoot = parts.stream().map(Part::origin).filter(each -> each.root.equals(origin.root.released()));
+        Stream<Origin> ofRoot =
+                parts.stream().map(Part::origin).filter(each -> each.root.equals(origin.root.released()));
         return ranks.get(ranks.containsKey(origin) ? origin : ofRoot.findFirst().orElse(origin));
     }
 

@@ -5,7 +5,7 @@ import org.springframework.context.ApplicationEvent;
 
 /**
  * A step was taken on a version, such as publishing, releasing or purging it. A step of this replica is published on the thread that took
- * it, once it is durable and in effect. Other replicas' steps follow in order on a background thread. Steps that are taken
+ * it, once it is durable and in effect. Other replicas' steps, and those of a git source, follow in order on a background thread. Steps that are taken
  * while the application starts are held back until its listeners are registered. What a listener throws is logged, and the
  * step stands.
  */
