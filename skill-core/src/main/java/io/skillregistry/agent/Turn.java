@@ -232,10 +232,9 @@ public final class Turn implements AutoCloseable {
         BashTool bash = skills.bash;
         if (bash != null) {
             bash.withTools = withTools;
-
-            // The application may have loaded skills before it named its tools, and their paths depend on those.
-            reminders.fromApplication.replaceAll((name, loaded) -> skills.render(loaded.skill(), loaded.arguments()));
         }
+        // The application may have loaded skills before it named its tools, and their paths depend on those.
+        reminders.fromApplication.replaceAll((name, loaded) -> skills.render(loaded.skill(), loaded.arguments()));
         // A request that ends with tool results goes on with a turn that was paused, as for a confirmation.
         reminders.beforePause = List.copyOf(messages.subList(latest + 1, messages.size()));
         if (Stream.concat(messages.stream().limit(Math.max(0, latest)), reminders.beforePause.stream())

@@ -383,4 +383,13 @@ class TurnTest {
             assertThat(sent.apply("[redacted]")).doesNotContain("Feeds zebras");
         }
     }
+
+    @Test
+    void aSkillThatIsLoadedBeforeTheToolsAreNamedStillGetsItsFolder() {
+        history.add(Message.of(USER, "Go"));
+        Tool show = new Tool("show", "Shows a file.", "{\"properties\":{\"path\":{}}}");
+
+        assertThat(sent(agent.turn().load("tax", "").applicationTools(List.of(show))))
+                .contains(dir.toString());
+    }
 }
