@@ -32,6 +32,9 @@ public record TurnParameters(Map<String, ? extends @Nullable Object> values) {
     public static final String USAGE = "skills.usage";
     public static final String SKILL = "skills.skill";
 
+    /** The parameters that a caller sets. The others are the adapter's output. */
+    public static final List<String> SET_BY_CALLER = List.of(ENABLED, TENANT, VIEW, LOAD, FILES, TOOLS);
+
     public boolean isEnabled() {
         return flag(ENABLED).orElse(true);
     }

@@ -244,8 +244,7 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
 
     /** Returns the request to send in this round, with the turn's text and the tools that it offers now. */
     private ChatClientRequest round(ChatClientRequest request) {
-        List.of(SkillsAdvisor.TENANT, SkillsAdvisor.VIEW, SkillsAdvisor.LOAD, SkillsAdvisor.FILES, SkillsAdvisor.TOOLS)
-                .forEach(parameter -> requireUnchanged(request, parameter));
+        requireSameParameters(request);
         joinConversation(request);
         ChatOptions options = request.prompt().getOptions();
         ProviderOptions provider = new ProviderOptions(options);
@@ -301,11 +300,14 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
     }
 
     /** Ignoring a late change would silently serve the wrong skills. */
-    private void requireUnchanged(ChatClientRequest request, String parameter) {
-        Object now = request.context().get(parameter);
-        if (enabled && now != null && !now.equals(parameters.values().get(parameter))) {
-            throw new IllegalStateException("An advisor set " + parameter + " after the skills were chosen. Set it on"
-                    + " the request, in a SkillAudienceResolver, or in an advisor ordered before SkillsAdvisor.ORDER.");
+    private void requireSameParameters(ChatClientRequest request) {
+        for (String parameter : TurnParameters.SET_BY_CALLER) {
+            Object now = request.context().get(parameter);
+            if (enabled && now != null && !now.equals(parameters.values().get(parameter))) {
+                throw new IllegalStateException(
+                        "An advisor set " + parameter + " after the skills were chosen. Set it"
+                                + " on the request, in a SkillAudienceResolver, or in an advisor ordered before SkillsAdvisor.ORDER.");
+            }
         }
     }
 

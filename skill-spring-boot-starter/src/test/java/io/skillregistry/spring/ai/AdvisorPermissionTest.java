@@ -188,4 +188,17 @@ class AdvisorPermissionTest extends AgentFixture {
             assertThat(model.sent).isEmpty();
         });
     }
+
+    @Test
+    void anAdvisorThatOptsOutTooLateFailsTheRequest() {
+        Rewrite late = new Rewrite(
+                0,
+                request ->
+                        request.mutate().context(SkillsAdvisor.ENABLED, false).build());
+        run(() -> {
+            assertThatThrownBy(() -> send(client.prompt("Hello").advisors(late)))
+                    .hasStackTraceContaining("after the skills were chosen");
+            assertThat(model.sent).isEmpty();
+        });
+    }
 }
