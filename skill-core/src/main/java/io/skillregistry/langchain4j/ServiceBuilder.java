@@ -35,8 +35,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * LangChain4j's builder, with skills added at five places. The system message's transformer makes a {@link ServiceCall}, a tool provider starts it, a proxy of the
- * model prepares each request, the strategy for unknown tools runs the built-in ones, and listeners end the call.
+ * LangChain4j's builder, with skills added through its hooks. The system message's transformer makes a {@link
+ * ServiceCall}, a {@link MemoryGuard} wraps the memory, a tool provider adds the tied tools, a proxy of the model
+ * prepares each request, the strategy for unknown tools runs the built-in ones, and listeners end the call.
  */
 final class ServiceBuilder<T> extends AiServices<T> {
 
@@ -60,8 +61,8 @@ final class ServiceBuilder<T> extends AiServices<T> {
                 new CallListener<>(
                         AiServiceCompletedEvent.class,
                         (call, event) -> call.complete(event.result().orElse(null))),
-                new CallListener<>(AiServiceErrorEvent.class, (call, event) -> call.close()),
-                new CallListener<>(AiServiceCancelledEvent.class, (call, event) -> call.close()));
+                new CallListener<>(AiServiceErrorEvent.class, (call, event) -> call.turn.close()),
+                new CallListener<>(AiServiceCancelledEvent.class, (call, event) -> call.turn.close()));
     }
 
     @Override

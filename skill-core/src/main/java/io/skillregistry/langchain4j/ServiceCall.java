@@ -52,7 +52,6 @@ final class ServiceCall {
 
     private final SkillsAiServices skills;
     private final InvocationParameters parameters;
-    private final TurnParameters given;
     private final AtomicBoolean started = new AtomicBoolean();
     private final Map<String, ToolSpecification> tiedByName = new LinkedHashMap<>();
 
@@ -66,20 +65,22 @@ final class ServiceCall {
         this.skills = skills;
         this.parameters = invocation.invocationParameters();
         this.trace = skills.observer.trace();
-        this.given = new TurnParameters(Map.copyOf(parameters.asMap()));
+        TurnParameters given = new TurnParameters(Map.copyOf(parameters.asMap()));
         this.enabled = given.isEnabled();
         String tenant = given.tenant().orElseGet(() -> resolveTenant(invocation, conversation != null));
         this.turn = skills.agent.turn(tenant, given.views(), given);
         skills.observer.listener(turn.tenant(), conversation).ifPresent(turn::listener);
-        if (conversation != null) {
-            try {
-                needsOwnerCheck = turn.conversation(conversation).claimConversation(conversation);
-            } catch (RuntimeException e) {
-                turn.close();
-                throw e;
-            }
-        }
         parameters.asMap().remove(TurnParameters.USAGE);
+        try {
+            needsOwnerCheck =
+                    conversation != null && turn.conversation(conversation).claimConversation(conversation);
+            if (enabled) {
+                given.loadInto(turn, skills.observer::opener);
+            }
+        } catch (RuntimeException e) {
+            turn.close();
+            throw e;
+        }
     }
 
     /** A call that opts out needs no tenant, but one that has a tenant must stay out of the others' memories. */
@@ -100,7 +101,7 @@ final class ServiceCall {
     }
 
     /**
-     * Applies the call's parameters, and returns the tied tools. Each round offers only those that are granted.
+     * Notes the user's message as it was typed, and returns the tied tools. Each round offers only those that are granted.
      *
      * @param ownTools the names of the service's own tools, which win, since LangChain4j refuses two tools of one name
      */
@@ -133,10 +134,8 @@ final class ServiceCall {
         tools.removeIf(tool -> tiedByName.containsKey(tool.name()));
         turn.applicationTools(tools.stream().map(ChatRequests::describe).toList());
         if (enabled && !started.getAndSet(true)) {
-            trace.execute(() -> {
-                provider.noTools(request.parameters()).ifPresent(reason -> turn.omitTools(reason, !tools.isEmpty()));
-                given.loadInto(turn, skills.observer::opener);
-            });
+            trace.execute(() -> provider.noTools(request.parameters())
+                    .ifPresent(reason -> turn.omitTools(reason, !tools.isEmpty())));
         }
         Turn.Round round = traced(() -> turn.prepare(ChatRequests.plain(request.messages())));
         round.tools()
@@ -159,17 +158,13 @@ final class ServiceCall {
 
     /** Ends a call that did not fail. The loaded skills are kept for later turns if the model has answered. */
     void complete(@Nullable Object returned) {
-        close();
+        turn.close();
         if (answered) {
             turn.commit();
         }
         if (enabled && returned instanceof Result<?> result) {
             SkillsAiServices.USAGE_BY_RESULT.put(result, turn.usage());
         }
-    }
-
-    void close() {
-        turn.close();
     }
 
     /** Returns the result of a built-in tool, or advice for a tool that a skill made the model expect. */

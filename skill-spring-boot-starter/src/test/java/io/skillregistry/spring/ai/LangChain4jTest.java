@@ -12,6 +12,7 @@ import dev.langchain4j.guardrail.OutputGuardrail;
 import dev.langchain4j.guardrail.OutputGuardrailRequest;
 import dev.langchain4j.guardrail.OutputGuardrailResult;
 import dev.langchain4j.invocation.InvocationParameters;
+import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.StreamingChatModel;
@@ -25,6 +26,7 @@ import dev.langchain4j.service.TokenStream;
 import dev.langchain4j.service.UserMessage;
 import dev.langchain4j.service.tool.search.simple.SimpleToolSearchStrategy;
 import io.skillregistry.Registry;
+import io.skillregistry.SkillNotFoundException;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
 import io.skillregistry.agent.SkillUsage;
@@ -413,5 +415,21 @@ class LangChain4jTest extends ChatFixture {
 
         assertThatThrownBy(() -> service.chat("Go")).hasMessageContaining("has no tenant");
         assertThat(model.sent).isEmpty();
+    }
+
+    @Test
+    void aCallThatLoadsAnUnknownSkillLeavesNothingInTheMemory() {
+        ChatMemory memory = MessageWindowChatMemory.withMaxMessages(9);
+        Assistant assistant = SkillsAiServices.builder(registry)
+                .build()
+                .service(Assistant.class)
+                .chatModel(openAi())
+                .chatMemoryProvider(id -> memory)
+                .build();
+
+        assertThatThrownBy(() -> assistant.chat("c", "Go", InvocationParameters.from(SkillsAiServices.LOAD, "unknown")))
+                .isInstanceOf(SkillNotFoundException.class);
+
+        assertThat(memory.messages()).isEmpty();
     }
 }
