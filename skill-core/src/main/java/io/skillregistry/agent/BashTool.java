@@ -153,7 +153,7 @@ final class BashTool implements BuiltInTool {
     /** The session is opened late, because the turn may learn its conversation only just before its first request. */
     synchronized ShellSession session() {
         if (session == null) {
-            session = shell.session(skills.tenant(), skills.conversationId());
+            session = shell.session(skills.tenant(), skills.conversation.id);
         }
         if (closed) {
             session.close();
@@ -162,7 +162,7 @@ final class BashTool implements BuiltInTool {
     }
 
     void deleteFolder() {
-        shell.delete(skills.tenant(), requireNonNull(skills.conversationId()));
+        shell.delete(skills.tenant(), requireNonNull(skills.conversation.id));
     }
 
     synchronized void close() {

@@ -33,6 +33,22 @@ public record Message(Role role, String text, String callId, String tool, String
         return new Message(Role.TOOL, result, callId, tool, arguments);
     }
 
+    /**
+     * Makes the message for a result, where a framework keeps the calls in the reply before it. Some providers give every
+     * call the same id, so results are matched to calls in order.
+     *
+     * @param unanswered that reply's calls which have no result yet. The one that this result answers is removed.
+     */
+    public static Message answering(List<ModelClient.Call> unanswered, String callId, String tool, String result) {
+        for (int i = 0; i < unanswered.size(); i++) {
+            if (unanswered.get(i).id().equals(callId)
+                    && unanswered.get(i).tool().equals(tool)) {
+                return toolResult(callId, tool, unanswered.remove(i).arguments(), result);
+            }
+        }
+        return toolResult(callId, tool, "", result);
+    }
+
     /** Returns the index of the user's latest message, or -1. */
     static int latestOfUser(List<Message> messages) {
         return messages.stream().map(Message::role).toList().lastIndexOf(Role.USER);

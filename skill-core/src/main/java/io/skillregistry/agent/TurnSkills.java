@@ -82,11 +82,6 @@ final class TurnSkills {
         return tenant;
     }
 
-    @Nullable
-    String conversationId() {
-        return conversation.id;
-    }
-
     /** Lets the conversation decide which staged versions the turn gets. A skill that is loaded already keeps its version. */
     void chooseVersions(String conversationId) {
         view.chooseFor(conversationId, loaded.keySet());
@@ -126,7 +121,7 @@ final class TurnSkills {
 
     /** Reads a skill's instructions. They name its folder only if the model has a tool that could use the path. */
     Instructions render(Skill skill, String arguments) {
-        String sessionId = Objects.toString(conversationId(), "");
+        String sessionId = Objects.toString(conversation.id, "");
         boolean withFolder = Stream.concat(
                         applicationTools.stream(),
                         tiedTools.stream()

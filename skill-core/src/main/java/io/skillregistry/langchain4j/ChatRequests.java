@@ -3,7 +3,6 @@ package io.skillregistry.langchain4j;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.agent.tool.ToolSpecification;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
@@ -17,6 +16,7 @@ import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.request.ChatRequestParameters;
 import io.skillregistry.agent.Message;
 import io.skillregistry.agent.Message.Role;
+import io.skillregistry.agent.ModelClient.Call;
 import io.skillregistry.agent.Tool;
 import io.skillregistry.agent.Turn;
 import java.util.ArrayList;
@@ -24,7 +24,6 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -50,24 +49,16 @@ final class ChatRequests {
 
     static List<Message> plain(List<ChatMessage> messages) {
         List<Message> plain = new ArrayList<>();
-        List<ToolExecutionRequest> unanswered = new ArrayList<>();
+        List<Call> unanswered = new ArrayList<>();
         for (ChatMessage message : messages) {
             if (message instanceof ToolExecutionResultMessage result) {
-                // Some providers give every call the same id, so results are matched to calls in order.
-                String arguments = unanswered.stream()
-                        .filter(call -> Objects.equals(call.id(), result.id())
-                                && Objects.equals(call.name(), result.toolName()))
-                        .findFirst()
-                        .filter(unanswered::remove)
-                        .map(ToolExecutionRequest::arguments)
-                        .orElse("");
-                plain.add(Message.toolResult(
+                plain.add(Message.answering(
+                        unanswered,
                         requireNonNullElse(result.id(), ""),
                         requireNonNullElse(result.toolName(), ""),
-                        arguments,
                         text(result)));
             } else if (message instanceof AiMessage reply) {
-                unanswered = new ArrayList<>(reply.toolExecutionRequests());
+                unanswered = new ArrayList<>(calls(reply));
                 plain.add(Message.of(Role.ASSISTANT, text(reply)));
             } else {
                 Role role = message instanceof UserMessage
@@ -77,6 +68,15 @@ final class ChatRequests {
             }
         }
         return plain;
+    }
+
+    static List<Call> calls(AiMessage reply) {
+        return reply.toolExecutionRequests().stream()
+                .map(call -> new Call(
+                        requireNonNullElse(call.id(), ""),
+                        requireNonNullElse(call.name(), ""),
+                        requireNonNullElse(call.arguments(), "")))
+                .toList();
     }
 
     static String text(ChatMessage message) {

@@ -50,14 +50,11 @@ public record LangChain4jModelClient(ChatModel model) implements ModelClient {
                 tools,
                 new ProviderOptions(model.provider(), model.defaultRequestParameters())));
         AiMessage reply = response.aiMessage();
-        List<Call> calls = reply.toolExecutionRequests().stream()
-                .map(call -> new Call(
-                        requireNonNullElse(call.id(), ""), call.name(), requireNonNullElse(call.arguments(), "")))
-                .toList();
+
         int tokens = Optional.ofNullable(response.tokenUsage())
                 .map(TokenUsage::totalTokenCount)
                 .orElse(0);
-        return new Reply(requireNonNullElse(reply.text(), ""), calls, tokens, reply);
+        return new Reply(requireNonNullElse(reply.text(), ""), ChatRequests.calls(reply), tokens, reply);
     }
 
     @Override

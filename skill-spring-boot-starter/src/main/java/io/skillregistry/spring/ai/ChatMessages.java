@@ -3,16 +3,15 @@ package io.skillregistry.spring.ai;
 import static java.util.Objects.requireNonNullElse;
 
 import io.skillregistry.agent.Message.Role;
+import io.skillregistry.agent.ModelClient.Call;
 import io.skillregistry.agent.Tool;
 import io.skillregistry.agent.Turn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ListIterator;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BinaryOperator;
 import org.springframework.ai.chat.messages.AssistantMessage;
-import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.messages.SystemMessage;
@@ -32,17 +31,17 @@ final class ChatMessages {
 
     ChatMessages(List<Message> messages) {
         this.original = ClaudeThinking.withoutEchoes(messages);
-        List<ToolCall> unanswered = new ArrayList<>();
+        List<Call> unanswered = new ArrayList<>();
         for (Message message : original) {
             if (message instanceof AssistantMessage assistant && assistant.hasToolCalls()) {
-                unanswered = new ArrayList<>(assistant.getToolCalls());
+                unanswered = new ArrayList<>(calls(assistant));
             }
             if (message instanceof ToolResponseMessage results) {
                 for (ToolResponse result : results.getResponses()) {
-                    plain.add(io.skillregistry.agent.Message.toolResult(
+                    plain.add(io.skillregistry.agent.Message.answering(
+                            unanswered,
                             requireNonNullElse(result.id(), ""),
                             result.name(),
-                            takeArguments(unanswered, result),
                             requireNonNullElse(result.responseData(), "")));
                 }
             } else {
@@ -52,15 +51,11 @@ final class ChatMessages {
         }
     }
 
-    /** Some providers give every call the same id, so results are matched to calls in order. */
-    private static String takeArguments(List<ToolCall> unanswered, ToolResponse result) {
-        for (int i = 0; i < unanswered.size(); i++) {
-            if (unanswered.get(i).name().equals(result.name())
-                    && Objects.equals(unanswered.get(i).id(), result.id())) {
-                return requireNonNullElse(unanswered.remove(i).arguments(), "");
-            }
-        }
-        return "";
+    static List<Call> calls(AssistantMessage reply) {
+        return reply.getToolCalls().stream()
+                .map(call -> new Call(
+                        requireNonNullElse(call.id(), ""), call.name(), requireNonNullElse(call.arguments(), "")))
+                .toList();
     }
 
     List<io.skillregistry.agent.Message> plain() {

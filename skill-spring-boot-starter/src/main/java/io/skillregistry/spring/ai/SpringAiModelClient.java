@@ -54,13 +54,10 @@ public record SpringAiModelClient(ChatModel model) implements ModelClient {
                 .findFirst()
                 .orElseGet(() -> requireNonNull(response.getResult(), "The response has no reply")
                         .getOutput());
-        List<Call> calls = reply.getToolCalls().stream()
-                .map(call -> new Call(
-                        requireNonNullElse(call.id(), ""), call.name(), requireNonNullElse(call.arguments(), "")))
-                .toList();
+
         return new Reply(
                 requireNonNullElse(reply.getText(), ""),
-                calls,
+                ChatMessages.calls(reply),
                 response.getMetadata().getUsage().getTotalTokens(),
                 reply);
     }

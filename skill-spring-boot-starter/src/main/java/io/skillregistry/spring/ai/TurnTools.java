@@ -181,13 +181,11 @@ final class TurnTools {
      * @param resolvable whether Spring AI can find a tool among the application's beans
      */
     void expectCalls(ChatResponse reply, Predicate<String> resolvable) {
-        if (reply.hasToolCalls()) {
-            reply.getResults().stream()
-                    .flatMap(result -> result.getOutput().getToolCalls().stream())
-                    .map(ToolCall::name)
-                    .filter(name -> !registered.contains(name) && turn.handles(name) && !resolvable.test(name))
-                    .forEach(missing::add);
-        }
+        reply.getResults().stream()
+                .flatMap(result -> result.getOutput().getToolCalls().stream())
+                .map(ToolCall::name)
+                .filter(name -> !registered.contains(name) && turn.handles(name) && !resolvable.test(name))
+                .forEach(missing::add);
     }
 
     /**
