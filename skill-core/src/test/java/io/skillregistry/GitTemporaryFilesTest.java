@@ -94,4 +94,26 @@ class GitTemporaryFilesTest extends GitFixture {
         assertThat(anyStoreHolds(secret)).isFalse();
         assertThat(held.instructions()).contains("Body of same.");
     }
+
+    @Test
+    void aRefusedCommitIsGoneOnceAForcePushHasTakenItBack() throws Exception {
+        String secret = "hunter2 " + UUID.randomUUID();
+        String clean = commit("a", "Good.");
+        Registry registry = open(remote().maxSize(10_000));
+        write(repo.resolve("a/password.txt"), secret);
+        for (int i = 0; i < 4; i++) {
+            write(repo.resolve("a/data" + i), "x".repeat(3000));
+        }
+        commit();
+        registry.reload();
+        assertThat(source.status()).containsEntry("commit", clean).containsKey("failure");
+        assertThat(anyStoreHolds(secret)).isTrue();
+
+        git("reset", "-q", "--hard", clean);
+        registry.reload();
+        registry.reload();
+
+        assertThat(anyStoreHolds(secret)).isFalse();
+        assertThat(registry.require("a").instructions()).contains("Body of a.");
+    }
 }

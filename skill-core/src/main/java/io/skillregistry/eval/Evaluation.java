@@ -158,7 +158,13 @@ public final class Evaluation {
                 throw new SkillException("No thread can be had for the evaluation. Try again later.");
             }
         });
-        result.whenComplete((report, failure) -> cancel());
+        result.whenComplete((report, failure) -> {
+            cancel();
+            // A result that is cancelled before its thread has begun is never run.
+            if (!started.getAndSet(true)) {
+                release();
+            }
+        });
         return result;
     }
 

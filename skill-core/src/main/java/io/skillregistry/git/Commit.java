@@ -31,8 +31,12 @@ record Commit(
         Blobs blobs,
         @Nullable Basis basis) {
 
-    /** What the manifest was read from, which lets the next commit be read as a difference. */
-    record Basis(ObjectId tree, Selection selection) {}
+    /**
+     * What the manifest was read from, which lets the next commit be read as a difference.
+     *
+     * @param storeSize the bytes in the store at that time. Any more are those of a download that was refused or failed.
+     */
+    record Basis(ObjectId tree, Selection selection, long storeSize) {}
 
     /** Reads a commit. If the store is the last commit's too, it reads only what differs from that. */
     static Commit read(GitSettings settings, ObjectStore store, RevCommit commit, @Nullable Commit last)
@@ -53,7 +57,7 @@ record Commit(
                         files,
                         leftOut,
                         store.blobs,
-                        new Basis(commit.getTree().copy(), needed));
+                        new Basis(commit.getTree().copy(), needed, store.blobs.size()));
                 break;
             }
             read = empty(store, needed);
@@ -65,7 +69,7 @@ record Commit(
     }
 
     private static Commit empty(ObjectStore store, Selection selection) {
-        return new Commit("", Manifest.EMPTY, Map.of(), store.blobs, new Basis(ObjectId.zeroId(), selection));
+        return new Commit("", Manifest.EMPTY, Map.of(), store.blobs, new Basis(ObjectId.zeroId(), selection, 0));
     }
 
     /** Returns the folder that a source searches for skills. */
@@ -84,7 +88,8 @@ record Commit(
                 own.put(blobs.open(key), () -> key);
             }
         }
-        return new Commit(id, manifest, leftOut, own, basis);
+        return new Commit(
+                id, manifest, leftOut, own, new Basis(requireNonNull(basis).tree, basis.selection, own.size()));
     }
 
     /** Returns it without some paths. */

@@ -87,6 +87,9 @@ public final class GitFollower implements GitSource {
 
     private final Map<SourceContext, Consumer<SkillSource>> reviews = new ConcurrentHashMap<>();
 
+    /** Keeps a poll and a webhook from submitting their commits in the wrong order, which would read as a revert. */
+    private final Object submitLock = new Object();
+
     /** The stores of earlier commits that are still open. What a force-push has removed is only in these. */
     private final List<Blobs> replaced = new CopyOnWriteArrayList<>();
 
@@ -185,9 +188,11 @@ public final class GitFollower implements GitSource {
 
     /** Hands the commit to the review of each registry, which makes pending versions of the skills that changed. */
     private void submit() {
-        if (commit != null && !reviews.isEmpty()) {
-            CommitSource offered = offered();
-            reviews.values().forEach(review -> review.accept(offered));
+        synchronized (submitLock) {
+            if (commit != null && !reviews.isEmpty()) {
+                CommitSource offered = offered();
+                reviews.values().forEach(review -> review.accept(offered));
+            }
         }
     }
 

@@ -85,16 +85,18 @@ final class Remote {
         ObjectId held = last == null ? null : ObjectId.fromString(last.id());
         boolean reuse = last != null && last.basis() != null && last.blobs().size() <= sizeLimit;
         Blobs blobs = reuse ? requireNonNull(last).blobs() : new Blobs();
+        boolean hasLeftovers = reuse
+                && blobs.size() != requireNonNull(requireNonNull(last).basis()).storeSize();
         Commit read = null;
         try (ObjectStore into = new ObjectStore(blobs, reuse ? Set.of(held) : Set.of(), settings.maxSize);
                 RevWalk walk = new RevWalk(into)) {
             ObjectId id = fetch(into, held);
             if (last != null && id.equals(held)) {
-                return last;
+                return hasLeftovers ? last.alone(into) : last;
             }
             RevCommit commit = walk.parseCommit(id);
             read = Commit.read(settings, into, commit, last);
-            if (reuse && Arrays.asList(commit.getParents()).contains(held)) {
+            if (reuse && !hasLeftovers && Arrays.asList(commit.getParents()).contains(held)) {
                 return read;
             }
             // Unless it follows the last commit directly, a force-push may have removed a secret that the store holds.
