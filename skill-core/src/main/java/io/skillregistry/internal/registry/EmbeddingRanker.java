@@ -20,7 +20,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Ranks by words and meaning together. It compares the query's vector with that of every candidate. */
+/**
+ * Ranks by words and meaning together. It compares the query's vector with that of every candidate. An approximate index
+ * (Lucene's HNSW) was no quicker at 10,000 skills, missed an eighth of the nearest, and would be built at each start.
+ */
 public final class EmbeddingRanker implements SkillRanker {
 
     /** In a query of up to {@link #SHORT_QUERY} characters, meaning counts this many times as much as words. */

@@ -67,6 +67,10 @@ record Overlay(
                 all, Stream.concat(catalogs.stream(), Stream.of(from)).toList(), activated, mask);
     }
 
+    boolean isEmpty() {
+        return skills.isEmpty() && catalogs.isEmpty() && activated.isEmpty() && mask == null;
+    }
+
     Overlay without(String fullName) {
         SortedMap<String, Optional<Definition>> all = new TreeMap<>(skills);
         all.put(fullName, Optional.empty());

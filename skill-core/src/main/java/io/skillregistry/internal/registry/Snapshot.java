@@ -105,7 +105,7 @@ final class Snapshot {
 
     /** Returns this snapshot, which has no overlay yet, with one. */
     Snapshot with(Overlay overlay) {
-        return overlay.equals(Overlay.NONE)
+        return overlay.isEmpty()
                 ? this
                 : new Snapshot(catalog.with(overlay), layers, visible, overlay.mask() == null ? this : null);
     }
