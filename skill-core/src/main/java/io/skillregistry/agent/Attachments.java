@@ -21,6 +21,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -30,6 +31,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Attachments {
 
     private static final int LONGEST_RECORD = 16_000;
+    private static final int MAX_MEMORIES = 16;
 
     /**
      * The files of one message.
@@ -39,16 +41,20 @@ final class Attachments {
      */
     record Group(int ordinal, String message, String folder, List<String> paths) {}
 
-    /** What is stored, with the id of the working folder that was used last. */
-    record Stored(String folder, List<Group> groups) {}
+    /** What is stored, with the id of the working folder that was used last, and the names of the {@link #memories}. */
+    record Stored(String folder, List<Group> groups, List<String> memories) {}
 
     private final BashTool bash;
     private final TurnSkills skills;
     private final Map<String, Callable<InputStream>> files = new ConcurrentSkipListMap<>();
     private final List<Group> groups = new ArrayList<>();
+    private final List<String> memories = new ArrayList<>();
     private String lastFolder = "";
     private String loss = "";
     private volatile boolean used;
+
+    /** Whether the record has yet to name this turn's memory. */
+    private boolean joins;
 
     Attachments(BashTool bash, TurnSkills skills) {
         this.bash = bash;
@@ -66,20 +72,29 @@ final class Attachments {
         }
     }
 
-    /** Deletes the working folder of a history that was cleared. One that no turn has used is the application's, and stays. */
-    void deleteEarlierFolder() {
-        TurnReport.logFailure("Deleting the working folder of a cleared conversation", () -> {
-            if (skills.conversation.files().isPresent()) {
-                bash.deleteFolder();
-            }
-        });
+    /** Returns the chat memories whose turns have used a conversation's working folder, or been told of its files. */
+    static List<String> memories(ConversationRecord record) {
+        return stored(record).map(Stored::memories).orElse(List.of());
+    }
+
+    private static Optional<Stored> stored(ConversationRecord record) {
+        try {
+            return record.files().map(json -> JsonMapper.shared().readValue(json, Stored.class));
+        } catch (JacksonException e) {
+            SkillAgent.LOG.log(System.Logger.Level.WARNING, "The record of a conversation's files cannot be read.", e);
+            return Optional.empty();
+        }
     }
 
     /** Takes up the earlier turns' files, and puts this turn's in the working folder. */
-    synchronized void begin(List<Message> messages, int latest) {
+    synchronized void begin(List<Message> messages, int latest, String memory) {
         TurnReport.logFailure(
                 "The record of a conversation's files",
-                () -> skills.conversation.files().ifPresent(this::resume));
+                () -> stored(skills.conversation).ifPresent(this::resume));
+        if (!memories.contains(memory)) {
+            joins = !memories.isEmpty();
+            memories.add(memory);
+        }
         files.forEach((path, content) -> {
             try (InputStream in = content.call()) {
                 bash.session().put(path, in);
@@ -96,8 +111,8 @@ final class Attachments {
         }
     }
 
-    private void resume(String json) {
-        Stored stored = JsonMapper.shared().readValue(json, Stored.class);
+    private void resume(Stored stored) {
+        memories.addAll(stored.memories());
         groups.addAll(stored.groups());
         lastFolder = stored.folder();
         String now = folder();
@@ -158,7 +173,7 @@ final class Attachments {
     }
 
     synchronized void commit() {
-        if (used) {
+        if (used || joins) {
             List<Group> kept = new ArrayList<>(groups);
             String json = json(kept);
             while (json.length() > LONGEST_RECORD) {
@@ -170,7 +185,8 @@ final class Attachments {
     }
 
     private String json(List<Group> kept) {
-        return JsonMapper.shared().writeValueAsString(new Stored(folder(), kept));
+        List<String> newest = memories.subList(Math.max(0, memories.size() - MAX_MEMORIES), memories.size());
+        return JsonMapper.shared().writeValueAsString(new Stored(folder(), kept, newest));
     }
 
     private static List<Integer> userMessages(List<Message> messages, int before) {

@@ -1,6 +1,5 @@
 package io.skillregistry.agent;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.skillregistry.Skill;
@@ -159,10 +158,6 @@ final class BashTool implements BuiltInTool {
             session.close();
         }
         return session;
-    }
-
-    void deleteFolder() {
-        shell.delete(skills.tenant(), requireNonNull(skills.conversation.id));
     }
 
     synchronized void close() {

@@ -13,6 +13,7 @@ import io.skillregistry.SkillView;
 import io.skillregistry.agent.Message.Role;
 import io.skillregistry.agent.ProviderRules.NoTools;
 import io.skillregistry.agent.SkillUsage.Trigger;
+import io.skillregistry.shell.SkillShell;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,6 +64,8 @@ public final class Turn implements AutoCloseable {
     private volatile boolean toolsChosen;
     private volatile boolean withHistory = true;
     private volatile boolean keepFiles;
+    private volatile String memory = "";
+    private @Nullable String conversationId;
     private @Nullable Round previous;
     private List<Skill> previouslyActive = List.of();
     private List<Skill> previouslyInForce = List.of();
@@ -83,7 +86,7 @@ public final class Turn implements AutoCloseable {
      * earlier turn, the conversation has started anew: those skills are forgotten, and its working folder is deleted.
      */
     public synchronized Turn conversation(String id) {
-        requireNonNull(id, "id");
+        conversationId = requireNonNull(id, "id");
         if (enabled) {
             skills.conversation.id = id;
             if (previous == null) {
@@ -96,6 +99,15 @@ public final class Turn implements AutoCloseable {
     /** Says that the history is left out on purpose, so that the conversation keeps its skills for later turns. */
     public Turn withoutHistory() {
         withHistory = false;
+        return this;
+    }
+
+    /**
+     * Names the chat memory that the history comes from, where assistants with separate memories share a conversation's id.
+     * An empty history then deletes the working folder only if that memory has had a part in the conversation.
+     */
+    public Turn memory(String name) {
+        memory = requireNonNull(name, "name");
         return this;
     }
 
@@ -241,17 +253,34 @@ public final class Turn implements AutoCloseable {
                 .anyMatch(Message::isDialogue)) {
             reminders.earlier = skills.resumeConversation();
         } else if (withHistory) {
-            if (bash != null && !keepFiles) {
-                bash.attachments.deleteEarlierFolder();
-            }
-            skills.conversation.clear();
+            startAnew();
         }
         if (bash != null) {
-            bash.attachments.begin(messages, latest);
+            bash.attachments.begin(messages, latest, memory);
         }
         if (agent.slashCommands && latest >= 0) {
             String message = messages.get(latest).text();
             SlashCommand.parse(requireNonNullElse(typed, message)).ifPresent(command -> run(command, message));
+        }
+    }
+
+    /** Forgets the skills of earlier turns, and deletes the working folder if this turn's memory was cleared. */
+    private void startAnew() {
+        // A request that opts out must look too, because the next one no longer finds the history empty.
+        ConversationRecord record = enabled ? skills.conversation : new ConversationRecord(agent.store, tenant);
+        record.id = conversationId;
+        SkillShell shell = keepFiles ? null : agent.shell;
+        // With no record of files, no turn has used the folder, and what it holds is the application's.
+        List<String> users = shell == null ? List.of() : Attachments.memories(record);
+        if (shell != null && users.contains(memory)) {
+            TurnReport.logFailure(
+                    "Deleting the working folder of a cleared conversation",
+                    () -> shell.delete(tenant, requireNonNull(record.id)));
+            record.clear();
+        } else if (enabled && users.isEmpty()) {
+            record.clear();
+        } else if (enabled) {
+            record.list().forEach(entry -> record.remove(entry.skill()));
         }
     }
 

@@ -157,6 +157,8 @@ final class ServiceBuilder<T> extends AiServices<T> {
         ServiceCall call = callsById.get(invocation.invocationId());
         if (call == null) {
             call = new ServiceCall(skills, invocation, conversation(invocation));
+            // Each service has a memory of its own, and two may well know a user by one id.
+            call.turn.memory(invocation.interfaceName());
             callsById.put(invocation.invocationId(), call);
         }
         return call;

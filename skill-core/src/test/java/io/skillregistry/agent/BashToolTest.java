@@ -370,6 +370,33 @@ class BashToolTest {
                 .startsWith("Exit code 0\nnew\noutputs\n\n");
     }
 
+    @Test
+    void anotherMemoryThatJoinsAConversationLeavesItsFilesUntilItIsClearedItself() {
+        firstTurnRuns(agent.turn().memory("first"), "touch made");
+        history.subList(1, history.size()).clear();
+        try (Turn joins = agent.turn().memory("second").conversation("1")) {
+            joins.prepare(history);
+            joins.commit();
+        }
+
+        assertThat(firstTurnRuns(agent.turn().memory("third"), "ls")).contains("made");
+        assertThat(firstTurnRuns(agent.turn().memory("second"), "ls")).doesNotContain("made");
+    }
+
+    @Test
+    void aClearIsNoticedAlsoByARequestThatOptsOut() {
+        TurnParameters optOut = new TurnParameters(Map.of(TurnParameters.ENABLED, false));
+        firstTurnRuns(agent.turn("acme", List.of()), "touch made");
+        for (String memory : List.of("another", "")) {
+            try (Turn turn = agent.turn("acme", List.of(), optOut).memory(memory)) {
+                turn.conversation("1").prepare(history.subList(0, 1));
+            }
+
+            String files = firstTurnRuns(agent.turn("acme", List.of()).withoutHistory(), "ls");
+            assertThat(files.contains("made")).isEqualTo(memory.equals("another"));
+        }
+    }
+
     private String firstTurnRuns(Turn turn, String command) {
         history.subList(1, history.size()).clear();
         try (turn) {

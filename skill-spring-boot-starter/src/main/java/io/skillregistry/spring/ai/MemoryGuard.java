@@ -10,9 +10,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.memory.ChatMemoryRepository;
+import org.springframework.ai.chat.memory.InMemoryChatMemoryRepository;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.prompt.Prompt;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -62,17 +66,29 @@ final class MemoryGuard {
                 request, new Prompt(messages, request.prompt().getOptions()));
     }
 
-    /**
-     * Reads the history ahead of the memory's advisor, which reads and writes in one step and has no getter for its
-     * memory. An advisor that holds no {@link ChatMemory} gives nothing here, and is left to {@link #ownMessages}.
-     */
+    /** Reads the history ahead of the memory's advisor, which reads and writes in one step. One that holds no {@link ChatMemory} is left to {@link #ownMessages}. */
     private List<Message> stored(String id) {
-        Field field = ReflectionUtils.findField(memoryAdvisor.getClass(), null, ChatMemory.class);
-        return field != null
-                        && field.trySetAccessible()
-                        && ReflectionUtils.getField(field, memoryAdvisor) instanceof ChatMemory memory
-                ? memory.get(id)
-                : List.of();
+        return part(memoryAdvisor, ChatMemory.class)
+                .map(memory -> memory.get(id))
+                .orElse(List.of());
+    }
+
+    /** Returns a name that is the same wherever the same histories are kept: in one object's heap, or in one kind of store. */
+    String memoryName() {
+        Object memory =
+                part(memoryAdvisor, ChatMemory.class).map(Object.class::cast).orElse(memoryAdvisor);
+        Object store =
+                part(memory, ChatMemoryRepository.class).map(Object.class::cast).orElse(memory);
+        return store instanceof InMemoryChatMemoryRepository
+                ? ObjectUtils.getIdentityHexString(store)
+                : AopUtils.getTargetClass(store).getName();
+    }
+
+    /** Spring AI has no getter for an advisor's memory, or for a memory's repository. */
+    private static <T> Optional<T> part(Object holder, Class<T> type) {
+        return Optional.ofNullable(ReflectionUtils.findField(holder.getClass(), null, type))
+                .filter(Field::trySetAccessible)
+                .map(field -> type.cast(ReflectionUtils.getField(field, holder)));
     }
 
     /**

@@ -116,6 +116,8 @@ final class PromptAdvisor implements CallAdvisor, StreamAdvisor, AutoCloseable {
         turn.typed(requireNonNullElse(original.prompt().getUserMessage().getText(), ""));
         if (guard == null) {
             turn.withoutHistory();
+        } else {
+            turn.memory(guard.memoryName());
         }
         turn.applicationTools(TurnTools.describe(TurnTools.of(original.prompt().getOptions())));
         if (enabled) {

@@ -213,7 +213,7 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
             }
             SkillAudience audience =
                     parameters.tenant().map(SkillAudience::tenant).orElseGet(() -> resolved(request));
-            for (SkillView view : parameters.views()) {
+            for (SkillView view : enabled ? parameters.views() : List.<SkillView>of()) {
                 audience = audience.within(view);
             }
             return audience;

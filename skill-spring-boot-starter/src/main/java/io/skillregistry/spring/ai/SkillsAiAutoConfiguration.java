@@ -117,7 +117,7 @@ public final class SkillsAiAutoConfiguration {
                     chat.messages.part.ToolResultPart chat.messages.part.OpaquePayload tool.metadata.ToolMetadata \
                     tool.metadata.DefaultToolMetadata openai.OpenAiChatOptions openai.responses.OpenAiResponsesChatOptions \
                     google.genai.GoogleGenAiChatOptions ollama.api.OllamaChatOptions ollama.api.OllamaChatOptions$Builder \
-                    chat.client.advisor.MessageChatMemoryAdvisor""";
+                    chat.client.advisor.MessageChatMemoryAdvisor chat.memory.MessageWindowChatMemory""";
             for (String type : StringUtils.tokenizeToStringArray(types, " ")) {
                 hints.reflection()
                         .registerTypeIfPresent(

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.langchain4j.invocation.InvocationParameters;
 import dev.langchain4j.model.chat.response.StreamingHandle;
+import dev.langchain4j.service.MemoryId;
 import dev.langchain4j.service.Result;
 import dev.langchain4j.service.TokenStream;
 import dev.langchain4j.service.UserMessage;
@@ -56,6 +57,8 @@ import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientResponse;
 import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.memory.ChatMemoryRepository;
+import org.springframework.ai.chat.memory.InMemoryChatMemoryRepository;
 import org.springframework.ai.chat.memory.MessageWindowChatMemory;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.ai.tool.ToolCallbackProvider;
@@ -329,6 +332,54 @@ class ScriptsEndToEndTest {
             }
 
             assertThat(events.get(1).getResult().output()).isEqualTo(insideToolLoop ? "made\noutputs\n" : "outputs\n");
+        });
+    }
+
+    @Test
+    void aSecondSpringAiMemoryWithTheSameIdDeletesNoFiles() throws IOException {
+        ChatMemoryRepository first = new InMemoryChatMemoryRepository();
+        application().run(context -> {
+            for (ChatMemoryRepository repository : List.of(first, new InMemoryChatMemoryRepository(), first)) {
+                first.deleteByConversationId("1");
+                ChatMemory memory = MessageWindowChatMemory.builder()
+                        .chatMemoryRepository(repository)
+                        .build();
+                client(context, new InstructedModel(text -> "ls; touch made"))
+                        .prompt("Go")
+                        .advisors(MessageChatMemoryAdvisor.builder(memory).build())
+                        .advisors(spec -> spec.param(ChatMemory.CONVERSATION_ID, "1"))
+                        .call()
+                        .content();
+            }
+
+            assertThat(events)
+                    .extracting(event -> event.getResult().output())
+                    .containsExactly("outputs\n", "made\noutputs\n", "outputs\n");
+        });
+    }
+
+    interface Writer {
+        String chat(@MemoryId String user, @UserMessage String message);
+    }
+
+    interface Editor extends Writer {}
+
+    @Test
+    void aSecondLangChain4jServiceWithTheSameMemoryIdDeletesNoFiles() throws IOException {
+        application().run(context -> {
+            for (Class<? extends Writer> type : List.of(Writer.class, Editor.class, Writer.class)) {
+                context.getBean(SkillsAiServices.class)
+                        .service(type)
+                        .chatModel(new InstructedModel(text -> "ls; touch made").forLangChain4j())
+                        .chatMemoryProvider(
+                                id -> dev.langchain4j.memory.chat.MessageWindowChatMemory.withMaxMessages(20))
+                        .build()
+                        .chat("ada", "Go");
+            }
+
+            assertThat(events)
+                    .extracting(event -> event.getResult().output())
+                    .containsExactly("outputs\n", "made\noutputs\n", "outputs\n");
         });
     }
 
