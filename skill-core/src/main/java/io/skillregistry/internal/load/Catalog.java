@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.CatalogChange;
 import io.skillregistry.Problem;
-import io.skillregistry.SkillScope;
 import io.skillregistry.internal.content.SourceListing;
 import io.skillregistry.internal.content.SourceNode;
 import io.skillregistry.internal.parse.Note;
@@ -131,7 +130,10 @@ public final class Catalog {
 
     private int byNameThenRank(LoadResult a, LoadResult b) {
         int order = a.fullName().compareTo(b.fullName());
-        order = order != 0 ? order : Integer.compare(place(a), place(b));
+        order = order != 0
+                ? order
+                : ParsedSkill.BY_PRECEDENCE.compare(requireNonNull(a.skill()), requireNonNull(b.skill()));
+        order = order != 0 ? order : Integer.compare(rank(a.origin()), rank(b.origin()));
         return order != 0 ? order : DuplicateNameOrder.compare(a.fullName(), folder(a), folder(b));
     }
 
@@ -367,18 +369,5 @@ public final class Catalog {
         return names.isEmpty() && !restaged
                 ? Optional.empty()
                 : Optional.of(new CatalogChange(added, changed, removed, tenant));
-    }
-
-    /** Returns twice its part's rank. A skill whose source states its scope stands after the last part of that scope. */
-    private int place(LoadResult file) {
-        SkillScope stated = requireNonNull(file.skill()).statedScope;
-        return stated == null
-                ? 2 * rank(file.origin())
-                : 2
-                                * (int) parts.stream()
-                                        .filter(part -> !part.origin().root.isLast()
-                                                && part.origin().scope.compareTo(stated) >= 0)
-                                        .count()
-                        - 1;
     }
 }

@@ -7,6 +7,7 @@ import io.skillregistry.internal.parse.Clues;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.text.Text;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,15 @@ final class ParsedSkill {
 
     /** A digest, with what it was worked out from. */
     record Digest(String skillFileHash, long filesStamp, String value) {}
+
+    /**
+     * Puts the skill that wins first, as far as its scope decides; the order of the roots does the rest. A skill whose source
+     * states its scope stands after the others of that scope, and the rest of a root that comes last after all.
+     */
+    static final Comparator<ParsedSkill> BY_PRECEDENCE = Comparator.comparing(
+                    (ParsedSkill skill) -> skill.statedScope == null && skill.origin.root.isLast())
+            .thenComparing(ParsedSkill::scope, Comparator.reverseOrder())
+            .thenComparing(skill -> skill.statedScope != null);
 
     private static final int MOST_EARLIER_NAMES = 16;
 

@@ -25,17 +25,14 @@ public record Staged(Catalog skills, List<Root> roots) {
 
     /** Returns whether it would be served once released: it replaces its own source's version, and must beat every other. */
     private boolean wouldWin(Definition skill, Catalog released) {
-        Comparator<ParsedSkill> lowestFirst = Comparator.comparing(
-                        (ParsedSkill each) -> each.statedScope != null || !each.origin.root.isLast())
-                .thenComparing(ParsedSkill::scope)
-                .thenComparing(each -> each.statedScope == null)
-                .thenComparingInt(each -> -roots.indexOf(each.origin.root.released()));
+        Comparator<ParsedSkill> winnerFirst =
+                ParsedSkill.BY_PRECEDENCE.thenComparingInt(each -> roots.indexOf(each.origin.root.released()));
         return Stream.concat(
                         Stream.ofNullable(released.get(skill.fullName())),
                         released.overridden(skill.fullName()).stream())
                 .map(Definition::parsed)
                 .filter(other ->
                         !other.origin.root.equals(skill.parsed().origin.root.released()))
-                .allMatch(other -> lowestFirst.compare(other, skill.parsed()) < 0);
+                .allMatch(other -> winnerFirst.compare(skill.parsed(), other) < 0);
     }
 }
