@@ -27,7 +27,7 @@ final class TreeReader {
     private static final long MAX_ENTRIES = Math.min(500_000, TooLarge.roomFor(2048));
 
     private static final int MAX_PATH_CHARS = 2048;
-    static final int MAX_DEPTH = 100;
+    private static final int MAX_DEPTH = 100;
     private static final byte[] LFS_START = "version https://git-lfs.github.com/spec/".getBytes(US_ASCII);
 
     /** The specification of LFS keeps a pointer under this size. */

@@ -8,6 +8,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.internal.content.Blobs;
 import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.content.LimitedInput;
+import io.skillregistry.internal.content.Links;
 import io.skillregistry.internal.content.Node;
 import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.text.DecodedText;
@@ -24,9 +25,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.text.Normalizer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -204,19 +203,10 @@ final class Upload implements AutoCloseable {
 
     /** A link leaves also if it climbs to the top and names something there that was not uploaded. */
     private boolean leaves(String link, String target) {
-        Deque<String> steps = new ArrayDeque<>(List.of(link.split("/", -1)));
-        steps.removeLast();
-        for (String step : target.split("/", -1)) {
-            if (step.equals("..") && steps.pollLast() == null) {
-                return true;
-            }
-            if (!step.matches("\\.{0,2}")) {
-                steps.add(step);
-            }
-        }
-        String top = steps.peekFirst();
-        return target.startsWith("/")
-                || (target.startsWith("..") && top != null && manifest.get(top) == null && !leftOut.contains(top));
+        Links.End end = Links.follow(manifest, link, any -> true);
+        String top = end.path().split("/", 2)[0];
+        return end.failure() == Links.DeadEnd.OUTSIDE
+                || (target.startsWith("..") && manifest.get(top) == null && !leftOut.contains(top));
     }
 
     private Manifest.File keep(Opener content) throws IOException {

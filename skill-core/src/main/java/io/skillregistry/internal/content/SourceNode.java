@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** A path in one listing of a source. Its links resolve as on a file system that holds the manifest and nothing else. */
 public final class SourceNode implements Node {
 
-    private static final int MAX_LINKS_IN_A_ROW = 40;
-
     private final SourceListing listing;
     private final @Nullable SourceNode parent;
     private final String name;
@@ -163,45 +161,31 @@ public final class SourceNode implements Node {
     /** The exception's reason completes a sentence that starts with "The link". */
     @Override
     public SourceNode real() throws FileSystemException {
-        return real(new int[1]);
+        SourceNode known = real;
+        if (parent == null || !listing.manifest().hasLinks() || known != null) {
+            return known != null ? known : this;
+        }
+        SourceNode own = parent.real().child(name);
+        if (own.entry == null) {
+            throw deadEnd(Links.DeadEnd.MISSING);
+        }
+        known = own.entry instanceof Manifest.Link ? own.follow() : own;
+        real = known;
+        return known;
     }
 
-    private SourceNode real(int[] links) throws FileSystemException {
-        SourceNode at = real;
-        if (parent == null || !listing.manifest().hasLinks() || at != null) {
-            return at != null ? at : this;
+    private SourceNode follow() throws FileSystemException {
+        SourceNode top = top();
+        Links.End end =
+                Links.follow(top.content(), path, needed -> top.content().get(needed) != null);
+        if (end.failure() != null) {
+            throw deadEnd(end.failure());
         }
-        at = parent.real(links);
-        if (!(entry instanceof Manifest.Link link)) {
-            at = at.entry(name);
-        } else if (++links[0] > MAX_LINKS_IN_A_ROW) {
-            throw deadEnd("leads in a circle");
-        } else {
-            for (String step : link.target().split("/", -1)) {
-                if (link.target().startsWith("/") || (step.equals("..") && at.parent == null)) {
-                    throw deadEnd("leaves the repository, the upload or the tenant's folder that it is in");
-                }
-                at = step.equals("..")
-                        ? requireNonNull(at.parent)
-                        : step.isEmpty() || step.equals(".")
-                                ? at
-                                : at.entry(step).real(links);
-            }
-        }
-        real = at;
-        return at;
+        return top.at(end.path());
     }
 
-    private SourceNode entry(String entryName) throws FileSystemException {
-        SourceNode child = child(entryName);
-        if (child.entry == null) {
-            throw deadEnd("is missing, or leads nowhere");
-        }
-        return child;
-    }
-
-    private FileSystemException deadEnd(String reason) {
-        return new NoSuchFileException(name, null, reason);
+    private FileSystemException deadEnd(Links.DeadEnd end) {
+        return new NoSuchFileException(name, null, end.message);
     }
 
     @Override
