@@ -38,12 +38,10 @@ record Commit(
      */
     record Basis(ObjectId tree, Selection selection, long storeSize) {}
 
-    /** Reads a commit. If the store is the last commit's too, it reads only what differs from that. */
+    /** Reads a commit. Given the last one, which must be in the same store, it reads only what differs from that. */
     static Commit read(GitSettings settings, ObjectStore store, RevCommit commit, @Nullable Commit last)
             throws IOException {
-        Commit read = last != null && last.blobs.equals(store.blobs)
-                ? last
-                : empty(store, Selection.of(settings.root, Manifest.EMPTY));
+        Commit read = last != null ? last : empty(store, Selection.of(settings.root, Manifest.EMPTY));
         while (true) {
             Basis before = requireNonNull(read.basis);
             Map<String, String> leftOut = new TreeMap<>(read.leftOut);

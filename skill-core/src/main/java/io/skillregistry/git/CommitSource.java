@@ -151,12 +151,6 @@ final class CommitSource implements SkillSource {
         return commit == null ? "" : commit.id();
     }
 
-    /** With no commit, this spares the warning that the root gave no skill. */
-    @Override
-    public boolean holdsWholeSkills() {
-        return commit == null && tenant == null;
-    }
-
     @Override
     public SkillScope scope() {
         return settings.scope;

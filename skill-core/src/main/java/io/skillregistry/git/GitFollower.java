@@ -3,22 +3,18 @@ package io.skillregistry.git;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.GitSource;
-import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
 import io.skillregistry.RegistryStatus;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.Subscription;
-import io.skillregistry.internal.content.Blobs;
 import io.skillregistry.internal.load.LoadSettings;
 import io.skillregistry.internal.registry.SourceContext;
 import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.Poll;
-import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.runtime.Workers;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -50,19 +46,17 @@ import org.jspecify.annotations.Nullable;
  *       source has started.
  *   <li>{@link Remote} downloads the commit into an {@link ObjectStore}, and {@link Commit#read} makes a manifest of it.
  *   <li>{@link #announce} has each registry read the source again, which calls {@link #snapshot}.
- *   <li>{@link #offered} takes out the {@link TenantFolders} and what the {@link NameFilter} leaves out. The rest is a {@link
- *       CommitSource}, which the registry loads, or which {@link #submit} hands to the review.
+ *   <li>The {@link CommitFilter} makes a {@link CommitSource} of it, which the registry loads, or which {@link #submit} hands to
+ *       the review.
  *   <li>{@link GitCache} saves what is then served, for the next start.
  * </ol>
  */
 public final class GitFollower implements GitSource {
 
-    /** The last result of {@link #offered}, with this source's commit and the tenants' commits that it was made from. */
-    private record Offer(
-            @Nullable Commit commit, List<@Nullable Commit> ofTenants, CommitSource source, List<Problem> overlaps) {}
-
     private final GitSettings settings;
     private final Remote remote;
+    private final CommitFilter filter;
+    private final ReplacedStores replaced;
     private final @Nullable GitCache cache;
     private final Poll fetches;
     private final Poll saves;
@@ -77,21 +71,10 @@ public final class GitFollower implements GitSource {
 
     private volatile @Nullable Commit commit;
 
-    /** One for each git source for tenants that shares a registry with this one. */
-    private final Map<GitFollower, TenantFolders> apart = new ConcurrentHashMap<>();
-
-    /** Guards the making of an offer. */
-    private final Object offerLock = new Object();
-
-    private volatile @Nullable Offer offer;
-
     private final Map<SourceContext, Consumer<SkillSource>> reviews = new ConcurrentHashMap<>();
 
     /** Keeps a poll and a webhook from submitting their commits in the wrong order, which would read as a revert. */
     private final Object submitLock = new Object();
-
-    /** The stores of earlier commits that are still open. What a force-push has removed is only in these. */
-    private final List<Blobs> replaced = new CopyOnWriteArrayList<>();
 
     /** The last commit that the registries have read to the end. */
     private volatile @Nullable Commit announced;
@@ -106,6 +89,8 @@ public final class GitFollower implements GitSource {
     public GitFollower(GitSettings given) {
         this.settings = given.copy();
         this.remote = new Remote(settings);
+        this.filter = new CommitFilter(settings);
+        this.replaced = new ReplacedStores(settings);
         this.cache = settings.cacheDir == null ? null : new GitCache(settings.cacheDir, settings);
         this.fetches = new Poll(location().toString(), settings.pollInterval, 8, settings.clock);
         this.saves = Poll.onDemand("cache of " + location(), settings.clock);
@@ -122,46 +107,20 @@ public final class GitFollower implements GitSource {
         return settings.review == null ? offered() : new CommitSource(settings, null, null, null);
     }
 
-    /** Returns the commit without what belongs to tenants, and without the skills that the settings leave out. */
     private CommitSource offered() {
         List<GitFollower> others =
                 scope() == SkillScope.TENANT ? List.of() : others(true).toList();
         others.forEach(GitFollower::start);
-        synchronized (offerLock) {
-            Commit own = commit;
-            List<@Nullable Commit> ofTenants =
-                    others.stream().<@Nullable Commit>map(other -> other.commit).toList();
-            Offer last = offer;
-            // Once the registries have closed, the tenants' sources are out of sight, and what was taken out must stay
-            // out.
-            if (last != null
-                    && Objects.equals(own, last.commit)
-                    && (followers.isEmpty() || ofTenants.equals(last.ofTenants))) {
-                return last.source;
-            }
-            Commit rest = own;
-            List<Problem> overlaps = new ArrayList<>();
-            try {
-                for (int i = 0; rest != null && i < others.size(); i++) {
-                    rest = apartFrom(others.get(i)).remove(rest, ofTenants.get(i), overlaps::add);
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            LoadSettings load = followers.stream()
-                    .findFirst()
-                    .map(context -> context.registry().settings().load())
-                    .orElse(null);
-            CommitSource all = new CommitSource(settings, rest, null, load);
-            // A tenant's part is filtered when it is asked for.
-            CommitSource source = scope() == SkillScope.TENANT || rest == null ? all : settings.names.apply(all, load);
-            offer = new Offer(own, ofTenants, source, overlaps);
-            return source;
-        }
-    }
-
-    private TenantFolders apartFrom(GitFollower tenants) {
-        return apart.computeIfAbsent(tenants, other -> new TenantFolders(settings, other.settings));
+        LoadSettings load = followers.stream()
+                .findFirst()
+                .map(context -> context.registry().settings().load())
+                .orElse(null);
+        return filter.apply(
+                () -> commit,
+                () -> others.stream()
+                        .map(other -> new CommitFilter.Fetched(other.settings, other.commit))
+                        .toList(),
+                load);
     }
 
     /** Returns the registries' git sources for tenants, or their shared ones. */
@@ -221,13 +180,12 @@ public final class GitFollower implements GitSource {
     public Subscription follow(Context given) {
         SourceContext context = SourceContext.join(this);
         followers.add(context);
-        synchronized (offerLock) {
-            // It may have been made without a registry's limits and other sources.
-            offer = null;
-        }
+        filter.reset();
         try {
             boolean forTenants = scope() == SkillScope.TENANT;
-            others(!forTenants).forEach(other -> (forTenants ? other.apartFrom(this) : apartFrom(other)).checkApart());
+            others(!forTenants)
+                    .forEach(other -> (forTenants ? other.filter.apartFrom(settings) : filter.apartFrom(other.settings))
+                            .checkApart());
         } catch (IllegalArgumentException e) {
             followers.remove(context);
             throw e;
@@ -281,7 +239,9 @@ public final class GitFollower implements GitSource {
             return;
         }
         start();
-        closeUnusedStores();
+        replaced.closeUnused(
+                () -> requireNonNull(commit).blobs(),
+                followers.stream().flatMap(context -> context.registry().listingsInUse()));
         synchronized (fetchLock) {
             // If another fetch began while this call waited for the lock, it has seen what this one would see.
             if (fetchesBegun == before) {
@@ -297,32 +257,6 @@ public final class GitFollower implements GitSource {
             submit();
         }
         saveSoon();
-    }
-
-    /** Closes each replaced store, unless a request in flight or a broken skill's last good version needs a file that only it has. */
-    private void closeUnusedStores() {
-        // In this order, the current store is never among them.
-        List<Blobs> stores = List.copyOf(replaced);
-        if (stores.isEmpty()) {
-            return;
-        }
-        Blobs current = requireNonNull(commit).blobs();
-        List<String> needed = followers.stream()
-                .flatMap(context -> context.registry().listingsInUse())
-                .distinct()
-                .flatMap(listing -> listing.manifest().all(Manifest.File.class).values().stream())
-                .map(Manifest.File::id)
-                .filter(id -> !current.has(id))
-                .toList();
-        for (Blobs store : stores) {
-            try {
-                if (needed.stream().noneMatch(store::has) && replaced.remove(store)) {
-                    store.replaceWith(current);
-                }
-            } catch (IOException e) {
-                RegistryLog.failure("A temporary file of " + location(), "cannot be closed.", e);
-            }
-        }
     }
 
     private void saveSoon() {
@@ -374,7 +308,7 @@ public final class GitFollower implements GitSource {
         Commit served = commit;
         List<Problem> problems = new ArrayList<>(
                 served == null ? List.of() : new CommitSource(settings, served, null, null).rootProblems());
-        Optional.ofNullable(offer).ifPresent(last -> problems.addAll(last.overlaps));
+        problems.addAll(filter.problems());
         boolean reviewed = settings.review != null;
         fetches.failure()
                 .ifPresent(why -> problems.add(Problem.of(

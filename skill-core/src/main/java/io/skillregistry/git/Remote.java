@@ -30,7 +30,6 @@ import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.lib.RepositoryCache.FileKey;
 import org.eclipse.jgit.revwalk.RevCommit;
-import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.transport.BasePackFetchConnection;
 import org.eclipse.jgit.transport.FetchConnection;
 import org.eclipse.jgit.transport.RefSpec;
@@ -82,27 +81,10 @@ final class Remote {
     /** Downloads what the last commit lacks of the ref's, and reads that. A commit that is too large is tried once. */
     Commit fetch(@Nullable Commit last) throws IOException {
         address = settings.login();
-        ObjectId held = last == null ? null : ObjectId.fromString(last.id());
-        boolean reuse = last != null && last.basis() != null && last.blobs().size() <= sizeLimit;
-        Blobs blobs = reuse ? requireNonNull(last).blobs() : new Blobs();
-        boolean hasLeftovers = reuse
-                && blobs.size() != requireNonNull(requireNonNull(last).basis()).storeSize();
-        Commit read = null;
-        try (ObjectStore into = new ObjectStore(blobs, reuse ? Set.of(held) : Set.of(), settings.maxSize);
-                RevWalk walk = new RevWalk(into)) {
-            ObjectId id = fetch(into, held);
-            if (last != null && id.equals(held)) {
-                return hasLeftovers ? last.alone(into) : last;
-            }
-            RevCommit commit = walk.parseCommit(id);
-            read = Commit.read(settings, into, commit, last);
-            if (reuse && !hasLeftovers && Arrays.asList(commit.getParents()).contains(held)) {
-                return read;
-            }
-            // Unless it follows the last commit directly, a force-push may have removed a secret that the store holds.
-            read = reuse ? read.alone(into) : read;
-            sizeLimit = 2 * read.blobs().size() + (1 << 20);
-            return read;
+        try {
+            return last != null && last.basis() != null && last.blobs().size() <= sizeLimit
+                    ? fetchOnto(last)
+                    : fetchAnew(last);
         } catch (IOException e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
                 ObjectId refused = wanted;
@@ -111,16 +93,55 @@ final class Remote {
                     throw reason;
                 }
             }
-            throw explainBrowserAddress(e, new ObjectStore(blobs, Set.of(), settings.maxSize));
+            throw explainBrowserAddress(e);
+        }
+    }
+
+    /** Downloads the whole commit into a new store. */
+    private Commit fetchAnew(@Nullable Commit last) throws IOException {
+        ObjectId held = last == null ? null : ObjectId.fromString(last.id());
+        Blobs blobs = new Blobs();
+        Commit read = null;
+        try (ObjectStore into = new ObjectStore(blobs, Set.of(), settings.maxSize)) {
+            ObjectId id = fetch(into, held);
+            if (last != null && id.equals(held)) {
+                return last;
+            }
+            read = Commit.read(settings, into, into.parseCommit(id), null);
+            return withLimit(read);
         } finally {
-            if (!reuse && read == null) {
+            if (read == null) {
                 blobs.close();
             }
         }
     }
 
+    /** Downloads the difference into the last commit's store, and moves to a new store if that one holds what it must not keep. */
+    private Commit fetchOnto(Commit last) throws IOException {
+        ObjectId held = ObjectId.fromString(last.id());
+        boolean hasLeftovers =
+                last.blobs().size() != requireNonNull(last.basis()).storeSize();
+        try (ObjectStore into = new ObjectStore(last.blobs(), Set.of(held), settings.maxSize)) {
+            ObjectId id = fetch(into, held);
+            if (id.equals(held)) {
+                return hasLeftovers ? last.alone(into) : last;
+            }
+            RevCommit commit = into.parseCommit(id);
+            Commit read = Commit.read(settings, into, commit, last);
+            // Unless it follows the last commit directly, a force-push may have removed a secret that the store holds.
+            return !hasLeftovers && Arrays.asList(commit.getParents()).contains(held)
+                    ? read
+                    : withLimit(read.alone(into));
+        }
+    }
+
+    private Commit withLimit(Commit inOwnStore) {
+        sizeLimit = 2 * inOwnStore.blobs().size() + (1 << 20);
+        return inOwnStore;
+    }
+
     /** Says what to write in place of a page's address. Only the remote's refs tell where the ref ends and the path begins. */
-    private IOException explainBrowserAddress(IOException failure, ObjectStore store) {
+    private IOException explainBrowserAddress(IOException failure) {
         Matcher page = BROWSER_ADDRESS.matcher(address.remote());
         if (!page.matches() || connected) {
             return failure;
@@ -130,7 +151,8 @@ final class Remote {
         GitAddress repository =
                 GitAddress.parse(page.group(1)).withUser(address.user()).withPassword(address.password());
         String doubt = "";
-        try {
+        try (Blobs none = new Blobs();
+                ObjectStore store = new ObjectStore(none, Set.of(), settings.maxSize)) {
             ref = connect(repository, store, ALL_REFS, FetchConnection::getRefs).stream()
                     .map(each -> Repository.shortenRefName(each.getName()))
                     .filter(name -> (rest + "/").startsWith(name + "/"))

@@ -1,0 +1,83 @@
+package io.skillregistry.git;
+
+import io.skillregistry.Problem;
+import io.skillregistry.SkillScope;
+import io.skillregistry.internal.load.LoadSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a source's commit into what it offers: without the {@link TenantFolders}, and without what the {@link NameFilter} leaves out. */
+final class CommitFilter {
+
+    /** A git source's settings and its commit, which is null if none has been fetched. */
+    record Fetched(GitSettings settings, @Nullable Commit commit) {}
+
+    private record Result(
+            @Nullable Commit commit, List<Fetched> ofTenants, CommitSource source, List<Problem> overlaps) {}
+
+    private final GitSettings settings;
+
+    /** One for each git source for tenants that shares a registry with this one. */
+    private final Map<GitSettings, TenantFolders> apart = new ConcurrentHashMap<>();
+
+    private volatile @Nullable Result last;
+
+    CommitFilter(GitSettings settings) {
+        this.settings = settings;
+    }
+
+    /**
+     * Returns what to offer of the latest commits.
+     *
+     * @param load the registry's settings, or null if no open registry has the source
+     */
+    synchronized CommitSource apply(
+            Supplier<@Nullable Commit> own, Supplier<List<Fetched>> tenants, @Nullable LoadSettings load) {
+        Commit commit = own.get();
+        List<Fetched> ofTenants = tenants.get();
+        Result known = last;
+        // Once the registries have closed, the tenants' sources are out of sight, and what was taken out must stay out.
+        if (known != null
+                && Objects.equals(commit, known.commit)
+                && (load == null || ofTenants.equals(known.ofTenants))) {
+            return known.source;
+        }
+        Commit rest = commit;
+        List<Problem> overlaps = new ArrayList<>();
+        try {
+            for (Fetched theirs : ofTenants) {
+                rest = rest == null ? null : apartFrom(theirs.settings).remove(rest, theirs.commit, overlaps::add);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        CommitSource all = new CommitSource(settings, rest, null, load);
+        // A tenant's part is filtered when it is asked for.
+        CommitSource source =
+                settings.scope == SkillScope.TENANT || rest == null ? all : settings.names.apply(all, load);
+        last = new Result(commit, ofTenants, source, overlaps);
+        return source;
+    }
+
+    /** Drops the last result, which may have been made without a new registry's limits and other sources. */
+    synchronized void reset() {
+        last = null;
+    }
+
+    TenantFolders apartFrom(GitSettings tenants) {
+        return apart.computeIfAbsent(tenants, other -> new TenantFolders(settings, other));
+    }
+
+    /** Returns a warning for each tenants' folder that the shared scan would have reached. */
+    List<Problem> problems() {
+        Result known = last;
+        return known == null ? List.of() : known.overlaps;
+    }
+}
