@@ -259,6 +259,20 @@ class GitReviewTest extends GitFixture {
     }
 
     @Test
+    void whatAReplicaWithOlderSettingsReleasesLeavesAtTheNextFetch() throws Exception {
+        String first = commit("a", "First.");
+        follow(remote(), store());
+        SkillRepository ofOlderReplica = repository;
+        Registry newer = follow(remote().exclude("a"), store());
+
+        ofOlderReplica.release(new SkillVersion.Origin("vendor", first));
+        repository.source().refresh();
+        source.refresh();
+
+        assertThat(newer.list()).isEmpty();
+    }
+
+    @Test
     void aListenerCanReloadWhileAnotherThreadSubmitsACommit() throws Exception {
         String first = commit("a", "First.");
         Registry registry = follow(remote(), store());

@@ -3,6 +3,7 @@ package io.skillregistry.publish;
 import io.skillregistry.Manifest;
 import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.registry.LiveRegistry;
+import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.LogEntry.Change;
 import java.time.Instant;
@@ -19,8 +20,9 @@ import java.util.stream.Stream;
  *
  * @param tenant whose skills these are, or {@code ""} for the skills that all share
  * @param actor who is calling, or {@code ""} if that is not known
+ * @param cause whether the caller waits for the listeners
  */
-record Caller(Replica replica, LiveRegistry registry, String tenant, String actor) {
+record Caller(Replica replica, LiveRegistry registry, String tenant, String actor, Cause cause) {
 
     /** Each file of each version counts this much towards a quota besides its bytes, for its place in the history. */
     private static final int BYTES_PER_LISTED_FILE = 1024;
@@ -43,7 +45,7 @@ record Caller(Replica replica, LiveRegistry registry, String tenant, String acto
         try {
             return replica.log.write(this, storeFiles, decide, result);
         } finally {
-            replica.reloadAndNotify(replica.causeOf(actor));
+            replica.reloadAndNotify(cause);
         }
     }
 

@@ -48,7 +48,7 @@ record Deletion(Caller caller) {
                     .ifPresent(origin -> remains.add("Its skills in the git source " + Text.quote(origin.source())
                             + ", if that still has them. They would come back as pending versions."));
         }
-        new Caller(caller.replica(), caller.registry(), "", caller.actor())
+        new Caller(caller.replica(), caller.registry(), "", caller.actor(), caller.cause())
                 .write(shared ->
                         shared.allStaged().stream().flatMap(this::offStage).toList());
         try {

@@ -118,7 +118,8 @@ final class Replica {
                 this,
                 registry,
                 tenant,
-                requireNonNullElse(registry.settings().actor().get(), ""));
+                requireNonNullElse(registry.settings().actor().get(), ""),
+                Cause.CALLER);
     }
 
     /** Returns whether the versions from a source under review earn grants, as that source's own skills would. */
@@ -130,22 +131,17 @@ final class Replica {
                         .contains(source);
     }
 
-    /** A {@link SourceReview} holds its lock while it writes, so it must not wait for a listener, which may need that lock. */
-    Cause causeOf(String actor) {
-        return allowedNames.containsKey(actor) ? Cause.BACKGROUND : Cause.CALLER;
-    }
-
     // The log calls the next four in its order, while it holds its lock.
 
-    /** Is given each version as it stood after each step of an entry. */
-    void onSteps(List<SkillVersion> versions, boolean remote) {
+    /** Is given each version as it stood after each step of an entry, and the entry's writer unless it was found in the log. */
+    void onSteps(List<SkillVersion> versions, @Nullable Caller writer) {
+        Thread waiting = writer != null && writer.cause() == Cause.CALLER ? Thread.currentThread() : null;
         if (versions.stream().anyMatch(version -> version.status() == SkillVersion.Status.PURGED)) {
             holdsDeleted.set(true);
         }
         synchronized (pendingEvents) {
             for (SkillVersion version : contexts.isEmpty() ? List.<SkillVersion>of() : versions) {
-                boolean background = remote || causeOf(version.lastStep().actor()) == Cause.BACKGROUND;
-                pendingEvents.add(new Event(++serial, version, remote, background ? null : Thread.currentThread()));
+                pendingEvents.add(new Event(++serial, version, writer == null, waiting));
             }
         }
     }

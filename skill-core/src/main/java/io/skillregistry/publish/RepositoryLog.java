@@ -159,14 +159,14 @@ final class RepositoryLog {
     private boolean append(Caller caller, List<Change> changes, Kind kind) {
         byte[] bytes =
                 new LogEntry(position.id, caller.tenant(), caller.actor(), caller.now(), changes, kind, "").toBytes();
-        return append(bytes, () -> store.append(position.number + 1, ContentDigest.sha256(bytes), bytes));
+        return append(bytes, caller, () -> store.append(position.number + 1, ContentDigest.sha256(bytes), bytes));
     }
 
     /** Applies an entry if the store takes it. */
-    private boolean append(byte[] entry, StoreCall<Boolean> call) {
+    private boolean append(byte[] entry, @Nullable Caller writer, StoreCall<Boolean> call) {
         boolean appended = StoreCall.run(store, call);
         if (appended) {
-            apply(position, entry, false).run();
+            apply(position, entry, writer).run();
         }
         return appended;
     }
@@ -190,7 +190,8 @@ final class RepositoryLog {
         allVersions().forEach(version -> version.storedFiles().forEach(file -> held.add(file.id())));
         byte[] bytes = new LogEntry(position.id, "", "", time, List.of(), Kind.SWEPT, "").toBytes();
         String hash = ContentDigest.sha256(bytes);
-        return append(bytes, () -> store.appendAndErase(position.number + 1, hash, bytes, redacted, held::contains));
+        return append(
+                bytes, null, () -> store.appendAndErase(position.number + 1, hash, bytes, redacted, held::contains));
     }
 
     /** Returns the entries to replace, newest first, so that a crash leaves a tenant's history with its start and no gap. */
@@ -221,7 +222,7 @@ final class RepositoryLog {
     }
 
     private void readNewEntries() {
-        if (!readOn(position, bytes -> apply(position, bytes, true).run())) {
+        if (!readOn(position, bytes -> apply(position, bytes, null).run())) {
             readFromStart();
         }
     }
@@ -253,7 +254,7 @@ final class RepositoryLog {
         List<Runnable> news = new ArrayList<>();
         AtomicBoolean continues = new AtomicBoolean();
         Consumer<byte[]> next = bytes -> {
-            Runnable tell = apply(fresh, bytes, true);
+            Runnable tell = apply(fresh, bytes, null);
             if (head.number() == fresh.number
                     && !ContentDigest.sha256(head.entry()).equals(fresh.id)) {
                 throw damaged(fresh.number, "it differs from the copy that was made when it was written", null);
@@ -310,7 +311,7 @@ final class RepositoryLog {
      * Applies the next entry, and returns how to tell the replica. A damaged one stops the reading, since skipping it
      * could serve a withdrawn version.
      */
-    private Runnable apply(Position at, byte[] bytes, boolean remote) {
+    private Runnable apply(Position at, byte[] bytes, @Nullable Caller writer) {
         LogEntry entry = parse(bytes, at.number + 1);
         if (!entry.previous().equals(at.id)) {
             throw damaged(at.number + 1, "the entry before it was changed or removed", null);
@@ -335,12 +336,12 @@ final class RepositoryLog {
             at.histories.remove(entry.tenant());
             at.erased.put(entry.tenant(), at.number);
             at.deletion = at.number;
-            return () -> replica.onErased(entry.tenant(), remote);
+            return () -> replica.onErased(entry.tenant(), writer == null);
         }
         if (entry.changes().stream().anyMatch(change -> change.action() == Action.PURGED)) {
             at.deletion = at.number;
         }
-        return entry.kind() == Kind.SWEPT ? replica::onSwept : () -> replica.onSteps(steps, remote);
+        return entry.kind() == Kind.SWEPT ? replica::onSwept : () -> replica.onSteps(steps, writer);
     }
 
     private LogEntry parse(byte[] bytes, long number) {

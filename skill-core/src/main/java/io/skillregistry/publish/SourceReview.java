@@ -18,6 +18,7 @@ import io.skillregistry.internal.load.LoadSettings;
 import io.skillregistry.internal.load.Loader;
 import io.skillregistry.internal.registry.LiveRegistry;
 import io.skillregistry.internal.registry.Reviewer;
+import io.skillregistry.internal.runtime.Cause;
 import io.skillregistry.internal.runtime.Poll;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.LogEntry.Change;
@@ -144,11 +145,13 @@ final class SourceReview implements Reviewer.Review {
 
     private synchronized boolean publishLatest() throws IOException, Gates.NoVerdict {
         SkillSource content = requireNonNull(latest);
-        // A restore may have lost versions, or brought back an excluded one.
+        // This comes first, so that a gate that is down cannot keep an excluded skill in use. It is done after every
+        // fetch,
+        // because in a rolling deploy a replica with the old settings may release one.
+        withdrawExcluded();
+        // A restore may have lost versions.
         Optional<String> token = content.changeToken().map(own -> replica.rewinds.get() + " " + own);
         if (token.isEmpty() || !token.equals(done)) {
-            // This comes first, so that a gate that is down cannot keep an excluded skill in use.
-            withdrawExcluded();
             Round round = new Round();
             for (Map.Entry<String, Catalog> each : read(content).entrySet()) {
                 round.publish(caller(each.getKey()), each.getValue());
@@ -162,8 +165,9 @@ final class SourceReview implements Reviewer.Review {
         return true;
     }
 
+    /** It writes while it holds this object's lock, so it must not wait for a listener, which may need that lock. */
     private Caller caller(String tenant) {
-        return new Caller(replica, registry, tenant, publisher);
+        return new Caller(replica, registry, tenant, publisher, Cause.BACKGROUND);
     }
 
     /** One look at all that the source holds. */
