@@ -14,7 +14,6 @@ import java.io.InputStream;
 import java.lang.ref.WeakReference;
 import java.nio.file.FileSystem;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
@@ -332,17 +331,7 @@ class ContentTest extends Fixture {
 
     @Test
     void tenantsShareEqualContentAndLeaveNothingWhenTheyAreEvicted() throws IOException {
-        Registry registry = open(builder().tenantCacheSize(2).addSource(new SkillSource() {
-            @Override
-            public Map<String, String> list() {
-                return Map.of();
-            }
-
-            @Override
-            public InputStream open(String path) throws IOException {
-                throw new NoSuchFileException(path);
-            }
-
+        Registry registry = open(builder().tenantCacheSize(2).addSource(new ForwardingSource() {
             @Override
             public SkillScope scope() {
                 return SkillScope.TENANT;

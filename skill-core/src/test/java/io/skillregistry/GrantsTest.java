@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.skillregistry.agent.SkillAgent;
 import io.skillregistry.agent.Tool;
 import io.skillregistry.agent.Turn;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -92,17 +90,7 @@ class GrantsTest extends Fixture {
         skill("refunds");
         SkillSource files =
                 SkillSource.of(SkillScope.PROJECT, Map.of("pay/SKILL.md", text("billing:pay", "Is released.")));
-        Registry registry = open(withOwnSkills().addSource(new SkillSource() {
-            @Override
-            public Map<String, String> list() throws IOException {
-                return files.list();
-            }
-
-            @Override
-            public InputStream open(String path) throws IOException {
-                return files.open(path);
-            }
-
+        Registry registry = open(withOwnSkills().addSource(new ForwardingSource(files) {
             @Override
             public Precedence precedence() {
                 return Precedence.FIRST;

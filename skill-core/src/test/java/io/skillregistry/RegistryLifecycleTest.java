@@ -3,9 +3,6 @@ package io.skillregistry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,17 +12,7 @@ import org.junit.jupiter.api.Test;
 class RegistryLifecycleTest extends Fixture {
 
     private static SkillSource closing(Subscription onClose) {
-        return new SkillSource() {
-            @Override
-            public Map<String, String> list() {
-                return Map.of();
-            }
-
-            @Override
-            public InputStream open(String path) throws IOException {
-                throw new NoSuchFileException(path);
-            }
-
+        return new ForwardingSource() {
             @Override
             public Subscription follow(Context context) {
                 return onClose;

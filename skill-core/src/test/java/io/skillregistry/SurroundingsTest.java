@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skillregistry.check.SkillCheck;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -153,17 +152,7 @@ class SurroundingsTest extends Fixture {
                         text("collect", "Collects."),
                         "v2-collect/skills/lead/collect/fields.md",
                         "fields"));
-        Registry registry = open(builder().defaultState(SkillState.ACTIVE).addSource(new SkillSource() {
-            @Override
-            public Map<String, String> list() throws IOException {
-                return files.list();
-            }
-
-            @Override
-            public InputStream open(String path) throws IOException {
-                return files.open(path);
-            }
-
+        Registry registry = open(builder().defaultState(SkillState.ACTIVE).addSource(new ForwardingSource(files) {
             @Override
             public boolean holdsWholeSkills() {
                 return true;

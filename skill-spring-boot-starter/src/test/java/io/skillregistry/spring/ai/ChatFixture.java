@@ -2,6 +2,9 @@ package io.skillregistry.spring.ai;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.RegistryBuilder;
 import io.skillregistry.SkillScope;
@@ -22,6 +25,8 @@ abstract class ChatFixture {
 
     @TempDir
     Path dir;
+
+    private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
 
     ScriptedModel model;
     Registry registry;
@@ -77,5 +82,22 @@ abstract class ChatFixture {
 
     void set(String skill, SkillState state) {
         registry.setState(skill, state, StateScope.PROJECT);
+    }
+
+    /** Returns observations that {@link #assertOnlyTheCommandWasSent} can count. */
+    ObservationRegistry metered() {
+        ObservationRegistry observations = ObservationRegistry.create();
+        observations.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));
+        return observations;
+    }
+
+    void assertOnlyTheCommandWasSent(String reason) {
+        assertThat(model.last().tools()).isEmpty();
+        assertThat(model.last().user()).contains("PDF-STEPS").doesNotContain("skills-directory");
+        assertThat(meters.get("skills.tools.omitted")
+                        .tag("reason", reason)
+                        .timer()
+                        .count())
+                .isPositive();
     }
 }

@@ -13,9 +13,6 @@ import dev.langchain4j.model.ollama.OllamaChatModel;
 import dev.langchain4j.model.openai.OpenAiChatModel;
 import dev.langchain4j.model.openai.OpenAiChatRequestParameters;
 import dev.langchain4j.service.UserMessage;
-import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.SkillState;
 import io.skillregistry.spring.langchain4j.SkillsAiServices;
 import java.util.Map;
@@ -31,14 +28,10 @@ class LangChain4jProvidersTest extends ChatFixture {
     private static final ChatRequestParameters NONE =
             ChatRequestParameters.builder().build();
 
-    private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
-
     private Assistant assistant(ChatModel chatModel) {
-        ObservationRegistry observations = ObservationRegistry.create();
-        observations.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));
         return SkillsAiServices.builder(registry)
                 .tools("pdf", new LangChain4jTest.Forms())
-                .observations(observations)
+                .observations(metered())
                 .build()
                 .service(Assistant.class)
                 .chatModel(chatModel)
@@ -60,16 +53,6 @@ class LangChain4jProvidersTest extends ChatFixture {
                 .numCtx(window)
                 .maxRetries(0)
                 .build());
-    }
-
-    private void assertOnlyTheCommandWasSent(String reason) {
-        assertThat(model.last().tools()).isEmpty();
-        assertThat(model.last().user()).contains("PDF-STEPS").doesNotContain("skills-directory");
-        assertThat(meters.get("skills.tools.omitted")
-                        .tag("reason", reason)
-                        .timer()
-                        .count())
-                .isPositive();
     }
 
     @Test

@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
 import io.skillregistry.agent.SkillAgent;
@@ -40,8 +37,6 @@ import org.springframework.ai.support.ToolCallbacks;
 /** Requests that work without skills must work with them. */
 class ProviderRulesTest extends ChatFixture {
 
-    private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
-
     private final Logger log = Logger.getLogger(SkillAgent.class.getName());
 
     @AfterEach
@@ -50,23 +45,11 @@ class ProviderRulesTest extends ChatFixture {
     }
 
     private ChatClient client(Chat.Provider provider) {
-        ObservationRegistry observations = ObservationRegistry.create();
-        observations.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));
-        return ChatClient.builder(Chat.model(provider, model.url()), observations, null, null)
+        return ChatClient.builder(Chat.model(provider, model.url()), metered(), null, null)
                 .defaultAdvisors(SkillsAdvisor.builder(registry)
                         .tools(SkillTools.of("pdf", new AdvisorPermissionTest.Forms()))
                         .build())
                 .build();
-    }
-
-    private void assertOnlyTheCommandWasSent(String reason) {
-        assertThat(model.last().tools()).isEmpty();
-        assertThat(model.last().user()).contains("PDF-STEPS").doesNotContain("skills-directory");
-        assertThat(meters.get("skills.tools.omitted")
-                        .tag("reason", reason)
-                        .timer()
-                        .count())
-                .isPositive();
     }
 
     @Test

@@ -1,6 +1,5 @@
 package io.skillregistry.spring.jdbc;
 
-import static io.skillregistry.spring.jdbc.Place.skill;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,47 +11,13 @@ import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.spring.jdbc.Place.Service;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** A log that lost or changed an entry never brings a version back in silence. */
-@ParameterizedClass
-@EnumSource(Place.Kind.class)
-class LogDamageTest {
-
-    @Parameter
-    Place.Kind kind;
-
-    private Place place;
-    private Service ada;
-    private SkillRepository repository;
-
-    @BeforeEach
-    void start(@TempDir Path dir) {
-        place = new Place(kind.newAddress(dir));
-        ada = place.start("ada");
-        repository = ada.repository();
-    }
-
-    @AfterEach
-    void close() throws Exception {
-        if (place != null) {
-            place.close();
-        }
-    }
-
-    private void release(String name, String body) {
-        repository.release(name, repository.publish(skill(name, body)).get(0).number());
-    }
+class LogDamageTest extends InEachPlace {
 
     @Test
     void aLostLastWithdrawalIsPutBackAndReported() throws IOException {

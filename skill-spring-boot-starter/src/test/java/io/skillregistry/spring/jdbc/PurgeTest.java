@@ -19,43 +19,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Purging, on a folder and on each database alike. */
-@ParameterizedClass
-@EnumSource(Place.Kind.class)
-class PurgeTest {
-
-    @Parameter
-    Place.Kind kind;
-
-    private Place place;
-    private Service ada;
-    private SkillRepository repository;
-
-    @BeforeEach
-    void start(@TempDir Path dir) {
-        place = new Place(kind.newAddress(dir));
-        ada = place.start("ada");
-        repository = ada.repository();
-    }
-
-    @AfterEach
-    void close() throws Exception {
-        if (place != null) {
-            place.close();
-        }
-    }
-
-    private void release(String name, String body) {
-        repository.release(name, repository.publish(skill(name, body)).get(0).number());
-    }
+class PurgeTest extends InEachPlace {
 
     @Test
     void aPurgeLeavesOnlyTheStepsAndTheFilesThatOthersHold() throws IOException {

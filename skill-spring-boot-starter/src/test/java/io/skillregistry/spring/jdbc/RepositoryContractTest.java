@@ -27,7 +27,6 @@ import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.spring.jdbc.Place.Service;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -37,44 +36,17 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a repository owes its users, on a folder and on each database alike. */
-@ParameterizedClass
-@EnumSource(Place.Kind.class)
-class RepositoryContractTest {
+class RepositoryContractTest extends InEachPlace {
 
-    @Parameter
-    Place.Kind kind;
-
-    private Place place;
-    private Service ada;
-    private SkillRepository repository;
     private Registry registry;
 
     @BeforeEach
-    void start(@TempDir Path dir) {
-        place = new Place(kind.newAddress(dir));
-        ada = place.start("ada");
-        repository = ada.repository();
+    void takeRegistry() {
         registry = ada.registry();
-    }
-
-    @AfterEach
-    void close() throws Exception {
-        if (place != null) {
-            place.close();
-        }
-    }
-
-    private void release(String name, String body) {
-        repository.release(name, repository.publish(skill(name, body)).get(0).number());
     }
 
     private static String sha256(String text) throws Exception {
