@@ -88,7 +88,7 @@ public final class Skill {
         return definition.fullName();
     }
 
-    /** Returns the full name made safe for slash commands and URLs. */
+    /** Returns the full name in lower case, with a hyphen for each run of characters other than letters, digits, {@code :}, {@code .} and {@code _}. */
     @JsonProperty
     public String commandName() {
         return definition.commandName();
