@@ -45,6 +45,7 @@ class EvalCasesTest extends Fixture {
                 "{'evals': [{'id': '7', 'prompt': 'P', 'expected_output': 'O', 'files': ['./evals/files/'], 'expectations': [{'text': 'A', 'type': 'llm'}]}]}",
                 "\uFEFF[{'id': 7, 'question': 'P', 'ground_truth': 'O', 'expected_skill': 'pdf', 'files': 'evals/files/a.csv', 'expected_behavior': ['A'],}]",
                 "{'skill': 'old', 'cases': [{'name': '7', 'question': 'P', 'ground_truth': 'O', 'expected_skill': 'old', 'files': ['evals/files'], 'assertions': null, 'expected_behavior': 'A'}]}",
+                "{'tests': ['unit'], 'test_cases': [{'id': 7, 'prompt': 'P', 'expected_output': 'O', 'files': ['files/a.csv'], 'assertions': ['A'], 'ours': {'expected_skill': 'pdf'}}]}",
                 "{'id': 7, 'query': 'P', 'should_trigger': true, 'expected_output': 'O', 'files': ['evals/files/a.csv'], 'assertions': [{'name': 'n', 'text': 'A'}]}"
             })
     void eachShapeGivesTheSameCase(String json) {
@@ -59,6 +60,9 @@ class EvalCasesTest extends Fixture {
                 "'expected_skill': null",
                 "'expected_skill': 'docx'",
                 "'should_trigger': false",
+                "'should_not_trigger': true",
+                "'ours': {'expected_skill': null}",
+                "'ours': {'expected_skill': 'docx'}",
                 "'expected_skill': 'pdf', 'should_trigger': false",
                 "'expected_skill': 'docx', 'should_trigger': true"
             })
@@ -74,13 +78,45 @@ class EvalCasesTest extends Fixture {
                 [{'prompt': 'P', 'assertions': [
                   {'text': 'A', 'type': 'contains_phrase', 'phrase': 'a.b'},
                   {'text': 'B', 'type': 'not_contains_pattern', 'pattern': 'a.b'},
-                  {'text': 'C', 'type': 'contains_pattern', 'pattern': '(a'}]}]""");
+                  {'text': 'C', 'type': 'contains_pattern', 'pattern': '(a'},
+                  {'name': 'd', 'type': 'regex', 'value': 'a+'}]}]""");
         assertThat(cases.cases().get(0).assertions())
                 .containsExactly(
                         new Assertion("A", Pattern.quote("a.b"), true),
                         new Assertion("B", "a.b", false),
-                        new Assertion("C", null, true));
+                        new Assertion("{\"text\":\"C\",\"type\":\"contains_pattern\",\"pattern\":\"(a\"}", null, true),
+                        new Assertion("regex a+", "a+", true));
         assertThat(cases.problems()).singleElement().asString().contains("WARNING", "evals.json:4", "a model grades");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'type':'not_contains','value':['a','b']}",
+                "{'name':'made','type':'file_exists','path':'a.txt'}",
+                "{'text':'Is short','type':'max_words','value':50}"
+            })
+    void aModelGetsAllOfAnAssertionThatCodeCannotCheck(String json) {
+        EvalCases cases = read("[{'prompt': 'P', 'assertions': [" + json + "]}]");
+
+        assertThat(cases.cases().get(0).assertions())
+                .containsExactly(new Assertion(json.replace('\'', '"'), null, true));
+        assertThat(cases.problems()).noneMatch(problem -> problem.severity() == Problem.Severity.ERROR);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'should_trigger': ['P'], 'should_not_trigger': [{'prompt': 'Q'}]}",
+                "{'evals': [{'prompt': 'P'}], 'trigger_evals': [{'query': 'Q', 'should_trigger': false}]}",
+                "{'scenarios': [{'prompt': 'P'}], 'trigger_tests': {'should_not_trigger': ['Q']}}"
+            })
+    void everyListOfCasesInAFileIsRead(String json) {
+        for (String file : List.of("evals/evals.json", "evals/triggers.json")) {
+            assertThat(EvalCases.of(pdf(file, json).definition()).cases())
+                    .map(each -> each.prompt() + " " + each.shouldTrigger())
+                    .containsExactly("P true", "Q false");
+        }
     }
 
     @Test
@@ -110,7 +146,8 @@ class EvalCasesTest extends Fixture {
             [~{'prompt': 'P'}~{'prompt': 'Q'}]                                  | 3 | not valid JSON
             [{'prompt': 'P'},~{'promt': 'Q'}]                                   | 2 | needs a prompt
             {'evals': [{'prompt': 'P'},~~ {'prompt': ['Q']}]}                   | 3 | needs a prompt
-            {'tests': []}                                                       | 1 | needs a prompt
+            {'checks': []}                                                      | 1 | needs a prompt
+            {'evals': [~{'promt': 'Q'}], 'should_trigger': ['P']}               | 2 | needs a prompt
             ~                                                                   | 1 | needs a prompt
             [{'prompt': 'P',~'should_trigger': 'maybe'}]                        | 2 | true or false
             [{'prompt': 'P', 'files': [~'../other/SKILL.md']}]                  | 2 | inside the skill

@@ -19,7 +19,9 @@ final class ReportText {
                 + (report.model().isEmpty() ? "no model, so only the list was checked" : Text.oneLine(report.model())));
         report.problems().forEach(problem -> lines.add("  " + problem));
         if (report.cases().isEmpty()) {
-            lines.add("  It has no cases. Add evals/evals.json to its folder.");
+            if (report.problems().isEmpty()) {
+                lines.add("  It has no cases. Add evals/evals.json to its folder.");
+            }
             return String.join("\n", lines);
         }
         lines.add("  This skill: " + totals(report));

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
@@ -43,16 +44,17 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
 
     /** Each field, with the keys that authors use for it. */
     private enum Key {
-        CASES("evals cases"),
+        CASES("evals cases test_cases tests scenarios queries triggers trigger_evals trigger_tests"),
         SKILL("skill_name skill"),
         ID("id name"),
         PROMPT("prompt question query"),
         SHOULD_TRIGGER("should_trigger"),
+        SHOULD_NOT_TRIGGER("should_not_trigger"),
         EXPECTED_SKILL("expected_skill"),
         EXPECTED_OUTPUT("expected_output ground_truth"),
         FILES("files"),
         ASSERTIONS("assertions expectations expected_behavior"),
-        TEXT("text description name"),
+        TEXT("text description"),
         TYPE("type"),
         OPERAND("phrase pattern value");
 
@@ -63,16 +65,9 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
         }
     }
 
-    private record Check(boolean isPattern, boolean wanted) {}
-
     /** The types of assertion that need no model. */
-    private static final Map<String, Check> CHECKS = Map.of(
-            "contains", new Check(false, true),
-            "contains_phrase", new Check(false, true),
-            "contains_pattern", new Check(true, true),
-            "not_contains", new Check(false, false),
-            "not_contains_phrase", new Check(false, false),
-            "not_contains_pattern", new Check(true, false));
+    private static final Pattern CHECK =
+            Pattern.compile("(?<not>not_)?(?:contains|contains_phrase|(?<pattern>contains_pattern|regex))");
 
     /** Reads a skill's cases. Nothing is thrown: what cannot be read is a problem. */
     public static EvalCases of(Definition skill) {
@@ -130,6 +125,19 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
             return json.isValueNode() ? json.asString() : json.toString();
         }
 
+        /** Returns whether this is an item of the list that a key names. */
+        boolean isIn(Key list) {
+            return pointer.matches(".*/" + list.names + "/\\d+");
+        }
+
+        /** Returns a case's prompt, or {@code ""}. In the lists of what should and should not trigger, text is a case. */
+        String prompt() {
+            Optional<Value> prompt = isIn(Key.SHOULD_TRIGGER) || isIn(Key.SHOULD_NOT_TRIGGER)
+                    ? get(Key.PROMPT).or(() -> Optional.of(this))
+                    : get(Key.PROMPT);
+            return prompt.map(value -> value.json.stringValue("")).orElse("");
+        }
+
         /** Returns a list's items. Any other value stands for a list of one. */
         Stream<Value> items() {
             return json.isArray()
@@ -175,11 +183,12 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
         }
 
         private void cases(Value top) {
-            List<Value> items = top.get(Key.CASES).orElse(top).items().toList();
-            if (!path.equals(MAIN)
-                    && items.stream().noneMatch(item -> item.get(Key.PROMPT).isPresent())) {
-                return;
+            List<Value> items = casesIn(top).toList();
+            if (items.isEmpty() && path.equals(MAIN)) {
+                // Each of these gets a problem on its own line.
+                items = top.get(Key.CASES).orElse(top).items().toList();
             }
+
             if (found.cases.size() + items.size() > MOST_CASES) {
                 error(1, "A skill may have " + MOST_CASES + " cases. Remove some.");
                 return;
@@ -189,30 +198,49 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
             items.forEach(item -> add(item, ownNames));
         }
 
+        /** A file may have several lists, one inside another. One in which nothing has a prompt is some other data. */
+        private Stream<Value> casesIn(Value value) {
+            return value.items().anyMatch(item -> !item.prompt().isBlank())
+                            || (path.equals(MAIN) && value.pointer().equals("/evals"))
+                    ? value.items()
+                    : Stream.of(Key.CASES, Key.SHOULD_TRIGGER, Key.SHOULD_NOT_TRIGGER)
+                            .flatMap(value::all)
+                            .flatMap(this::casesIn);
+        }
+
         private void add(Value item, List<String> ownNames) {
-            if (item.text(Key.PROMPT).isBlank()
-                    || !item.get(Key.PROMPT).orElseThrow().json().isString()) {
+            if (item.prompt().isBlank()) {
                 error(item, "A case needs a prompt as text. Write {\"evals\": [{\"prompt\": \"...\"}]}.");
                 return;
             }
+
             Value flag = item.get(Key.SHOULD_TRIGGER).orElse(null);
             if (flag != null && !flag.text().matches("(?i)true|false")) {
                 error(flag, "'should_trigger' must be true or false.");
                 return;
             }
-            List<String> expected = item.all(Key.EXPECTED_SKILL)
+            // Some authors keep this key in an object of their own. A null says that no skill is expected, and so
+            // differs from a missing key.
+            Optional<Value> named = Stream.concat(
+                            Stream.of(item.json()), item.json().valueStream())
+                    .flatMap(holder -> Stream.ofNullable(holder.get(Key.EXPECTED_SKILL.names)))
+                    .findFirst()
+                    .map(json -> new Value(json, item.pointer()));
+            List<String> expected = named.stream()
                     .flatMap(Value::items)
-                    .map(Value::text)
+                    .map(name -> name.json().stringValue(""))
                     .filter(name -> !name.isBlank())
                     .toList();
             boolean isOwn = expected.stream().anyMatch(ownNames::contains);
-            // A null says that no skill is expected, and so differs from a missing key.
-            boolean shouldTrigger = (isOwn || !item.json().has(Key.EXPECTED_SKILL.names))
-                    && (flag == null || Boolean.parseBoolean(flag.text()));
+            boolean shouldTrigger = (isOwn || named.isEmpty())
+                    && (flag == null || Boolean.parseBoolean(flag.text()))
+                    && !item.isIn(Key.SHOULD_NOT_TRIGGER)
+                    && !Boolean.parseBoolean(item.text(Key.SHOULD_NOT_TRIGGER));
+
             String id = item.text(Key.ID);
             found.cases.add(new EvalCase(
                     id.isEmpty() ? "#" + (found.cases.size() + 1) : Text.oneLine(id),
-                    item.text(Key.PROMPT),
+                    item.prompt(),
                     shouldTrigger,
                     isOwn ? "" : String.join(", ", expected),
                     item.text(Key.EXPECTED_OUTPUT),
@@ -227,16 +255,15 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
                             .toList()));
         }
 
-        /** A folder stands for the files in it. */
+        /** A folder stands for the files in it. A path may also start from the folder of the cases. */
         private Stream<String> inputs(Value entry) {
             String input = String.join("/", FileNames.split(entry.text()).orElse(List.of()));
             if (input.isEmpty() || !entry.json().isString()) {
                 error(entry, "An input must be a path inside the skill's folder, such as \"evals/files/a.csv\".");
                 return Stream.empty();
             }
-            List<String> files = skill.files().stream()
-                    .filter(file -> file.equals(input) || file.startsWith(input + "/"))
-                    .toList();
+            List<String> fromTop = filesAt(input);
+            List<String> files = fromTop.isEmpty() ? filesAt(FOLDER + "/" + input) : fromTop;
             if (files.isEmpty()) {
                 report(
                         found.missingInputs,
@@ -248,32 +275,50 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
             return files.stream();
         }
 
+        private List<String> filesAt(String place) {
+            return skill.files().stream()
+                    .filter(file -> file.equals(place) || file.startsWith(place + "/"))
+                    .toList();
+        }
+
         private Stream<Assertion> assertion(Value entry) {
-            String sentence = entry.json().isString() ? entry.text() : entry.text(Key.TEXT);
-            Check check = CHECKS.get(entry.text(Key.TYPE));
-            String operand = entry.get(Key.OPERAND).map(Value::text).orElse("");
-            if (check != null && !operand.isEmpty()) {
-                sentence = sentence.isBlank() ? entry.text(Key.TYPE) + " " + operand : sentence;
-                String regex = check.isPattern() ? operand : Pattern.quote(operand);
-                try {
-                    Assertion.compile(regex);
-                    return Stream.of(new Assertion(sentence, regex, check.wanted()));
-                } catch (PatternSyntaxException e) {
-                    report(
-                            found.problems,
-                            Severity.WARNING,
-                            entry,
-                            "The pattern is not a Java regular expression (" + e.getDescription()
-                                    + "), so a model grades this assertion. Correct it.");
-                }
-            } else if (check != null) {
-                error(entry, "An assertion of this type needs a \"phrase\" or a \"pattern\". Add it.");
-                return Stream.empty();
-            } else if (sentence.isBlank()) {
+            if (entry.json().isObject()
+                    ? entry.json().isEmpty()
+                    : entry.json().stringValue("").isBlank()) {
                 error(entry, "An assertion must be a sentence, or an object with \"text\".");
                 return Stream.empty();
             }
-            return Stream.of(new Assertion(sentence, null, true));
+            String sentence = entry.text(Key.TEXT);
+            Matcher check = CHECK.matcher(entry.text(Key.TYPE));
+            Optional<Value> given = entry.get(Key.OPERAND);
+            String operand = given.filter(value -> value.json().isValueNode())
+                    .map(Value::text)
+                    .orElse("");
+            if (check.matches() && operand.isEmpty()) {
+                gradedByModel(entry, "This type needs a \"phrase\" or a \"pattern\" as text");
+            } else if (check.matches()) {
+                String regex = check.group("pattern") != null ? operand : Pattern.quote(operand);
+                try {
+                    Assertion.compile(regex);
+                    return Stream.of(new Assertion(
+                            sentence.isEmpty() ? entry.text(Key.TYPE) + " " + operand : sentence,
+                            regex,
+                            check.group("not") == null));
+                } catch (PatternSyntaxException e) {
+                    gradedByModel(entry, "The pattern is not a Java regular expression (" + e.getDescription() + ")");
+                }
+            }
+            // Where a sentence does not say it all, the model gets the whole object.
+            return Stream.of(
+                    new Assertion(sentence.isEmpty() || given.isPresent() ? entry.text() : sentence, null, true));
+        }
+
+        private void gradedByModel(Value assertion, String why) {
+            report(
+                    found.problems,
+                    Severity.WARNING,
+                    assertion,
+                    why + ", so a model grades this assertion. Correct it.");
         }
 
         private void error(Value at, String message) {
