@@ -2,8 +2,10 @@ package io.skillregistry.agent;
 
 import io.skillregistry.agent.LoadedSkills.Conversation;
 import io.skillregistry.agent.LoadedSkills.Entry;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +28,7 @@ final class ConversationOwners {
 
     /** Returns what undoes the claim if it was new, or nothing if the id is another tenant's. */
     Optional<Runnable> claim(@Nullable String tenant, String id) {
-        Conversation key = new Conversation(OWNERS, id);
+        Conversation key = new Conversation(OWNERS, folded(id));
         List<Runnable> added = new ArrayList<>();
         Runnable undo = () -> added.forEach(removal -> TurnReport.logFailure("The store of loaded skills", removal));
         List<Entry> owners = new ArrayList<>();
@@ -47,6 +49,14 @@ final class ConversationOwners {
             }
         }
         return Optional.of(undo);
+    }
+
+    /** A memory in MySQL, MariaDB or SQL Server finds one history for ids that differ in case, accents or trailing spaces. */
+    private static String folded(String id) {
+        return Normalizer.normalize(id, Normalizer.Form.NFKD)
+                .replaceAll("\\p{M}", "")
+                .toLowerCase(Locale.ROOT)
+                .stripTrailing();
     }
 
     static IllegalStateException refusal() {

@@ -392,4 +392,16 @@ class TurnTest {
         assertThat(sent(agent.turn().load("tax", "").applicationTools(List.of(show))))
                 .contains(dir.toString());
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cafe-1", "CAFE-1", "café-1", "cafe-1 "})
+    void anIdThatADatabaseMayTakeForAnotherTenantsIsRefused(String id) {
+        try (Turn first = agent.turn("acme", List.of());
+                Turn second = agent.turn("globex", List.of())) {
+            first.claimConversation("cafe-1");
+
+            assertThatThrownBy(() -> second.claimConversation(id)).hasMessageContaining("another tenant");
+            assertThat(first.claimConversation(id)).isTrue();
+        }
+    }
 }

@@ -207,22 +207,22 @@ public final class SkillsAdvisor implements CallAdvisor, StreamAdvisor {
     private SkillAudience audience(ChatClientRequest request, List<? extends Advisor> chain) {
         TurnParameters parameters = new TurnParameters(request.context());
         boolean enabled = parameters.isEnabled();
-        try {
-            if (!enabled && chain.stream().noneMatch(MemoryAdvisor.class::isInstance)) {
-                return SkillAudience.shared();
-            }
-            SkillAudience audience =
-                    parameters.tenant().map(SkillAudience::tenant).orElseGet(() -> resolved(request));
-            for (SkillView view : enabled ? parameters.views() : List.<SkillView>of()) {
-                audience = audience.within(view);
-            }
+        SkillAudience audience = SkillAudience.shared();
+        if (!enabled && chain.stream().noneMatch(MemoryAdvisor.class::isInstance)) {
             return audience;
+        }
+        try {
+            audience = parameters.tenant().map(SkillAudience::tenant).orElseGet(() -> resolved(request));
         } catch (RuntimeException e) {
             if (enabled) {
                 throw e;
             }
-            return SkillAudience.shared();
         }
+        // A tenant's view names the tenant too.
+        for (SkillView view : parameters.views()) {
+            audience = audience.within(view);
+        }
+        return audience;
     }
 
     private SkillAudience resolved(ChatClientRequest request) {

@@ -247,4 +247,16 @@ class AdvisorIsolationTest extends AgentFixture {
                     .hasStackTraceContaining("another tenant");
         });
     }
+
+    @Test
+    void aTenantThatOnlyAViewNamesIsKeptOutEvenIfTheRequestOptsOut() {
+        run(() -> {
+            send(as("acme", "Hello"));
+
+            assertThatThrownBy(() -> send(in("1").user("Hello")
+                            .advisors(a -> a.param(SkillsAdvisor.ENABLED, false)
+                                    .param(SkillsAdvisor.VIEW, registry.forTenant("globex")))))
+                    .hasStackTraceContaining("another tenant");
+        });
+    }
 }
