@@ -39,8 +39,13 @@ record Subject(
         }
     }
 
+    /** The list names no file, so it is made with nothing hidden, which saves reading each skill's folder again. */
     boolean isOffered(String prompt) {
-        return view.forModel().listing(prompt).described().contains(name);
+        return Trial.masked(view, whole -> whole)
+                .forModel()
+                .listing(prompt)
+                .described()
+                .contains(name);
     }
 
     /** Returns whether the prompt is the skill's slash command, which loads it with no list and no model. */
