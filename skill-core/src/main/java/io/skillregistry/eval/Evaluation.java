@@ -134,6 +134,11 @@ public final class Evaluation {
         return settings.model() != null && (subject.skill() != null || task.runsToEnd()) ? settings.runs() : 0;
     }
 
+    /** Returns whether this thread is calling a model for an evaluation, so that the call can be left out of meters. */
+    public static boolean isCallingModel() {
+        return Spending.SENDING.get();
+    }
+
     /** Returns how far it is. Before it starts, this says how many calls it can take. */
     public Progress progress() {
         return new Progress(runsDone.get(), runs, spending.calls.get(), maxCalls, spending.tokens.get());
@@ -146,6 +151,10 @@ public final class Evaluation {
         if (running != null) {
             running.cancel(true);
         }
+        // One that has begun lets go of the skills' versions itself.
+        if (!started.getAndSet(true)) {
+            release();
+        }
     }
 
     /** Runs it on one of the registry's background threads. Cancelling the result cancels the evaluation. */
@@ -154,17 +163,12 @@ public final class Evaluation {
         CompletableFuture<EvalReport> result = CompletableFuture.supplyAsync(this::run, work -> {
             Future<?> task = workers.execute("skills-eval", work);
             if (task instanceof CompletableFuture<?> refused && refused.isCompletedExceptionally()) {
-                release();
+                cancel();
                 throw new SkillException("No thread can be had for the evaluation. Try again later.");
             }
         });
-        result.whenComplete((report, failure) -> {
-            cancel();
-            // A result that is cancelled before its thread has begun is never run.
-            if (!started.getAndSet(true)) {
-                release();
-            }
-        });
+        result.whenComplete((report, failure) -> cancel());
+
         return result;
     }
 
@@ -176,6 +180,7 @@ public final class Evaluation {
      */
     public EvalReport run() {
         if (started.getAndSet(true)) {
+            requireNotCancelled();
             throw new IllegalStateException("An evaluation runs once. Prepare another.");
         }
         try {

@@ -12,6 +12,7 @@ import io.skillregistry.internal.load.EvalCases;
 import io.skillregistry.internal.registry.Trial;
 import io.skillregistry.publish.SkillVersion;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -132,7 +133,7 @@ public final class SkillEvaluator {
      * 1 unless some skill has cases and all of them pass.
      */
     public static void main(String[] arguments) throws IOException {
-        if (arguments.length < 1 || arguments.length > 2) {
+        if (arguments.length < 1 || arguments.length > 2 || !Files.isDirectory(Path.of(arguments[0]))) {
             System.err.println("Give a folder of skills, and optionally a folder for the reports.");
             System.exit(2);
         }

@@ -11,6 +11,8 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Counts one evaluation's calls and tokens. Every call to a model goes through here. */
 final class Spending {
 
+    static final ThreadLocal<Boolean> SENDING = ThreadLocal.withInitial(() -> false);
+
     final AtomicLong calls = new AtomicLong();
     final AtomicLong tokens = new AtomicLong();
     private final long maxTokens;
@@ -25,12 +27,15 @@ final class Spending {
                     Kind.LIMIT, "The evaluation has used its " + maxTokens + " tokens. Raise skills.eval.max-tokens.");
         }
         calls.incrementAndGet();
+        SENDING.set(true);
         try {
             Reply reply = model.send(round, List.copyOf(earlier));
             tokens.addAndGet(Math.max(0, reply.tokens()));
             return reply;
         } catch (RuntimeException e) {
             throw new RunFault(Kind.PROVIDER, "The provider failed: " + Text.reason(e));
+        } finally {
+            SENDING.remove();
         }
     }
 }

@@ -2,6 +2,7 @@ package io.skillregistry.eval;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.skillregistry.Skill;
 import io.skillregistry.SkillNotFoundException;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -220,5 +222,22 @@ class VersionEvaluationTest extends EvalFixture {
         SkillEvaluator.builder(registry).build().evaluate(bad).verify();
 
         assertThatThrownBy(() -> repository.release("pdf", 1)).hasMessageContaining("had no model");
+    }
+
+    @Test
+    void oneThatIsCancelledBeforeItRunsLetsGoOfTheVersionsThatItHeld() throws IOException {
+        start(builder -> builder);
+        repository.release("pdf", publish(repository, GOOD, CASES).number());
+        Path unpacked = registry.require("pdf").directory().orElseThrow();
+        Evaluation evaluation = evaluator.prepare("pdf");
+        repository.release("pdf", publish(repository, BAD, CASES).number());
+        repository.release("pdf", publish(repository, BAD + "More.", CASES).number());
+        assertThat(unpacked).exists();
+
+        evaluation.cancel();
+
+        await().until(() -> !Files.exists(unpacked));
+        assertThatThrownBy(evaluation::run).isInstanceOf(CancellationException.class);
+        assertThat(requests).isEmpty();
     }
 }

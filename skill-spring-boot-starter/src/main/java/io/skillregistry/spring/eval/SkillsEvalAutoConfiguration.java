@@ -1,8 +1,10 @@
 package io.skillregistry.spring.eval;
 
+import io.micrometer.observation.ObservationPredicate;
 import io.skillregistry.Registry;
 import io.skillregistry.agent.ModelClient;
 import io.skillregistry.agent.SkillAgent;
+import io.skillregistry.eval.Evaluation;
 import io.skillregistry.eval.SkillEvaluator;
 import io.skillregistry.langchain4j.LangChain4jModelClient;
 import io.skillregistry.shell.SkillShell;
@@ -57,7 +59,23 @@ public final class SkillsEvalAutoConfiguration {
             ObjectProvider<ModelClient> ownModel,
             ObjectProvider<Library> libraries,
             ObjectProvider<SkillShell> shell) {
-        SkillEvaluator.Builder builder = SkillEvaluator.builder(registry)
+        ModelClient model = properties.useModel() ? ownModel.getIfAvailable() : null;
+        SkillAgent agent = null;
+        // The agent is that of the library which has the model, or else the first that there is.
+        for (Library library : libraries.orderedStream().toList()) {
+            ModelClient found =
+                    model == null && properties.useModel() ? library.model().get() : null;
+            model = found != null ? found : model;
+            agent = found != null || agent == null ? library.agent().get() : agent;
+        }
+        if (agent == null) {
+            SkillAgent.Builder plain = SkillAgent.builder(registry);
+            shell.ifAvailable(plain::shell);
+            agent = plain.build();
+        }
+        return SkillEvaluator.builder(registry)
+                .model(model)
+                .agent(agent)
                 .system(properties.system())
                 .runs(properties.runs())
                 .callsPerRun(properties.callsPerRun())
@@ -65,26 +83,12 @@ public final class SkillsEvalAutoConfiguration {
                 .maxTokens(properties.maxTokens())
                 .runTimeout(properties.runTimeout())
                 .timeout(properties.timeout());
+    }
 
-        if (!properties.useModel()) {
-            return builder;
-        }
-        ModelClient model = ownModel.getIfAvailable();
-        SkillAgent agent = null;
-        for (Library library : libraries.orderedStream().toList()) {
-            if (model == null) {
-                model = library.model().get();
-                agent = model == null ? null : library.agent().get();
-            } else if (agent == null) {
-                agent = library.agent().get();
-            }
-        }
-        if (agent == null) {
-            SkillAgent.Builder plain = SkillAgent.builder(registry);
-            shell.ifAvailable(plain::shell);
-            agent = plain.build();
-        }
-        return builder.model(model).agent(agent);
+    /** Keeps an evaluation's calls out of the model's meters and traces. Its report has the tokens. */
+    @Bean
+    static ObservationPredicate skillsEvalObservationPredicate() {
+        return (name, context) -> !Evaluation.isCallingModel();
     }
 
     @Bean

@@ -77,9 +77,11 @@ final class VersionEvaluations implements VersionOperations.Extension, AutoClose
                     .filter(each -> !requireNonNull(jobs.get(each)).result().isDone())
                     .toList();
             if (running.contains(key)) {
+                evaluation.cancel();
                 return;
             }
             if (running.size() >= MOST_AT_ONCE) {
+                evaluation.cancel();
                 throw new SkillException(MOST_AT_ONCE + " evaluations are running. Wait for one, or cancel it.");
             }
             jobs.remove(key);

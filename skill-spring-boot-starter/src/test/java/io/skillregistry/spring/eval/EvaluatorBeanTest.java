@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.model.chat.request.ChatRequest;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
@@ -16,6 +19,7 @@ import io.skillregistry.spring.SkillStateChangedEvent;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.ai.SkillTools;
 import io.skillregistry.spring.ai.SkillsAiAutoConfiguration;
+import io.skillregistry.spring.ai.SpringAiModelClient;
 import io.skillregistry.spring.langchain4j.SkillsLangChain4jAutoConfiguration;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,6 +38,8 @@ import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.tool.annotation.Tool;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
+import org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 
@@ -176,5 +182,40 @@ class EvaluatorBeanTest {
                 .run(context -> assertThatThrownBy(
                                 context.getBean(SkillEvaluator.class).evaluate("pdf")::verify)
                         .hasMessageContaining("not loaded in 2 of 2 runs"));
+    }
+
+    @Test
+    void theModelsObservationsAreLeftOutForAnEvaluationAlone() {
+        application()
+                .withConfiguration(
+                        AutoConfigurations.of(ObservationAutoConfiguration.class, MetricsAutoConfiguration.class))
+                .withBean(SimpleMeterRegistry.class)
+                .run(context -> {
+                    ChatModel observed = prompt -> Observation.createNotStarted(
+                                    "gen_ai.client.operation", context.getBean(ObservationRegistry.class))
+                            .observe(() -> model.call(prompt));
+
+                    context.getBean(SkillEvaluator.Builder.class)
+                            .model(new SpringAiModelClient(observed))
+                            .build()
+                            .evaluate("pdf")
+                            .verify();
+                    observed.call("A chat");
+
+                    assertThat(context.getBean(SimpleMeterRegistry.class)
+                                    .timer("gen_ai.client.operation", "error", "none")
+                                    .count())
+                            .isOne();
+                });
+    }
+
+    @Test
+    void aModelThatIsNoBeanStillGetsTheTiedTools() {
+        application()
+                .run(context -> context.getBean(SkillEvaluator.Builder.class)
+                        .model(new SpringAiModelClient(model))
+                        .build()
+                        .evaluate("pdf")
+                        .verify());
     }
 }
