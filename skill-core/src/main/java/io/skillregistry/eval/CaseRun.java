@@ -20,6 +20,7 @@ import io.skillregistry.eval.EvalReport.Fault.Kind;
 import io.skillregistry.eval.EvalReport.Run;
 import io.skillregistry.eval.EvalReport.Verdict;
 import io.skillregistry.internal.prompt.PromptTags;
+import io.skillregistry.internal.runtime.Workers;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
@@ -58,7 +60,7 @@ final class CaseRun {
     private volatile @Nullable Duration time;
     private volatile @Nullable Turn turn;
     private volatile boolean waitsForModel;
-    private volatile boolean stopped;
+    private volatile @Nullable Future<Run> work;
 
     CaseRun(EvalSettings settings, Spending spending, Subject subject, Task task) {
         this.settings = settings;
@@ -72,8 +74,14 @@ final class CaseRun {
         return task.runsToEnd() ? settings.callsPerRun() : Math.min(settings.callsPerRun(), MOST_CALLS_TO_CHOOSE);
     }
 
-    /** Runs and grades it. It throws {@link RunFault} if there is no result. */
-    Run run() {
+    /** Runs and grades it on another thread. It fails with {@link RunFault} if there is no result. */
+    Future<Run> start(Workers workers) {
+        Future<Run> started = workers.submit("skills-eval-run", this::run);
+        work = started;
+        return started;
+    }
+
+    private Run run() {
         try (Turn opened = settings.agent().turn(subject.tenant(), List.of(subject.view()))) {
             turn = opened;
             opened.typed(task.spec().prompt()).listener(new TurnListener() {
@@ -193,16 +201,16 @@ final class CaseRun {
         return reply;
     }
 
-    /** A client may swallow the interrupt, and must still not be called again. */
+    /** A client may swallow the interrupt, and must still not be called again. Work is marked as cancelled before that interrupt. */
     private void requireRunning() {
-        if (stopped) {
+        Future<Run> started = work;
+        if (started != null && started.isCancelled()) {
             throw new CancellationException();
         }
     }
 
-    /** Stops its command, if one is running, and lets it make no more calls. */
+    /** Stops its command, if one is running. */
     void stop() {
-        stopped = true;
         Turn opened = turn;
         if (opened != null) {
             opened.close();

@@ -271,7 +271,7 @@ public final class Evaluation {
                     Kind.PROVIDER, "It was not run, since the provider failed " + providerFaults + " times in a row."));
         }
         boolean isLast = left.compareTo(settings.runTimeout()) < 0;
-        Future<Run> running = workers.submit("skills-eval-run", run::run);
+        Future<Run> running = run.start(workers);
         current = running;
         Run result;
         try {
