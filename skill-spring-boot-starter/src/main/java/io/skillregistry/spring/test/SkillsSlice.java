@@ -60,6 +60,8 @@ final class SkillsSlice implements ApplicationContextInitializer<ConfigurableApp
             String prefix = GIT + "." + id + ".";
             forced.put(prefix + "cache-dir", "");
             forced.put(prefix + "poll-interval", "0");
+            // There is no repository to hold its skills for review, so they are checked as the branch has them.
+            forced.put(prefix + "review", false);
             // A login's files are only read, and are of no use in a home folder that does not exist.
             for (String file : List.of(prefix + "private-key", prefix + "known-hosts")) {
                 binder.bind(ConfigurationPropertyName.adapt(file, '.'), Bindable.of(String.class))

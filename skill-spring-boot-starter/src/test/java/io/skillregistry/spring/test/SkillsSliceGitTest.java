@@ -20,6 +20,7 @@ import org.springframework.test.annotation.DirtiesContext;
         properties = {
             "skills.defaults.active=from-git,typo",
             "skills.sources.git.team.uri=${remote}",
+            "skills.sources.git.team.review=true",
             "skills.sources.git.team.cache-dir=target/slice-git-cache"
         })
 @DirtiesContext
