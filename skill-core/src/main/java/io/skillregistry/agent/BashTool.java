@@ -124,7 +124,8 @@ final class BashTool implements BuiltInTool {
     /** Matches the skill's folder in the sandbox, or where its instructions take another agent to have installed it. */
     private Pattern ownFolder(Skill skill) {
         return Pattern.compile("(?:" + Pattern.quote(shell.directory(skill))
-                + "|(?:~/|\\$HOME/|/tmp/)?\\.\\w[\\w./-]{0,100}?/skills?/" + Pattern.quote(skill.name()) + ")/");
+                + "|(?:~/|\\$HOME/|(?:/tmp/)?\\.)\\.?\\w[\\w./-]{0,100}?/skills?/" + Pattern.quote(skill.name())
+                + ")/");
     }
 
     /** Returns this tool, and those that come with it. */

@@ -18,16 +18,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.net.URLConnection;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The tools {@code Read}, {@code Write} and {@code Edit}, which come and go with {@code Bash}. */
 final class FileTools {
@@ -178,17 +177,17 @@ final class FileTools {
     private Answer show(InputStream file, ToolArguments arguments, List<Skill> sources) throws IOException {
         InputStream in = new BufferedInputStream(file);
 
-        String type = Objects.toString(URLConnection.guessContentTypeFromStream(in), "");
-        if (Images.TYPES.contains(type)) {
+        // This is more than a page, so that the check for text does not end inside a character.
+        in.mark(2 * LONGEST_PAGE);
+        byte[] start = in.readNBytes(2 * LONGEST_PAGE);
+        in.reset();
+        Optional<String> type = Images.typeOf(start);
+        if (type.isPresent()) {
             return new Answer(
                     "The image is shown for this turn." + BashTool.sourcesLine(sources),
                     sources,
-                    List.of(images.read(type, in)));
-        }
-        in.mark(LONGEST_PAGE);
-        byte[] start = in.readNBytes(LONGEST_LINE);
-        in.reset();
-        if (TextPage.read(new ByteArrayInputStream(start), 0).isEmpty()) {
+                    List.of(images.read(type.get(), in)));
+        } else if (TextPage.read(new ByteArrayInputStream(start), 0).isEmpty()) {
             throw new Mistake("That is a binary file. Turn it into text" + (images.areShown() ? " or a PNG" : "")
                     + " with Bash.");
         }
@@ -219,12 +218,20 @@ final class FileTools {
     private static @Nullable String nextLine(Reader in) throws IOException {
         StringBuilder line = new StringBuilder();
         int next;
-        while ((next = in.read()) >= 0 && next != '\n') {
+        while ((next = in.read()) >= 0 && next != '\n' && !(next == '\r' && isTextNext(in))) {
             if (next != '\r' && line.length() <= LONGEST_LINE) {
                 line.append(next == 0 ? DecodedText.REPLACEMENT : (char) next);
             }
         }
         return next < 0 && line.isEmpty() ? null : line.toString();
+    }
+
+    /** A carriage return alone ends a line too, as in what Excel saves on a Mac. */
+    private static boolean isTextNext(Reader in) throws IOException {
+        in.mark(1);
+        int next = in.read();
+        in.reset();
+        return next != '\r' && next != '\n';
     }
 
     private synchronized Answer write(String path, ToolArguments arguments) throws IOException {
@@ -265,9 +272,13 @@ final class FileTools {
                 "The file is edited in " + count + (count == 1 ? " place." : " places."));
     }
 
-    /** A text may be empty or blank, but a call that forgot it must not empty a file. */
+    /** A text may be empty or blank, but a call that forgot it must not empty a file. A model may send JSON unquoted. */
     private static String given(ToolArguments arguments, String name) {
-        return arguments.values().get(name) == null ? arguments.required(name) : arguments.optional(name);
+        Object value = arguments.values().get(name);
+        if (value == null) {
+            return arguments.required(name);
+        }
+        return value instanceof String text ? text : JsonMapper.shared().writeValueAsString(value);
     }
 
     private Answer save(String path, String text, String done) throws IOException {

@@ -11,6 +11,7 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
 import io.skillregistry.agent.Message.Role;
+import io.skillregistry.internal.prompt.Invocation;
 import io.skillregistry.shell.MadeFile;
 import io.skillregistry.shell.Programs;
 import io.skillregistry.shell.ShellSession;
@@ -226,8 +227,12 @@ class BashToolTest {
     @Test
     void readsASkillsFileByAnyPathThatItsInstructionsMayGive() {
         try (Turn turn = agent.turn().load("run-a", "")) {
-            for (String path :
-                    List.of("/skills/run-a/forms.md", "FORMS.md", "./FORMS.md", "~/.claude/skills/run-a/forms.md")) {
+            for (String path : List.of(
+                    "/skills/run-a/forms.md",
+                    "FORMS.md",
+                    "./FORMS.md",
+                    "~/.claude/skills/run-a/forms.md",
+                    "~/clawd/skills/run-a/forms.md")) {
                 assertThat(file(turn, "Read", path)).as(path).isEqualTo("1\tthe form");
             }
             assertThat(turn.call("ReadSkillFile", "{\"skill\": \"run-a\", \"path\": \"FORMS.md\"}")
@@ -347,9 +352,8 @@ class BashToolTest {
     void anImageWithASideThatProvidersRefuseIsNotShown(String format) throws IOException {
         try (Turn turn = agent.turn().load("run-a", "")) {
             for (int height : List.of(8000, 8001)) {
-                ByteArrayOutputStream image = new ByteArrayOutputStream();
-                ImageIO.write(new BufferedImage(1, height, BufferedImage.TYPE_INT_RGB), format, image);
-                turn.file("" + height, () -> new ByteArrayInputStream(image.toByteArray()));
+                byte[] image = image(format, height);
+                turn.file("" + height, () -> new ByteArrayInputStream(image));
             }
 
             assertThat(file(turn, "Read", "8000")).contains("is shown");
@@ -405,5 +409,61 @@ class BashToolTest {
             assertThat(turn.usage().workingFolderLost()).isFalse();
             return result;
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"png", "jpeg"})
+    void anImageThatWasCutOffIsNotShown(String format) throws IOException {
+        byte[] image = image(format, 2);
+        try (Turn turn = agent.turn().load("run-a", "")) {
+            turn.file("cut", () -> new ByteArrayInputStream(image, 0, image.length - 10));
+
+            assertThat(file(turn, "Read", "cut")).contains("incomplete");
+        }
+    }
+
+    @Test
+    void aJpegNeedsNoJfifHeader() throws IOException {
+        byte[] image = image("jpeg", 2);
+        // The header becomes a comment.
+        image[3] = (byte) 0xFE;
+        try (Turn turn = agent.turn().load("run-a", "")) {
+            turn.file("photo", () -> new ByteArrayInputStream(image));
+
+            assertThat(file(turn, "Read", "photo")).contains("is shown");
+        }
+    }
+
+    private static byte[] image(String format, int height) throws IOException {
+        ByteArrayOutputStream image = new ByteArrayOutputStream();
+        ImageIO.write(new BufferedImage(1, height, BufferedImage.TYPE_INT_RGB), format, image);
+        return image.toByteArray();
+    }
+
+    @Test
+    void readsTextWithAnyLineEndsOrWithColours() {
+        try (Turn turn = agent.turn().load("run-a", "")) {
+            file(turn, "Write", "ends", "content", "a,1\r2,b\r\r\nc\r");
+            file(turn, "Write", "log", "content", "\u001b[0m" + "周".repeat(1000));
+
+            assertThat(file(turn, "Read", "ends")).isEqualTo("1\ta,1\n2\t2,b\n3\tc");
+            assertThat(file(turn, "Read", "log")).endsWith("周");
+        }
+    }
+
+    @Test
+    void contentThatIsSentAsJsonIsWrittenAsJson() {
+        try (Turn turn = agent.turn().load("run-a", "")) {
+            file(turn, "Write", "fields.json", "content", List.of(Map.of("a", 1), "b"));
+
+            assertThat(file(turn, "Read", "fields.json")).isEqualTo("1\t[{\"a\":1},\"b\"]");
+        }
+    }
+
+    @Test
+    void aSkillsFileListPutsWhatLiesDeepLast() {
+        assertThat(Invocation.fileLines(
+                        List.of("scripts/office/schemas/a.xsd", "scripts/office/pack.py", "scripts/recalc.py")))
+                .isEqualTo("\n- scripts/recalc.py\n- scripts/office/pack.py\n- scripts/office/schemas/a.xsd");
     }
 }
