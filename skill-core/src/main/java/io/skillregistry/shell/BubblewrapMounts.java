@@ -129,6 +129,8 @@ final class BubblewrapMounts {
         }
         if (job.network()) {
             NETWORK_SETTINGS.stream().map(Path::of).forEach(path -> add(arguments, "--ro-bind-try", path, path));
+        } else {
+            add(arguments, "--ro-bind", Host.hostsFile(job), Path.of("/etc/hosts"));
         }
         addAll(arguments, "--proc", "/proc", "--dev", "/dev");
         addAll(arguments, "--perms", "1777", "--size", Long.toString(job.memory()), "--tmpfs", "/dev/shm");

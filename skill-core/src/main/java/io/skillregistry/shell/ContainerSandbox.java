@@ -151,6 +151,7 @@ final class ContainerSandbox implements Sandbox {
         if (engine.info().contains("buildahVersion")) {
             // Podman would pass on the service's host names, and add writable folders.
             addAll(command, "--no-hosts", "--read-only-tmpfs=false", "--image-volume=ignore");
+            command.add(mount(Host.hostsFile(job), "/etc/hosts") + ",readonly");
         }
         addAll(command, mount(job.skills(), SKILLS) + ",readonly", mount(job.work(), WORK), mount(job.tmp(), TMP));
         for (Path folder : job.mounts()) {

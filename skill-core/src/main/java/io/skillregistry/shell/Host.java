@@ -79,6 +79,12 @@ final class Host {
         return Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(rights));
     }
 
+    /** Writes an /etc/hosts for a job, so that a script can reach a server of its own by name. It names no other machine. */
+    static Path hostsFile(Sandbox.Job job) throws IOException {
+        return permit(
+                Files.writeString(job.tmp().resolveSibling("hosts"), "127.0.0.1 localhost sandbox\n"), "rw-r--r--");
+    }
+
     /** Keeps the thread interrupted, and returns what to throw in place of an {@link InterruptedException}. */
     static InterruptedIOException interrupted(String waitedFor) {
         Thread.currentThread().interrupt();

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** What scripts have written, by its paths in the sandbox. A listing that would take too much heap ends early. */
 final class Listing {
@@ -130,22 +133,33 @@ final class Listing {
         return grown;
     }
 
-    /** Returns, by the paths of a later listing, what each was in this one. A file that was moved is known by its inode. */
+    /** Returns, by the paths of a later listing, what each was in this one. */
     private Map<String, Entry> earlierStates(Listing later) {
-        Map<Long, Entry> moved = new HashMap<>();
-        entries.forEach((path, entry) -> {
-            if (entry.kind() == Kind.FILE && !later.entries.containsKey(path)) {
-                moved.put(entry.inode(), entry);
-            }
-        });
+        Map<Long, String> byInode = new HashMap<>();
+        later.entries.forEach((path, entry) -> byInode.put(entry.inode(), path));
         Map<String, Entry> earlier = new HashMap<>();
-        later.entries.forEach((path, entry) -> {
-            Entry old = entries.containsKey(path) ? entries.get(path) : moved.remove(entry.inode());
-            if (old != null && old.kind() == entry.kind()) {
-                earlier.put(path, old);
+        entries.forEach((path, old) -> {
+            String holder = byInode.getOrDefault(old.inode(), path);
+            String now = wasMoved(old, later.entries.get(path), later.entries.get(holder)) ? holder : path;
+            Entry entry = later.entries.get(now);
+            if (entry != null && entry.kind() == old.kind()) {
+                earlier.merge(now, old, BinaryOperator.maxBy(Comparator.comparingLong(Entry::size)));
             }
         });
         return earlier;
+    }
+
+    /**
+     * A file that was moved is known by its inode. But a program that replaces a file frees its inode for any new one, so if
+     * its path is still taken, only an unchanged file counts.
+     */
+    private static boolean wasMoved(Entry old, @Nullable Entry atItsPath, @Nullable Entry withItsInode) {
+        return old.kind() == Kind.FILE
+                && withItsInode != null
+                && (atItsPath == null
+                        || (atItsPath.inode() != old.inode()
+                                && withItsInode.size() == old.size()
+                                && withItsInode.modified().equals(old.modified())));
     }
 
     /** Returns the outermost entries that neither are nor hold one of these paths. */

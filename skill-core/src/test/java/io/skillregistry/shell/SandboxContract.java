@@ -142,6 +142,9 @@ abstract class SandboxContract extends ShellFixture {
                     + server.getAddress().getPort();
 
             assertThat(run(session(builder -> builder), get).output()).contains("Connection refused");
+            assertThat(run(session(builder -> builder), get.replace("127.0.0.1", "localhost"))
+                            .output())
+                    .contains("Connection refused");
             assertThat(requests).hasValue(0);
             if (sharesLoopback()) {
                 output(session(builder -> builder.network(true)), get);
@@ -411,5 +414,16 @@ abstract class SandboxContract extends ShellFixture {
         assertThat(Thread.interrupted()).isTrue();
         assertThat(storedFiles()).containsExactly("file");
         assertThat(read(session.filesMade().get(0))).isEqualTo("kept\n");
+    }
+
+    @Test
+    void theDiskLimitCostsNoFileThatWasSetAsideOrReplaced() throws IOException {
+        ShellSession session = session(builder -> builder.disk(MB));
+        session.put("log", bytes("earlier\n"));
+        session.put("text", bytes("a\n"));
+
+        run(session, "mv log log.1; : > log; sed -i s/a/longer/ text; : > new; head -c 4000000 /dev/zero > log");
+
+        assertThat(output(session, "ls; cat log.1 text")).isEqualTo("log.1\noutputs\ntext\nearlier\nlonger\n");
     }
 }
