@@ -21,10 +21,14 @@ import java.util.stream.Stream;
 /** Writes what comes before each command, so that its surroundings are the same in every sandbox. */
 final class ScriptEnvironment {
 
-    /** Where agents keep skills, from the home or the project folder, as in {@code ~/.openclaw/workspace/skills/scan}. */
-    private static final Pattern AGENT_FOLDER = Pattern.compile(
-            "(~/|HOME[}\"]{0,2}/|(?<![\\w.]))"
-                    + "(\\.[a-z][\\w-]{0,40}(?:/\\w[\\w.-]{0,60}){0,5}?)[}\"]{0,2}(/skills?/)(\\w[\\w.-]{0,100}(?:/\\w[\\w.-]{0,100})?)");
+    /**
+     * Where agents keep skills: anywhere in the home folder, as in {@code ~/.openclaw/workspace/skills/scan}, or in the
+     * project's folder, as in {@code .claude/skills/scan} and {@code skills/scan}.
+     */
+    private static final Pattern AGENT_FOLDER = Pattern.compile("""
+            (?: ( ~/ | HOME[}"]{0,2}/ ) | (?<![\\w.]) (?=\\.[a-z]) | (?<![\\w./~-]) (?:\\./)? (?=skills/) )
+            ( (?: \\.?\\w[\\w.-]{0,60} [}"]{0,2} / ){0,6}? skills?/ )
+            ( \\w[\\w.-]{0,100} (?: /\\w[\\w.-]{0,100} )? )""", Pattern.COMMENTS);
 
     private static final Pattern TEXT_FILE = Pattern.compile("(?i).*\\.(?:md|(?:ba)?sh|py|[cm]?js|ts)");
     private static final int LONGEST_TEXT = 256 << 10;
@@ -70,11 +74,21 @@ final class ScriptEnvironment {
         for (Skill skill : skills) {
             Set<String> links = new TreeSet<>(agentFolders(skill, digests.getOrDefault(skill.fullName(), "")));
             findAgentFolders(skill, command, links);
-            String target = quote(Sandbox.SKILLS + "/" + SkillCopy.pathOf(skill));
-            links.forEach(link -> script.append("[ " + link + " -ef " + target + " ] || { mkdir -p "
-                    + Listing.parent(link) + " && ln -sfn " + target + " " + link + "; } 2>/dev/null\n"));
+            String folder = Sandbox.SKILLS + "/" + SkillCopy.pathOf(skill);
+            for (String link : links) {
+                link(script, link, folder);
+                link(script, Listing.parent(link) + "/_shared", Listing.parent(folder) + "/_shared");
+            }
         }
         return script + command;
+    }
+
+    /** Links to a folder if that exists, but never in place of the conversation's own files. */
+    private static void link(StringBuilder script, String link, String folder) {
+        script.append("""
+                [ ! -d %2$s ] || [ %1$s -ef %2$s ] || { [ -e %1$s ] && [ ! -L %1$s ]; } || \
+                { mkdir -p %3$s && ln -sfn %2$s %1$s; } 2>/dev/null
+                """.formatted(link, quote(folder), Listing.parent(link)));
     }
 
     private static void prepend(StringBuilder script, String variable, Stream<String> folders) {
@@ -109,12 +123,12 @@ final class ScriptEnvironment {
         List<String> names = List.of(skill.name(), skill.definition().folder().name());
         String expanded = text.replace("$CODEX_HOME", "~/.codex").replace("${CODEX_HOME}", "~/.codex");
         AGENT_FOLDER.matcher(expanded).results().forEach(match -> {
-            String folder = "/" + match.group(2) + match.group(3);
+            String folder = "/" + match.group(2).replaceAll("[}\"]", "");
             // The skill may lie in a folder for its kind, as in skills/security/scan.
-            for (String step : match.group(4).split("/", -1)) {
+            for (String step : match.group(3).split("/", -1)) {
                 if (names.contains(step) && found.size() < 32) {
                     found.add(Sandbox.TMP + folder + step);
-                    if (match.group(1).isEmpty()) {
+                    if (match.group(1) == null) {
                         found.add(Sandbox.WORK + folder + step);
                     }
                     break;

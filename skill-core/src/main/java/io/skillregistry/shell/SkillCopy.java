@@ -36,7 +36,8 @@ final class SkillCopy {
     /** These are matched against bytes, one to a character. */
     private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
 
-    private static final Pattern SCRIPT_NAME = Pattern.compile("(?is).*\\.(?:(?:ba|z|k)?sh|awk|sed)");
+    private static final Pattern SCRIPT_NAME =
+            Pattern.compile("(?is).*\\.(?:(?:ba|z|k)?sh|awk|sed)|.*/(?:scripts|bin)/[^./]+");
 
     /** Equal for two copies that hold the same. */
     final String stamp;

@@ -1,5 +1,6 @@
 package io.skillregistry.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +10,8 @@ import io.skillregistry.shell.Listing.Kind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
@@ -204,14 +207,29 @@ final class WorkingFolder implements Workspace {
         Kind kind = Kind.of((int) requireNonNull(stat.get("mode")));
         long inode = (long) requireNonNull(stat.get("ino"));
         long size = (long) requireNonNull(stat.get("size"));
-        Path location = home.relativize(path);
         listing.add(
-                "/" + location, new Entry(location, kind, inode, size, String.valueOf(stat.get("lastModifiedTime"))));
+                nameOf(path),
+                new Entry(home.relativize(path), kind, inode, size, String.valueOf(stat.get("lastModifiedTime"))));
         if (kind == Kind.FOLDER) {
             pending.push(path);
         } else if (kind == Kind.FILE && repair) {
             grant(path, "rw-------");
         }
+    }
+
+    /** Returns a file's path in the sandbox. Its URI holds the bytes of its name, which a locale such as POSIX garbles. */
+    private String nameOf(Path file) {
+        String name = "/" + home.relativize(file);
+        if (name.chars().allMatch(c -> c < 128)) {
+            return name;
+        }
+        return "/" + home.toUri().relativize(file.toUri()).getPath().replaceFirst("/\\z", "");
+    }
+
+    /** Does the reverse. */
+    private Path fileAt(String name) {
+        return Path.of(URI.create(
+                home.toUri() + URLEncoder.encode(name.substring(1), UTF_8).replace("+", "%20")));
     }
 
     private static Path grant(Path path, String needed) throws IOException {
@@ -238,7 +256,7 @@ final class WorkingFolder implements Workspace {
 
     @Override
     public void write(String path, Path draft) throws IOException {
-        Path target = home.resolve(path.substring(1));
+        Path target = fileAt(path);
         Path folder = home;
         for (Path step : home.relativize(target.resolveSibling(""))) {
             folder = folder.resolve(step);

@@ -1,5 +1,6 @@
 package io.skillregistry.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -489,5 +490,56 @@ class SkillShellTest extends ShellFixture {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> session.write("\u6587".repeat(100), bytes("")))
                 .withMessageContaining("shorter path");
+    }
+
+    @Test
+    void aSkillAndItsSharedFolderAreWhereItsInstructionsExpectThem() throws IOException {
+        write(
+                "root/demo/SKILL.md",
+                skillText("demo") + "It needs ../_shared/lib.sh and https://example.com/a/skills/demo.");
+        write("root/demo/scripts/run", ". $(cd $(dirname $0)/../.. && pwd)/_shared/lib.sh\r\n");
+        write("root/_shared/lib.sh", "echo ran");
+        demo = registry(builder -> builder.addRoot(SkillScope.PROJECT, temp.resolve("root")))
+                .require("demo");
+        ShellSession session = session(builder -> builder);
+
+        assertThat(output(session, "ls")).isEqualTo("outputs\n");
+        for (String folder : List.of("~/clawd/skills", "\"${HOME}/.claude\"/skills", ".agents/skills", "skills")) {
+            assertThat(output(session, "sh " + folder + "/demo/scripts/run")).isEqualTo("ran\n");
+        }
+        output(session, "rm -r skills");
+        session.put("skills/demo", bytes("mine"));
+        assertThat(output(session, "cat skills/demo")).isEqualTo("mine");
+    }
+
+    @Test
+    void fileNamesAreKeptByAServiceWithNoLocale() throws Exception {
+        sandbox();
+        ProcessBuilder service = new ProcessBuilder(
+                        ProcessHandle.current().info().command().orElseThrow(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        NoLocale.class.getName(),
+                        temp.toString())
+                .redirectErrorStream(true);
+        service.environment().put("LC_ALL", "C");
+
+        assertThat(service.start().getInputStream()).asString(UTF_8).contains("outputs/周 +/é=given", "outputs/月=given");
+    }
+
+    static final class NoLocale extends ShellFixture {
+        public static void main(String[] arguments) throws Exception {
+            NoLocale test = new NoLocale();
+            test.temp = Path.of(arguments[0]);
+            test.writeSkill();
+            ShellSession session = test.session(builder -> builder);
+            session.put("a b/résumé+1%", bytes("given"));
+            test.output(session, "cd outputs; mkdir '周 +'; cat '../a b/résumé+1%' | tee '周 +/é' 月");
+            for (MadeFile file : session.filesMade()) {
+                System.out.writeBytes((file.path() + "=" + read(file) + "\n").getBytes(UTF_8));
+            }
+            test.closeAll();
+        }
     }
 }
