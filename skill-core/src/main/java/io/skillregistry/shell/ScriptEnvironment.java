@@ -54,15 +54,15 @@ final class ScriptEnvironment {
         this.settings = settings;
     }
 
-    String script(List<Skill> skills, Map<String, String> digests, String command) throws IOException {
+    String script(SkillCopy skills, String command) throws IOException {
         List<Path> nodeFolders = NodePackages.folders(settings.mounts);
-        Skill latest = skills.get(skills.size() - 1);
+        SkillCopy.Place latest = skills.places.get(skills.places.size() - 1);
         // Numeric libraries would start a thread for each of the machine's cores, and so meet the limits.
         StringBuilder script = new StringBuilder("export HOME=" + Sandbox.TMP
                 + " USER=nobody LANG=C.UTF-8 PYTHONUNBUFFERED=1 OMP_NUM_THREADS=2 CODEX_HOME=" + Sandbox.TMP + "/.codex"
                 + " CLAUDE_PROJECT_DIR=" + Sandbox.WORK
-                + " CLAUDE_SKILL_DIR=" + quote(Sandbox.SKILLS + "/" + SkillCopy.pathOf(latest))
-                + " CLAUDE_PLUGIN_ROOT=" + quote(Sandbox.SKILLS + "/" + SkillCopy.topOf(latest)));
+                + " CLAUDE_SKILL_DIR=" + quote(Sandbox.SKILLS + "/" + latest.folder())
+                + " CLAUDE_PLUGIN_ROOT=" + quote(Sandbox.SKILLS + "/" + latest.top()));
         settings.environment.forEach((name, value) -> script.append(" " + name + "=" + quote(value)));
         script.append("\n[ -d " + Sandbox.OUTPUTS + " ] || mkdir " + Sandbox.OUTPUTS + " 2>/dev/null\n");
         Stream<Path> programs = Stream.concat(
@@ -71,10 +71,11 @@ final class ScriptEnvironment {
         prepend(script, "PATH", programs.filter(Files::isDirectory).map(Path::toString));
         prepend(script, "NODE_PATH", nodeFolders.stream().map(Path::toString));
         prepend(script, "PYTHONPATH", Stream.of(pythonPath));
-        for (Skill skill : skills) {
-            Set<String> links = new TreeSet<>(agentFolders(skill, digests.getOrDefault(skill.fullName(), "")));
+        for (SkillCopy.Place place : skills.places) {
+            Skill skill = place.skill();
+            Set<String> links = new TreeSet<>(agentFolders(skill, skills.digests.getOrDefault(skill.fullName(), "")));
             findAgentFolders(skill, command, links);
-            String folder = Sandbox.SKILLS + "/" + SkillCopy.pathOf(skill);
+            String folder = Sandbox.SKILLS + "/" + place.folder();
             for (String link : links) {
                 link(script, link, folder);
                 link(script, Listing.parent(link) + "/_shared", Listing.parent(folder) + "/_shared");

@@ -87,12 +87,12 @@ final class ShellEngine implements SkillShell {
 
     @Override
     public String directory(Skill skill) {
-        return Sandbox.SKILLS + "/" + SkillCopy.pathOf(skill);
+        return Sandbox.SKILLS + "/" + SkillCopy.Place.of(skill).folder();
     }
 
     @Override
     public String pluginDirectory(Skill skill) {
-        return Sandbox.SKILLS + "/" + SkillCopy.topOf(skill);
+        return Sandbox.SKILLS + "/" + SkillCopy.Place.of(skill).top();
     }
 
     @Override

@@ -371,15 +371,14 @@ public final class ShellSession implements AutoCloseable {
         }
 
         private Result runIn(Workspace workspace) throws IOException {
-            if (!workspace.show(new SkillCopy(skills, inner, command.skills()))) {
+            SkillCopy copy = new SkillCopy(skills, inner, command.skills());
+            if (!workspace.show(copy)) {
                 return notRun(null, "A skill's files changed just as the command was to run. Try it again.");
             }
             Listing before = workspace.list();
             Execution execution = new Execution(shell.settings, workspace);
             Sandbox.Exit exit = execution.run(
-                    shell.environment.script(skills, command.skills(), command.text()),
-                    shell.settings.timeout,
-                    this::isCancelled);
+                    shell.environment.script(copy, command.text()), shell.settings.timeout, this::isCancelled);
 
             Limit limit = exit.limit();
             String note = limit != null ? shell.settings.advice(limit) : isCancelled() ? CANCELLED : "";

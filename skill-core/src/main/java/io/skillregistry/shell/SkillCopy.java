@@ -42,41 +42,45 @@ final class SkillCopy {
     /** Equal for two copies that hold the same. */
     final String stamp;
 
+    /** The skills in force, with the one loaded last at the end. */
+    final List<Place> places;
+
+    /** What each skill must hold, by its full name. */
+    final Map<String, String> digests;
+
     private final SortedMap<String, Skill> placed = new TreeMap<>();
 
     /** The files that belong to no skill, such as a library that a plugin's skills share. */
     private final SortedMap<String, Node> shared = new TreeMap<>();
 
-    private final Map<String, String> digests;
-
-    /**
-     * Plans a copy.
-     *
-     * @param inner skills that are shown only where they lie inside one of the others
-     * @param digests what each skill must hold, by its full name
-     */
+    /** Plans a copy, in which the inner skills are shown only where they lie inside one of the others. */
     SkillCopy(List<Skill> skills, List<Skill> inner, Map<String, String> digests) throws IOException {
         this.digests = digests;
-        for (Skill skill : skills) {
+        this.places = skills.stream().map(Place::of).toList();
+        for (Place place : places) {
+            Skill skill = place.skill();
             for (Skill other : inner) {
                 skill.definition()
                         .pathTo(other.definition())
-                        .ifPresent(path -> placed.put(pathOf(skill) + "/" + path, other));
+                        .ifPresent(path -> placed.put(place.folder() + "/" + path, other));
             }
             // Each upload has its own version of the shared files, and so its own top, but its siblings lie there too.
-            for (Skill other : skills) {
+            for (Place sibling : places) {
+                Skill other = sibling.skill();
                 String plugin = other.definition().plugin();
                 if (!plugin.isEmpty() && plugin.equals(skill.definition().plugin()) && other.scope() == skill.scope()) {
-                    placed.putIfAbsent(topOf(skill) + below(other, source(other).node()), other);
+                    placed.putIfAbsent(place.top() + sibling.below(source(other).node()), other);
                 }
             }
-            placed.put(pathOf(skill), skill);
-            for (var file : source(skill).commonFiles().entrySet()) {
+            placed.put(place.folder(), skill);
+            SortedMap<String, Node> files = source(skill).commonFiles();
+            if (!files.isEmpty()) {
                 String folder =
-                        topOf(skill) + below(skill, requireNonNull(source(skill).common()));
-                shared.put(folder + "/" + file.getKey(), file.getValue());
+                        place.top() + place.below(requireNonNull(source(skill).common()));
+                files.forEach((path, file) -> shared.put(folder + "/" + path, file));
             }
         }
+
         StringBuilder all = new StringBuilder();
         placed.forEach((path, skill) -> all.append(path + "\0" + digests.get(skill.fullName()) + "\0"));
         for (var file : shared.entrySet()) {
@@ -85,30 +89,38 @@ final class SkillCopy {
         this.stamp = ContentDigest.sha256(all.toString().getBytes(UTF_8));
     }
 
-    /** Returns the path below {@code /skills} of a skill's plugin, or of the skill itself if it is in none. */
-    static String topOf(Skill skill) {
-        Node plugin = source(skill).plugin();
-        String name = plugin == null ? skill.fullName() : skill.definition().plugin();
-        if (plugin == null && name.matches("[a-z0-9][a-z0-9._-]{0,63}")) {
-            return name;
+    /**
+     * Where a skill lies. To find that out can take reading all its text, so a command does it once.
+     *
+     * @param top the path below {@code /skills} of its plugin, or of the skill itself if it is in none
+     * @param origin the folder that is shown there
+     */
+    record Place(Skill skill, String top, Node origin) {
+
+        static Place of(Skill skill) {
+            Node plugin = source(skill).plugin();
+            Node origin = plugin == null ? source(skill).node() : plugin;
+            String name = plugin == null ? skill.fullName() : skill.definition().plugin();
+            if (plugin == null && name.matches("[a-z0-9][a-z0-9._-]{0,63}")) {
+                return new Place(skill, name, origin);
+            }
+            // Only in a plugin scope does a name stand for one folder of shared files.
+            boolean byName = source(skill).tree().plugin() != null;
+            String owner = plugin == null ? "" : skill.scope() + (byName ? "" : " " + plugin.location());
+            // No plain name has an @, so no skill can take another's folder.
+            String hash = ContentDigest.sha256((owner + "/" + name).getBytes(UTF_8));
+            String plain = Text.cut((name.isEmpty() ? "set" : name).replaceAll("[^A-Za-z0-9-]", "_"), 64);
+            return new Place(skill, plain + "@" + hash.substring(0, 8), origin);
         }
-        // Only in a plugin scope does a name stand for one folder of shared files.
-        boolean byName = source(skill).tree().plugin() != null;
-        String owner = plugin == null ? "" : skill.scope() + (byName ? "" : " " + plugin.location());
-        // No plain name has an @, so no skill can take another's folder.
-        String hash = ContentDigest.sha256((owner + "/" + name).getBytes(UTF_8));
-        return Text.cut((name.isEmpty() ? "set" : name).replaceAll("[^A-Za-z0-9-]", "_"), 64) + "@"
-                + hash.substring(0, 8);
-    }
 
-    /** Returns the path below {@code /skills} of a skill's own folder. */
-    static String pathOf(Skill skill) {
-        return topOf(skill) + below(skill, source(skill).node());
-    }
+        /** Returns the path below {@code /skills} of its own folder. */
+        String folder() {
+            return top + below(source(skill).node());
+        }
 
-    private static String below(Skill skill, Node folder) {
-        return SkillFolder.steps(source(skill).pluginOrOwnFolder(), folder).stream()
-                .reduce("", (path, step) -> path + "/" + step);
+        private String below(Node folder) {
+            return SkillFolder.steps(origin, folder).stream().reduce("", (path, step) -> path + "/" + step);
+        }
     }
 
     private static SkillFolder source(Skill skill) {
