@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.KubernetesClientTimeoutException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation;
 import io.fabric8.kubernetes.client.dsl.NonNamespaceOperation;
 import io.fabric8.kubernetes.client.dsl.PodResource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -168,7 +169,9 @@ final class Pods implements Workspaces {
                     NO_ROOM, "All " + sandbox.pods() + " pods are in use. Raise skills.shell.kubernetes.pods.", null);
         }
         try {
-            return call(() -> api.resource(wanted).create());
+            // By default the server drops a field that it does not know, such as a template's misspelled runtime class.
+            return call(() ->
+                    api.resource(wanted).fieldValidation(Validation.STRICT).create());
         } catch (Unavailable e) {
             // Another replica may have been first. A quota that its pod filled is reported before the conflict is.
             return Optional.ofNullable(get(name(key))).orElseThrow(() -> e);

@@ -329,4 +329,13 @@ class KubernetesSandboxTest extends SandboxContract {
         assertThat(security.getSeccompProfile().getType()).isEqualTo("RuntimeDefault");
         assertThat(security.getPrivileged()).isFalse();
     }
+
+    @Test
+    void startUpFailsIfATemplateHasAFieldThatNoPodHas() {
+        for (String template : List.of("runtimeClassName: gvisor", "spec: {runtimeClass: gvisor}")) {
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> shell(builder -> builder.kubernetes(cluster(template, 50))))
+                    .withMessageContainingAll("unknown field", "runtimeClass");
+        }
+    }
 }

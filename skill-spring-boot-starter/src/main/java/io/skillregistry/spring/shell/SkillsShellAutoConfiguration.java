@@ -15,6 +15,7 @@ import io.skillregistry.spring.internal.ConditionalOnFlag;
 import io.skillregistry.spring.internal.ConditionalOnSkills;
 import io.skillregistry.spring.internal.Events;
 import java.io.IOException;
+import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.ObjectProvider;
@@ -97,7 +98,7 @@ public final class SkillsShellAutoConfiguration {
         }
         if (!properties.image().isEmpty()) {
             throw new IllegalArgumentException(
-                    "skills.shell.image is set, but bubblewrap uses no image. Set skills.shell.sandbox=container, or remove it.");
+                    "skills.shell.image is set, but bubblewrap uses no image. Set skills.shell.sandbox=container or kubernetes, or remove it.");
         }
         return Sandbox.bubblewrap(ServicePaths.in(environment));
     }
@@ -114,7 +115,10 @@ public final class SkillsShellAutoConfiguration {
         @Lazy
         @ConditionalOnMissingBean
         KubernetesSandbox skillsKubernetesSandbox(
-                SkillsShellProperties properties, ObjectProvider<KubernetesClient> clients, ApplicationContext context)
+                SkillsProperties skills,
+                SkillsShellProperties properties,
+                ObjectProvider<KubernetesClient> clients,
+                ApplicationContext context)
                 throws IOException {
             String application = context.getEnvironment().getProperty("spring.application.name", "");
             if (application.isBlank()) {
@@ -123,13 +127,20 @@ public final class SkillsShellAutoConfiguration {
                                 + " of another that has the same conversation ids.");
             }
             SkillsShellProperties.Kubernetes settings = properties.kubernetes();
-            String template = settings.podTemplate();
+            String location = settings.podTemplate();
+            String template = "";
+            if (location != null) {
+                template = location.startsWith("classpath:")
+                        ? context.getResource(location).getContentAsString(UTF_8)
+                        : Files.readString(
+                                skills.locations().resolve("skills.shell.kubernetes.pod-template", location));
+            }
             return new KubernetesSandbox(
                     clients.getIfUnique(() -> made = new KubernetesClientBuilder().build()),
                     settings.namespace(),
                     properties.image(),
                     application,
-                    template == null ? "" : context.getResource(template).getContentAsString(UTF_8),
+                    template,
                     settings.pods());
         }
 

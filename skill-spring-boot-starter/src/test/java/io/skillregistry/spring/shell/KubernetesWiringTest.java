@@ -57,7 +57,7 @@ class KubernetesWiringTest {
         Files.writeString(
                 Files.createDirectories(dir.resolve(".claude/skills/demo")).resolve("SKILL.md"),
                 "---\ndescription: d\n---\nGo.");
-        Path template = Files.writeString(
+        Files.writeString(
                 dir.resolve("pod.yaml"), "spec: {containers: [{name: script, env: [{name: FIRST, value: one}]}]}");
         Config config = Config.fromKubeconfig(new File(System.getenv("SKILLS_TEST_KUBECONFIG")));
 
@@ -69,7 +69,7 @@ class KubernetesWiringTest {
                         "spring.application.name=wiring",
                         "skills.shell.image=" + image,
                         "skills.shell.environment.SECOND_ONE=two",
-                        "skills.shell.kubernetes.pod-template=" + template.toUri())
+                        "skills.shell.kubernetes.pod-template=pod.yaml")
                 .run(context -> {
                     try (ShellSession session =
                             context.getBean(SkillShell.class).session(null, null)) {
