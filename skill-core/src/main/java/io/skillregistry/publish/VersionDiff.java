@@ -4,26 +4,35 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
+import com.github.difflib.algorithm.DiffAlgorithmListener;
+import com.github.difflib.patch.Patch;
 import io.skillregistry.Manifest;
 import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.text.DecodedText;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a version's files differ from those of the released one, as a list or as {@code git diff} would write it. It serves one call. */
 final class VersionDiff {
 
+    private static final Pattern LINE = Pattern.compile("[^\n]*+\n|[^\n]++");
     private static final int CONTEXT = 3;
     private static final int MAX_CHARACTERS = 4 << 20;
 
-    /** A search takes up to the square of the lines in steps. This many take about a second. */
+    /** A search takes up to its lines times its edits in steps. This many take about a second. */
     private static final long MAX_STEPS = 400_000_000;
+
+    /** A search holds each line as an object, so the size of a file does not bound its heap. */
+    private static final int MAX_LINES = 200_000;
 
     private final StoredFiles store;
     private final SkillVersion version;
@@ -89,10 +98,7 @@ final class VersionDiff {
             patch.append("Binary files " + from + " and " + to + " differ\n");
         } else if (!looksTheSame) {
             patch.append("--- " + from + "\n+++ " + to + "\n");
-            for (String line : hunks(lines(oldText), lines(newText))) {
-                String end = line.startsWith("@@") ? "\n" : "\n\\ No newline at end of file\n";
-                patch.append(line.endsWith("\n") ? line : line + end);
-            }
+            addHunks(oldText, newText);
         }
     }
 
@@ -105,26 +111,31 @@ final class VersionDiff {
         return new String(bytes, DecodedText.charsetOf(bytes));
     }
 
-    /** Each line keeps its end, so that a change of that shows. */
-    private static List<String> lines(String text) {
-        return text.isEmpty() ? List.of() : List.of(text.split("(?<=\n)"));
-    }
-
     /** A file that is too long to search, or that no library is there for, shows as replaced whole. */
-    private List<String> hunks(List<String> old, List<String> now) {
-        long lines = (long) old.size() + now.size();
-        if (!old.isEmpty() && !now.isEmpty() && steps + lines * lines <= MAX_STEPS && hasLibrary()) {
-            steps += lines * lines;
-            return Library.hunks(old, now);
+    private void addHunks(String old, String now) {
+        long oldLines = lines(old).count();
+        long newLines = lines(now).count();
+        boolean searchable = oldLines > 0 && newLines > 0 && oldLines + newLines <= MAX_LINES && hasLibrary();
+        List<String> hunks = searchable ? new Search(oldLines + newLines).hunks(old, now) : List.of();
+        if (hunks.isEmpty()) {
+            patch.append("@@ -" + range(oldLines) + " +" + range(newLines) + " @@\n");
+            lines(old).forEach(line -> addLine("-" + line));
+            lines(now).forEach(line -> addLine("+" + line));
         }
-        List<String> whole = new ArrayList<>(List.of("@@ -" + range(old) + " +" + range(now) + " @@"));
-        old.forEach(line -> whole.add("-" + line));
-        now.forEach(line -> whole.add("+" + line));
-        return whole;
+        hunks.forEach(line -> addLine(line.startsWith("@@") ? line + "\n" : line));
     }
 
-    private static String range(List<String> lines) {
-        return Math.min(1, lines.size()) + "," + lines.size();
+    private void addLine(String line) {
+        patch.append(line).append(line.endsWith("\n") ? "" : "\n\\ No newline at end of file\n");
+    }
+
+    /** Each line keeps its end, so that a change of that shows. */
+    private static Stream<String> lines(String text) {
+        return LINE.matcher(text).results().map(MatchResult::group);
+    }
+
+    private static String range(long lines) {
+        return Math.min(1, lines) + "," + lines;
     }
 
     private static boolean hasLibrary() {
@@ -136,11 +147,42 @@ final class VersionDiff {
         }
     }
 
-    /** A class of its own, because java-diff-utils is optional. */
-    private static final class Library {
-        static List<String> hunks(List<String> old, List<String> now) {
-            List<String> all = UnifiedDiffUtils.generateUnifiedDiff("a", "b", old, DiffUtils.diff(old, now), CONTEXT);
-            return all.subList(2, all.size());
+    /** The search for one file's changed lines. A class of its own, because java-diff-utils is optional. */
+    private final class Search implements DiffAlgorithmListener {
+        private final long lines;
+
+        /** It leaves half of the remaining steps to later files. */
+        private final long limit = (steps + MAX_STEPS) / 2;
+
+        Search(long lines) {
+            this.lines = lines;
         }
+
+        /** Returns none if the search takes too long. */
+        List<String> hunks(String oldText, String newText) {
+            List<String> old = lines(oldText).toList();
+            try {
+                Patch<String> found = DiffUtils.diff(old, lines(newText).toList(), this);
+                List<String> all = UnifiedDiffUtils.generateUnifiedDiff("a", "b", old, found, CONTEXT);
+                return all.subList(2, all.size());
+            } catch (CancellationException e) {
+                return List.of();
+            }
+        }
+
+        /** Is called once for each edit. */
+        @Override
+        public void diffStep(int edits, int most) {
+            if (steps + lines > limit) {
+                throw new CancellationException();
+            }
+            steps += lines;
+        }
+
+        @Override
+        public void diffStart() {}
+
+        @Override
+        public void diffEnd() {}
     }
 }

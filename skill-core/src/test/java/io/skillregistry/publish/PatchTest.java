@@ -6,7 +6,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PatchTest extends RepositoryFixture {
 
@@ -71,14 +75,15 @@ class PatchTest extends RepositoryFixture {
         assertThat(repository.patch("a", 1)).isEmpty();
     }
 
-    @Test
-    void aFileThatIsTooLongToSearchShowsAsReplaced() {
+    @ParameterizedTest
+    @ValueSource(ints = {50_000, 200_000})
+    void aFileThatIsTooLongToSearchShowsAsReplaced(int lines) {
         start();
-        repository.publish(zip("SKILL.md", text("a", ""), "long", "a\n".repeat(200_000)));
+        repository.publish(zip("SKILL.md", text("a", ""), "long", "a\n".repeat(lines)));
         repository.release("a", 1);
-        repository.publish(zip("SKILL.md", text("a", ""), "long", "b\n".repeat(200_000)));
+        repository.publish(zip("SKILL.md", text("a", ""), "long", "b\n".repeat(lines)));
         assertThat(repository.patch("a", 2))
-                .contains("@@ -1,200000 +1,200000 @@\n-a\n")
+                .contains("@@ -1," + lines + " +1," + lines + " @@\n-a\n")
                 .endsWith("+b\n");
     }
 
@@ -93,5 +98,16 @@ class PatchTest extends RepositoryFixture {
         repository.release("pdf", 1);
 
         assertThat(repository.patch("pdf", 2)).contains("Binary files a/data.txt and b/data.txt differ");
+    }
+
+    @Test
+    void aLongFileShowsOnlyItsChangedLines() {
+        start();
+        String data = IntStream.range(0, 30_000).mapToObj(i -> i + "\n").collect(Collectors.joining());
+        repository.publish(zip("SKILL.md", text("a", ""), "long", data));
+        repository.release("a", 1);
+        repository.publish(zip("SKILL.md", text("a", ""), "long", "first\n" + data + "last\n"));
+        assertThat(repository.patch("a", 2).lines().filter(line -> line.matches("[+-]\\w+")))
+                .containsExactly("+first", "+last");
     }
 }
