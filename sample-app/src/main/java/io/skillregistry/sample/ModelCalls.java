@@ -3,6 +3,7 @@ package io.skillregistry.sample;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.openai.errors.OpenAIInvalidDataException;
 import com.openai.errors.OpenAIServiceException;
 import io.skillregistry.SkillException;
 import java.io.IOException;
@@ -121,7 +122,8 @@ class ModelCalls implements OpenAiHttpClientBuilderCustomizer {
             }
         }
         Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
-        return root instanceof IOException && !(failure instanceof SkillException)
+        return (root instanceof IOException || root instanceof OpenAIInvalidDataException)
+                        && !(failure instanceof SkillException)
                 ? "The model's answer broke off, or could not be read."
                 : "The request failed: "
                         + requireNonNullElse(

@@ -209,6 +209,19 @@ class ChatIT {
     }
 
     @Test
+    void aChatWithoutAStreamSaysThatAnAnswerWithNoEndBrokeOff() throws Exception {
+        model.will(exchange -> {
+            exchange.getResponseHeaders().set("Content-Type", "application/json");
+            exchange.sendResponseHeaders(200, 0);
+            exchange.getResponseBody().write("""
+                    {"id": "1", "created": 0, "model": "m", "choices": [
+                      {"index": 0, "finish_reason": null, "message": {"role": "assistant", "content": "Half"}}]}""".getBytes(UTF_8));
+        });
+        assertThat(new String(app.send("/api/chat", "{'message':'Hello'}").body(), UTF_8))
+                .contains("broke off");
+    }
+
+    @Test
     void whatTheServerHasForgottenIsMarked() {
         say("Remember me", says("Yes."));
         browser.shows(REPLY, "No skill was used.");
