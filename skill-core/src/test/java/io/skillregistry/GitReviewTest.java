@@ -311,4 +311,37 @@ class GitReviewTest extends GitFixture {
 
         assertThat(pending()).containsExactly("a 1", "b 1");
     }
+
+    @Test
+    void releasingAnEarlierCommitRollsNoSkillBack() throws Exception {
+        commit("a", "First.");
+        String first = commit("b", "First.");
+        Registry registry = follow(remote(), store());
+        String next = commit("a", "Next.");
+        source.refresh();
+        release(next);
+
+        assertThatThrownBy(() -> release(first)).hasMessageContaining("The later version 2 is released");
+        assertThat(pending()).containsExactly("a 1", "b 1");
+
+        repository.reject("a", 1, "Superseded.");
+        release(first);
+        assertThat(registry.list()).extracting(Skill::description).containsExactly("Next.", "First.");
+    }
+
+    @Test
+    void aLossOfEntriesIsStillReportedAfterTheSourceHasPublishedAgain() throws Exception {
+        commit("a", "First.");
+        Registry registry = follow(remote(), store());
+        commit("b", "First.");
+        source.refresh();
+        Files.delete(dir.resolve("repository/log/0000000002.json"));
+        repository.source().refresh();
+        registry.reload();
+
+        assertThat(pending()).containsExactly("a 1", "b 1");
+        assertThat(registry.problems()).anyMatch(problem -> problem.message().contains("has gone backwards"));
+        repository.release("a", 1);
+        assertThat(registry.problems()).isEmpty();
+    }
 }

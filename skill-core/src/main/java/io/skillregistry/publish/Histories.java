@@ -8,6 +8,7 @@ import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.LogEntry.Change;
 import io.skillregistry.publish.SkillVersion.Action;
+import io.skillregistry.publish.SkillVersion.Evaluation;
 import io.skillregistry.publish.SkillVersion.Status;
 import io.skillregistry.publish.SkillVersion.Step;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,15 @@ final class Histories {
                 }
                 replace(history, history.get(change.number() - 1).after(change, step));
             }
+            if (change.action() == Action.PURGED) {
+                for (SkillVersion other : List.copyOf(history)) {
+                    if (other.evaluation()
+                            .filter(outcome -> hasPurgedBaseline(other.name(), outcome))
+                            .isPresent()) {
+                        replace(history, other.withoutReport());
+                    }
+                }
+            }
             results.add(history.get(change.number() - 1));
         }
         if (results.stream().anyMatch(Histories::changesWhatIsServed)) {
@@ -103,6 +114,15 @@ final class Histories {
             case PURGED -> byFolder.remove(top);
             default -> {}
         }
+    }
+
+    /** A report quotes the cases of its baseline and the answers that it led to, so it must not outlast that content. */
+    synchronized boolean hasPurgedBaseline(String name, Evaluation evaluation) {
+        return of(name).stream()
+                .filter(version -> version.digest().equals(evaluation.baseline()))
+                .map(SkillVersion::status)
+                .collect(Collectors.toSet())
+                .equals(Set.of(Status.PURGED));
     }
 
     static boolean changesWhatIsServed(SkillVersion afterStep) {

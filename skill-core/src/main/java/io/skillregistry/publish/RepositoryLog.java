@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,6 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 
 /**
  * Reads the store's log into {@link Histories}, and is the one way to write to that log.
@@ -50,7 +52,7 @@ final class RepositoryLog {
 
     /** The histories by tenant, and how far into the log they go. */
     private static final class Position {
-        final Map<String, Histories> histories = new ConcurrentHashMap<>();
+        final Map<String, Histories> histories = new ConcurrentSkipListMap<>();
 
         /** The number of the entry that last erased each tenant. */
         final Map<String, Long> erased = new ConcurrentHashMap<>();
@@ -67,7 +69,7 @@ final class RepositoryLog {
 
         volatile long sweep;
 
-        /** Says what was lost, until an entry follows. */
+        /** Says what was lost, until someone takes a step. */
         volatile @Nullable Problem loss;
     }
 
@@ -103,7 +105,7 @@ final class RepositoryLog {
         return position.histories.values().stream();
     }
 
-    /** Returns the versions of every tenant, and the shared ones. */
+    /** Returns the shared versions, and then those of every tenant in order. */
     Stream<SkillVersion> allVersions() {
         return allHistories().flatMap(histories -> histories.all().stream());
     }
@@ -331,7 +333,7 @@ final class RepositoryLog {
         at.hash = hash;
         at.id = entry.id(hash);
         at.sweep = entry.kind() == Kind.SWEPT ? at.number : at.sweep;
-        at.loss = null;
+        at.loss = entry.isAutomatic() ? at.loss : null;
         if (entry.kind() == Kind.ERASED) {
             at.histories.remove(entry.tenant());
             at.erased.put(entry.tenant(), at.number);
@@ -347,6 +349,8 @@ final class RepositoryLog {
     private LogEntry parse(byte[] bytes, long number) {
         try {
             return LogEntry.parse(bytes);
+        } catch (JacksonException e) {
+            throw damaged(number, "it is cut off, or is not an entry", e);
         } catch (RuntimeException e) {
             throw damaged(number, Text.reason(e), e);
         }

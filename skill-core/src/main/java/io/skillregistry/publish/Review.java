@@ -32,11 +32,20 @@ record Review(Caller caller) {
     private static final int MAX_REASON = 2000;
     private static final int MAX_REPORT_BYTES = 8 << 20;
 
-    List<SkillVersion> release(List<SkillVersion> versions) {
+    List<SkillVersion> release(List<SkillVersion> versions, boolean mayRollBack) {
         Map<String, String> takenNames = prepareToServe(versions);
         return change(versions, (histories, version) -> {
             if (version.status() == Status.RELEASED) {
                 return List.of();
+            }
+            int released =
+                    histories.released(version.name()).map(SkillVersion::number).orElse(0);
+            if (released > version.number() && !mayRollBack) {
+                throw refusal(
+                        "release",
+                        version,
+                        "The later version " + released + " is released, so nothing of this commit was."
+                                + " Reject this version first, or release it alone to roll back.");
             }
             checkServing("release", histories, version, takenNames);
             return List.of(Change.of(Action.RELEASED, version));
@@ -183,6 +192,10 @@ record Review(Caller caller) {
         Function<Histories, List<Change>> decide = histories -> {
             if (current(histories, evaluated).status() == Status.PURGED) {
                 throw refusal("evaluate", evaluated, "It was purged.");
+            }
+            if (histories.hasPurgedBaseline(evaluated.name(), evaluation)) {
+                throw refusal(
+                        "evaluate", evaluated, "The version that it was compared with was purged. Evaluate it again.");
             }
             return List.of(Change.evaluated(evaluated, new Report(evaluation, file)));
         };

@@ -15,24 +15,22 @@ import io.skillregistry.StateScope;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.Subscription;
 import io.skillregistry.internal.registry.Trial;
+import io.skillregistry.internal.runtime.Scratch;
 import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.SkillVersion.Status;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -137,12 +135,15 @@ public final class SkillRepository {
 
     /** Serves a version, and retires the one that was served. Releasing an older number is the roll-back. */
     public SkillVersion release(String name, int number) {
-        return review().release(List.of(version(name, number))).get(0);
+        return review().release(List.of(version(name, number)), true).get(0);
     }
 
-    /** Releases every pending or staged version of a commit, or none of them, and returns those. */
+    /**
+     * Releases every pending or staged version of a commit, or none of them, and returns those. It is never a roll-back:
+     * it refuses if a later version of one of them is released.
+     */
     public List<SkillVersion> release(SkillVersion.Origin commit) {
-        return review().release(undecided(commit));
+        return review().release(undecided(commit), false);
     }
 
     /**
@@ -203,7 +204,7 @@ public final class SkillRepository {
     }
 
     /**
-     * Deletes a version's files and its evaluation for good, from the store and from each replica. Its steps stay in the
+     * Deletes a version's files, its evaluation and those that were compared with it for good, from the store and from each replica. Its steps stay in the
      * history. It must be neither released nor staged.
      *
      * @return the other versions that hold one of its files, which therefore stays. On one tenant's repository, it names no
@@ -243,6 +244,14 @@ public final class SkillRepository {
         return histories().all();
     }
 
+    /** Returns every version, the shared ones first and then each tenant's. On one tenant's repository, it gives only that tenant's. */
+    public List<SkillVersion> allVersions() {
+        replica.log.catchUp();
+        return tenant.isEmpty()
+                ? replica.log.allVersions().toList()
+                : replica.log.histories(tenant).all();
+    }
+
     /** Returns the staged versions, by name. */
     public List<SkillVersion> staged() {
         return histories().allStaged();
@@ -253,7 +262,6 @@ public final class SkillRepository {
         replica.log.catchUp();
         return replica.log.tenants().stream()
                 .filter(id -> !id.isEmpty() && (tenant.isEmpty() || id.equals(tenant)))
-                .sorted()
                 .toList();
     }
 
@@ -269,7 +277,7 @@ public final class SkillRepository {
 
     /** Opens one of a version's {@link SkillVersion#files() files}, whatever its status. */
     public InputStream open(String name, int number, String path) {
-        SkillVersion version = withFiles(name, number);
+        SkillVersion version = version(name, number).requireFiles();
         Optional<Manifest.File> file = version.content().files().get(path);
         if (file.isEmpty()) {
             throw new IllegalArgumentException(Text.quote(path) + " is not a file of this version");
@@ -301,33 +309,36 @@ public final class SkillRepository {
     public Skill preview(String name, int number) {
         Registry registry = replica.registry(Replica.scope(tenant));
         SkillView view = tenant.isEmpty() ? registry : registry.forTenant(tenant);
-        return Trial.preview(view, withFiles(name, number).source()).require(name);
+        return Trial.preview(view, version(name, number).source()).require(name);
     }
 
-    /** Returns a zip of a version, with its folder at the top. Publishing it gives the same digest. */
+    /** Returns a zip of a version, with its folder at the top. Publishing it gives the same digest. Close the stream. */
     public InputStream export(String name, int number) {
-        SkillVersion version = withFiles(name, number);
+        SkillVersion version = version(name, number).requireFiles();
         SkillFiles files = version.content().files();
-        Map<String, Supplier<byte[]>> entries = new LinkedHashMap<>();
-        files.all()
-                .forEach(
-                        (path, file) -> entries.put(files.inTree(path), () -> replica.files.read(version, path, file)));
-        if (!files.plugin().isEmpty()) {
-            String json = Json.write(Map.of("name", files.plugin()));
-            entries.put(files.pluginFolder() + "/.claude-plugin/plugin.json", () -> json.getBytes(UTF_8));
-        }
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
-            for (Map.Entry<String, Supplier<byte[]>> file : entries.entrySet()) {
-                ZipEntry entry = new ZipEntry(file.getKey());
-                entry.setTime(version.steps().get(0).time().toEpochMilli());
-                zip.putNextEntry(entry);
-                zip.write(file.getValue().get());
+        // The file loses its name with the folder, and lasts while the stream is open.
+        try (Scratch scratch = new Scratch()) {
+            Path copy = scratch.folder().resolve("export.zip");
+            try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(copy)))) {
+                for (Map.Entry<String, Manifest.File> file : files.all().entrySet()) {
+                    zip.putNextEntry(entry(files.inTree(file.getKey()), version));
+                    zip.write(replica.files.read(version, file.getKey(), file.getValue()));
+                }
+                if (!files.plugin().isEmpty()) {
+                    zip.putNextEntry(entry(files.pluginFolder() + "/.claude-plugin/plugin.json", version));
+                    zip.write(Json.write(Map.of("name", files.plugin())).getBytes(UTF_8));
+                }
             }
+            return Files.newInputStream(copy);
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw new SkillException("The zip cannot be written (" + Text.reason(e) + "). Check java.io.tmpdir.", e);
         }
-        return new ByteArrayInputStream(bytes.toByteArray());
+    }
+
+    private static ZipEntry entry(String path, SkillVersion version) {
+        ZipEntry entry = new ZipEntry(path);
+        entry.setTime(version.steps().get(0).time().toEpochMilli());
+        return entry;
     }
 
     /** Adds one of any number of listeners. On one tenant's repository, it hears only of that tenant. */
@@ -338,15 +349,6 @@ public final class SkillRepository {
             }
         };
         return replica.listeners.add(tenant.isEmpty() ? listener : own);
-    }
-
-    private SkillVersion withFiles(String name, int number) {
-        SkillVersion version = version(name, number);
-        if (version.status() == Status.PURGED) {
-            throw new SkillException(
-                    "Version " + number + " of " + Text.quote(name) + " was purged, so it has no files.");
-        }
-        return version;
     }
 
     private Histories histories() {

@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.skillregistry.Manifest;
 import io.skillregistry.Problem;
+import io.skillregistry.SkillException;
 import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.ContentDigest;
+import io.skillregistry.internal.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -161,6 +163,10 @@ public final class SkillVersion {
         return new SkillVersion(replica, tenant, number, content, Status.RETIRED, steps, null, report);
     }
 
+    SkillVersion withoutReport() {
+        return new SkillVersion(replica, tenant, number, content, status, steps, stage, null);
+    }
+
     SkillContent content() {
         return content;
     }
@@ -268,9 +274,18 @@ public final class SkillVersion {
      * Returns a source of this version alone, whatever its status, with the scope and the trust that its release has.
      *
      * @throws IllegalStateException if it is not stored
+     * @throws SkillException if it was purged
      */
     public SkillSource source() {
-        return VersionSource.of(replica(), Replica.scope(tenant), List.of(this), null);
+        return VersionSource.of(replica(), Replica.scope(tenant), List.of(requireFiles()), null);
+    }
+
+    SkillVersion requireFiles() {
+        if (status == Status.PURGED) {
+            throw new SkillException(
+                    "Version " + number + " of " + Text.quote(name()) + " was purged, so it has no files.");
+        }
+        return this;
     }
 
     private Replica replica() {

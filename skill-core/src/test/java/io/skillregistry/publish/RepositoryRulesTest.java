@@ -443,4 +443,46 @@ class RepositoryRulesTest extends RepositoryFixture {
         assertThatThrownBy(() -> repository.purge(old)).hasMessageContaining("replaced meanwhile");
         assertThat(acme.pending()).hasSize(1);
     }
+
+    @Test
+    void allVersionsAreEveryonesExceptOnATenantsRepository() {
+        start();
+        repository.forTenant("globex").publish(skill("a", ""));
+        repository.forTenant("acme").publish(skill("b", ""));
+        repository.publish(skill("c", ""));
+        assertThat(repository.allVersions()).map(SkillVersion::name).containsExactly("c", "b", "a");
+        assertThat(repository.forTenant("acme").allVersions())
+                .map(SkillVersion::name)
+                .containsExactly("b");
+    }
+
+    @Test
+    void aPurgedVersionIsNoSource() {
+        start();
+        repository.publish(skill("a", ""));
+        repository.purge("a", 1);
+        assertThatThrownBy(repository.version("a", 1)::source).hasMessageContaining("was purged");
+    }
+
+    @Test
+    void aPurgeTakesTheReportsThatQuoteTheVersionAsTheirBaseline() throws IOException {
+        start();
+        String leaky = repository.publish(skill("a", "hunter2")).get(0).digest();
+        String mended =
+                repository.publish(skill("a", "Ask for the password.")).get(0).digest();
+        var recorder = repository.evaluationRecorder("a", 2);
+        var outcome = new SkillVersion.Evaluation(true, "small", mended, leaky);
+        recorder.accept(outcome, "The baseline answered hunter2");
+        repository.release("a", 2);
+
+        repository.purge("a", 1);
+
+        assertThat(settings.build().evaluationReport("a", 2)).isEmpty();
+        try (Stream<Path> stored = Files.walk(dir.resolve("repository"))) {
+            assertThat(stored.filter(Files::isRegularFile))
+                    .allSatisfy(file -> assertThat(file).content().doesNotContain("hunter2"));
+        }
+        assertThat(registry.require("a").version()).isEqualTo("2");
+        assertThatThrownBy(() -> recorder.accept(outcome, "Late")).hasMessageContaining("was purged");
+    }
 }

@@ -9,10 +9,12 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
@@ -37,6 +39,13 @@ class SmallHeapTest {
                             i -> repository.release(
                                     "s" + i, repository.publish(large(i)).get(0).number()));
                     System.out.println("done>" + repository.names().size());
+                } else if (arguments[0].equals("review")) {
+                    repository.publish(Path.of(arguments[1]).resolveSibling("bulky"));
+                    int patch = repository.patch("bulky", 1).length();
+                    try (InputStream zip = repository.export("bulky", 1)) {
+                        long exported = zip.transferTo(OutputStream.nullOutputStream());
+                        System.out.println("done>" + (patch >> 20) + " " + (exported >> 20));
+                    }
                 } else {
                     System.out.println("done>"
                             + repository.forTenant("acme").pending().stream()
@@ -81,6 +90,21 @@ class SmallHeapTest {
     void eightLargeUploadsAtOnceFit(@TempDir Path dir) throws Exception {
         try (Place place = new Place(Place.Kind.POSTGRESQL.newAddress(dir))) {
             assertThat(run("large", 128, place)).isEqualTo("8");
+        }
+    }
+
+    @Test
+    void millionsOfLinesAreComparedAndALargeVersionIsExported(@TempDir Path dir) throws Exception {
+        Path skill = Files.createDirectories(dir.resolve("bulky"));
+        Files.writeString(skill.resolve("SKILL.md"), Place.text("bulky", ""));
+        Files.writeString(skill.resolve("lines.txt"), "\n".repeat(2 << 20));
+        byte[] noise = new byte[4 << 20];
+        for (int i = 0; i < 6; i++) {
+            new Random(i).nextBytes(noise);
+            Files.write(skill.resolve("noise" + i), noise);
+        }
+        try (Place place = new Place(dir.resolve("repository").toString())) {
+            assertThat(run("review", 56, place)).isEqualTo("4 24");
         }
     }
 
