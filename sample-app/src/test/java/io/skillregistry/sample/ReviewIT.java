@@ -283,6 +283,7 @@ class ReviewIT {
         assertThat(stale.version("old", 2).status()).isEqualTo(SkillVersion.Status.RELEASED);
         browser.press(version("old/2") + ".withdraw");
         browser.shows(version("old/2") + ".retired", "retired");
+        browser.shows("#notice", "Any stage of the skill has ended");
     }
 
     @Test
@@ -417,5 +418,25 @@ class ReviewIT {
                 version("judged/1") + "table",
                 "Holds: Answers <img src=x>",
                 "Fails: Says hello (The answer has no match.)");
+    }
+
+    @Test
+    void aLongFileHidesNoOtherChangeAndASupersededVersionIsCalledARollBack() throws Exception {
+        SkillRepository own = repository.forTenant("wordy");
+        publish(
+                own,
+                zip(
+                        "long",
+                        "One.",
+                        "long/a.md",
+                        "A line of reference.\n".repeat(6000),
+                        "long/scripts/run",
+                        "echo last"));
+        publish(own, zip("long", "Two."));
+        own.release("long", 2);
+        open("", "review");
+        browser.shows(version("long/1") + ".release", "Roll back");
+        browser.press(version("long/1") + "> details > summary");
+        browser.shows(version("long/1") + "pre:last-of-type", "+echo last");
     }
 }

@@ -4,10 +4,12 @@ import io.skillregistry.Problem;
 import io.skillregistry.RegistryStatus;
 import io.skillregistry.SkillView;
 import io.skillregistry.publish.SkillRepository;
+import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.spring.internal.Descriptions;
 import io.skillregistry.spring.internal.SkillOperations;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerRequest;
@@ -38,7 +40,13 @@ record StatusRoutes(SkillOperations skills, @Nullable SkillRepository repository
     private ServerResponse status(ServerRequest request) {
         SkillView view = skills.view(Http.tenant(request));
         int active = view.listActive().size();
-        String tenant = Http.tenant(request);
+        Optional<String> tenant = Optional.ofNullable(Http.tenant(request));
+        List<SkillVersion> waiting = repository == null ? List.of() : VersionRoutes.queue(repository.allVersions());
+        long pending = waiting.stream()
+                .filter(version -> version.status() == SkillVersion.Status.PENDING
+                        && version.tenant().equals(tenant))
+                .count();
+
         return Http.json(Map.of(
                 "skills",
                 view.count(),
@@ -49,13 +57,9 @@ record StatusRoutes(SkillOperations skills, @Nullable SkillRepository repository
                 "problems",
                 problems(request, false).size(),
                 "pending",
-                repository == null
-                        ? 0
-                        : (tenant == null ? repository : repository.forTenant(tenant))
-                                .pending()
-                                .size(),
+                pending,
                 "waiting",
-                repository == null ? 0 : VersionRoutes.queue(repository).size(),
+                waiting.size(),
                 "tenants",
                 repository == null ? List.of() : repository.tenants()));
     }

@@ -6,6 +6,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.SkillException;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
+import io.skillregistry.publish.SkillVersion.Status;
 import io.skillregistry.publish.UploadRefusedException;
 import io.skillregistry.spring.internal.Choices;
 import io.skillregistry.spring.internal.Descriptions;
@@ -19,6 +20,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,14 +48,15 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
         return Http.number("number", part(request, "number"));
     }
 
-    private Map<String, Object> detail(ServerRequest request) {
-        return operations.detail(Http.tenant(request), part(request, "name"), number(request));
-    }
-
     void addTo(RouterFunctions.Builder api) {
         api.GET("", this::list);
-        api.GET("/queue", request -> Http.page(request, queue(repository), this::describe));
-        api.GET("/detail", request -> Http.json(detail(request)));
+        api.GET("/queue", request -> {
+            List<SkillVersion> all = repository.allVersions();
+            return page(request, queue(all), all);
+        });
+        api.GET(
+                "/detail",
+                request -> Http.json(operations.detail(Http.tenant(request), part(request, "name"), number(request))));
         api.GET("/diff", this::diff);
         api.GET("/zip", this::download).GET("/{name}/{number}", this::download);
         api.POST("", this::upload);
@@ -69,10 +72,9 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
     }
 
     /** Returns what awaits a decision, pending or staged, for the shared skills and for every tenant. New ones join its end. */
-    static List<SkillVersion> queue(SkillRepository repository) {
-        return Stream.concat(
-                        Stream.of(repository), repository.tenants().stream().map(repository::forTenant))
-                .flatMap(own -> Stream.concat(own.pending().stream(), own.staged().stream()))
+    static List<SkillVersion> queue(List<SkillVersion> all) {
+        return all.stream()
+                .filter(version -> version.status() == Status.PENDING || version.status() == Status.STAGED)
                 .sorted(OLDEST_FIRST)
                 .toList();
     }
@@ -81,17 +83,21 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
         return tenant == null ? repository : repository.forTenant(tenant);
     }
 
-    /** The latest upload comes first. Each has the number that is released under its name, or 0. */
+    /** The latest upload comes first. */
     private ServerResponse list(ServerRequest request) {
-        SkillRepository own = of(Http.tenant(request));
-        List<SkillVersion> all =
-                own.versions().stream().sorted(OLDEST_FIRST.reversed()).toList();
-        Map<String, Integer> released = all.stream()
-                .filter(version -> version.status() == SkillVersion.Status.RELEASED)
-                .collect(Collectors.toMap(SkillVersion::name, SkillVersion::number));
-        return Http.page(request, all, version -> {
+        List<SkillVersion> all = of(Http.tenant(request)).versions();
+        return page(request, all.stream().sorted(OLDEST_FIRST.reversed()).toList(), all);
+    }
+
+    /** Each listed version has the number that is released under its name, or 0. */
+    private ServerResponse page(ServerRequest request, List<SkillVersion> listed, List<SkillVersion> all) {
+        Function<SkillVersion, Object> skill = version -> List.of(version.tenant(), version.name());
+        Map<Object, Integer> released = all.stream()
+                .filter(version -> version.status() == Status.RELEASED)
+                .collect(Collectors.toMap(skill, SkillVersion::number));
+        return Http.page(request, listed, version -> {
             Map<String, Object> json = describe(version);
-            json.put("released", released.getOrDefault(version.name(), 0));
+            json.put("released", released.getOrDefault(skill.apply(version), 0));
             return json;
         });
     }
@@ -99,7 +105,7 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
     /** Gives one file's part of the patch. No line of a file can pass for the start of a part, since each has a prefix. */
     private ServerResponse diff(ServerRequest request) {
         String path = Http.text(request, "path");
-        String patch = String.valueOf(detail(request).get("patch"));
+        String patch = of(Http.tenant(request)).patch(part(request, "name"), number(request));
         String part = Stream.of(patch.split("(?md)^(?=diff --git )"))
                 .filter(each -> each.startsWith("diff --git a/" + path + " b/" + path + "\n"))
                 .findFirst()
@@ -137,7 +143,11 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
         }
     }
 
-    private ServerResponse act(ServerRequest request) {
+    private ServerResponse act(ServerRequest request) throws IOException {
+        // The Actuator takes it there. Ignoring it would act on the shared skill of that name.
+        if (new String(request.servletRequest().getInputStream().readNBytes(4096), UTF_8).contains("\"tenant\"")) {
+            throw new IllegalArgumentException("Give 'tenant' as a parameter, not in the body.");
+        }
         String action = request.pathVariable("action");
         String tenant = Http.tenant(request);
         String name = part(request, "name");
@@ -166,11 +176,13 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
         json.put(
                 "problems",
                 version.problems().stream().map(Descriptions::problem).toList());
-        if (version.status() == SkillVersion.Status.RELEASED || version.status() == SkillVersion.Status.STAGED) {
+        if (version.status() == Status.RELEASED || version.status() == Status.STAGED) {
             try {
                 skills.view(version.tenant().orElse(null)).get(version.name()).ifPresent(skill -> {
-                    boolean overridden = version.status() == SkillVersion.Status.RELEASED
-                            && !skill.digest().equals(version.digest());
+                    // Comparing digests would read every file of each listed version.
+                    boolean isSame = "repository".equals(skill.location().getScheme())
+                            && skill.version().equals(String.valueOf(version.number()));
+                    boolean overridden = version.status() == Status.RELEASED && !isSame;
                     String place = Descriptions.place(skill.location());
                     json.put(
                             "served",

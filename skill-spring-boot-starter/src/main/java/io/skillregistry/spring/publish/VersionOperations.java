@@ -10,6 +10,7 @@ import io.skillregistry.check.SkillCheck;
 import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.publish.SkillVersion;
 import io.skillregistry.publish.SkillVersion.Origin;
+import io.skillregistry.publish.SkillVersion.Status;
 import io.skillregistry.publish.Stage;
 import io.skillregistry.shell.SkillShell;
 import io.skillregistry.spring.internal.Choices;
@@ -20,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
@@ -73,15 +75,17 @@ public final class VersionOperations {
     /** Lists the names that have a history, and the pending and the staged versions: one tenant's, or else everyone's. */
     public Map<String, Object> list(@Nullable String tenant) {
         SkillRepository own = of(tenant);
-        List<String> tenants = own.tenants();
-        List<SkillVersion> pending = new ArrayList<>(own.pending());
-        List<SkillVersion> staged = new ArrayList<>(own.staged());
-        for (String id : tenant == null ? tenants : List.<String>of()) {
-            pending.addAll(own.forTenant(id).pending());
-            staged.addAll(own.forTenant(id).staged());
-        }
+        Map<Status, List<SkillVersion>> byStatus =
+                own.allVersions().stream().collect(Collectors.groupingBy(SkillVersion::status));
         return Map.of(
-                "pending", describe(pending), "staged", describe(staged), "names", own.names(), "tenants", tenants);
+                "pending",
+                describe(byStatus.getOrDefault(Status.PENDING, List.of())),
+                "staged",
+                describe(byStatus.getOrDefault(Status.STAGED, List.of())),
+                "names",
+                own.names(),
+                "tenants",
+                own.tenants());
     }
 
     /** Gives a name's versions, oldest first. */
@@ -101,7 +105,7 @@ public final class VersionOperations {
         described.put("diff", own.diff(name, number));
         try {
             described.put("patch", own.patch(name, number));
-            if (version.status() != SkillVersion.Status.PURGED) {
+            if (version.status() != Status.PURGED) {
                 describeEffect(own.preview(name, number), tenant, described);
             }
         } catch (SkillException e) {

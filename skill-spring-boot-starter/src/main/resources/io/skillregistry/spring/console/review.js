@@ -1,18 +1,23 @@
 // What a reviewer reads of one version: what it grants, its differences, and its evaluation beside the baseline.
 import {button, element, facts, muted, problemItem} from './common.js';
 import {refresh, watch} from './live.js';
-import {cut} from './viewer.js';
+import {cut, download} from './viewer.js';
 
 const heading = text => element('h4', {}, text);
 const percent = rate => `${Math.round(rate * 100)}%`;
 const row = (tag, cells) => element('tr', {}, ...cells.map(cell => element(tag, {}, ...[cell].flat())));
 
-function changes({diff = {}, patch}) {
-  const line = text => element({'+': 'ins', '-': 'del'}[text[0]] ?? 'span', {}, text + '\n');
+/** Each file has a box of its own, so that a long one cannot hide the next. Its name downloads its whole difference. */
+function changes({diff = {}, patch = ''}, address) {
+  const line = text => element({'+': 'ins', '-': 'del'}[text[0]] ?? 'span', {}, text);
+  // A run of added or of removed lines is one element.
+  const file = text => element('pre', {tabIndex: 0, className: 'diff'}, ...cut(text).match(/([+-])[^]*?\n(?!\1)|[^\n]*\n|[^\n]+/g).map(line));
+  const names = Object.entries(diff).flatMap(([path, kind], index) =>
+    [index > 0 && ', ', download(address('diff', {path}), path + '.diff', path), ` (${kind})`]);
   return [
     heading('Difference from what is released'),
-    muted(Object.entries(diff).map(([path, kind]) => `${path} (${kind})`).join(', ') || 'None.'),
-    patch && element('pre', {tabIndex: 0}, ...cut(patch).trimEnd().split('\n').map(line)),
+    muted(...names, names.length === 0 && 'None.'),
+    ...patch.split(/(?<=\n)(?=diff --git )/).filter(Boolean).map(file),
   ];
 }
 
@@ -59,7 +64,7 @@ export function review(address, open, take) {
   let view;
   const node = element('details', {open}, element('summary', {}, 'Difference, grants and evaluation'), body);
   node.ontoggle = () => {
-    view ??= watch(body, () => address, ({evaluation: evaluated, ...detail}) => {
+    view ??= watch(body, () => address('detail'), ({evaluation: evaluated, ...detail}) => {
       // A diff is costly to make, so it is asked for often only while there is progress to show.
       view.rest = evaluated?.state === 'running' ? 0 : 10_000;
       const focused = report.contains(document.activeElement);
@@ -71,7 +76,7 @@ export function review(address, open, take) {
       const {grants, check = []} = detail;
       content.replaceChildren(...[grants && heading('Releasing it grants'),
         grants && facts({State: grants.state, Tools: grants.tools?.join(', ') || 'none', Bash: grants.bash ? 'yes' : 'no'}),
-        check.length > 0 && heading('The author\'s check'), ...check.map(text => muted(text)), ...changes(detail)].filter(Boolean));
+        check.length > 0 && heading('The author\'s check'), ...check.map(text => muted(text)), ...changes(detail, address)].filter(Boolean));
     });
     refresh();
   };

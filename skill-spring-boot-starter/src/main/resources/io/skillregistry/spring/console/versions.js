@@ -58,19 +58,21 @@ function item(version, actions, open) {
       Digest: version.digest, History: version.steps.map(({action, actor, time, reason}) =>
         [action, dateTime(time), actor && 'by ' + actor, reason && `(${reason})`].filter(Boolean).join(' ')).join('\n')}),
     element('ul', {}, ...version.problems.map(problemItem)),
-    status !== 'purged' && review(address('detail'), open, actions.includes('evaluate') && (action =>
+    status !== 'purged' && review(address, open, actions.includes('evaluate') && (action =>
       take(action, action === 'evaluate' ? 'Starting the evaluation of' : 'Cancelling the evaluation of', {},
         () => `The evaluation of ${title} was ${action === 'evaluate' ? 'started' : 'cancelled'}.`))),
     element('p', {className: 'head actions'},
-      undecided && offer('release', status === 'retired' && number < version.released ? 'Roll back to this' : 'Release', () => take('release', 'Releasing', {})),
+      undecided && offer('release', number < version.released ? 'Roll back to this' : 'Release', () => take('release', 'Releasing', {})),
       undecided && offer('stage', stage ? 'Change the stage' : 'Stage', async () => take('stage', 'Staging', await ask(`Stage ${plain}`, 'Stage',
+        muted('This ends any stage that the skill has now.'),
         field('Tenants, separated by commas', {name: 'tenants', value: stage?.tenants.join(', ') ?? ''}),
         field('Percent of the other conversations', {name: 'percent', type: 'number', min: 0, max: 100, value: stage?.percent ?? 0})))),
       stage && offer('unstage', 'End the stage', () => take('unstage', 'Ending the stage of', {})),
       undecided && offer('reject', 'Reject', async () => take('reject', 'Rejecting', await ask(`Reject ${plain}?`, 'Reject', reason()))),
       awaited && offer('release-commit', 'Release the commit', () => decideCommit('release-commit', 'Release')),
       awaited && offer('reject-commit', 'Reject the commit', () => decideCommit('reject-commit', 'Reject', reason())),
-      status === 'released' && offer('withdraw', 'Withdraw', () => take('withdraw', 'Withdrawing', {})),
+      status === 'released' && offer('withdraw', 'Withdraw', () => take('withdraw', 'Withdrawing', {},
+        now => `${done(now)} Any stage of the skill has ended too.`)),
       ['pending', 'retired', 'rejected'].includes(status) && offer('purge', 'Purge', purge)));
   node.dataset.version = `${name}/${number}`;
   return node;

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.skillregistry.Registry;
 import io.skillregistry.SkillState;
 import io.skillregistry.StateScope;
+import io.skillregistry.publish.SkillRepository;
 import io.skillregistry.spring.SkillStateChangedEvent;
 import io.skillregistry.spring.SkillsAutoConfiguration;
 import io.skillregistry.spring.jdbc.SkillsJdbcAutoConfiguration;
@@ -286,6 +287,11 @@ class ConsoleTest {
             assertThat(client.status("/api/state", "{'name':'nope','state':'active'}"))
                     .isEqualTo(404);
             assertThat(client.status("/api/versions?tenant=", null)).isEqualTo(400);
+            SkillRepository repository = app.getBean(SkillRepository.class);
+            repository.publish(Files.move(skill("mail", "Sends mail.").getParent(), dir.resolve("mail")));
+            assertThat(client.status("/api/versions/mail/1/release", "{'tenant':'acme'}"))
+                    .isEqualTo(400);
+            assertThat(repository.pending()).hasSize(1);
             assertThat(client.get("/api/store?scope=project").get("total").asInt())
                     .isZero();
             for (String origin : List.of("http://other.example", "http://127.0.0.1:1", "null")) {
