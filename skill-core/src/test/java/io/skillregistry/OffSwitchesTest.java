@@ -48,6 +48,24 @@ class OffSwitchesTest extends Fixture {
         assertThat(changes).extracting(StateChange::current).containsExactly(SkillState.DISABLE, SkillState.ACTIVE);
     }
 
+    @ParameterizedTest
+    @CsvSource({"refunds, 'name: refunds'", "payback, 'name: refunds'", "payback, ''", "refunds, 'namespace: bills'"})
+    void offFollowsASkillThatLosesItsNamespaceOverARestart(String folder, String keys) {
+        Path file = write(root().resolve(folder + "/SKILL.md"), text("refunds\nnamespace: billing", "Refunds."));
+        openActive().setState("billing:refunds", SkillState.DISABLE, StateScope.PROJECT);
+        write(file, "---\n" + keys + "\ndescription: Refunds.\n---\nBody.");
+        assertThat(openActive().list()).extracting(Skill::state).containsExactly(SkillState.DISABLE);
+    }
+
+    @Test
+    void offDoesNotSpreadToAFolderOfTheSameNameInAnotherNamespace() {
+        write(dir.resolve("home/.san/skills/commit/SKILL.md"), text("commit\nnamespace: git", "Is off."));
+        write(root().resolve("commit/SKILL.md"), "---\ndescription: Never had a name.\n---\nBody.");
+        write(root().resolve("svn/commit/SKILL.md"), text("commit\nnamespace: svn", "Stays on."));
+        openActive().setState("git:commit", SkillState.DISABLE, StateScope.PROJECT);
+        assertThat(names(openActive().listEnabled())).containsExactly("commit", "svn:commit");
+    }
+
     @Test
     void whatSanTurnsOffIsFollowedAndWhatItTurnsOnAgainIsNot() throws IOException {
         Path file = skill(root().resolve("payback"), "refunds", "Refunds.").resolve("SKILL.md");

@@ -62,7 +62,7 @@ public final class SkillLayers {
                         .toList();
     }
 
-    /** Returns the names that it may have had.  */
+    /** Returns the names that it may have had. */
     private static Stream<String> candidates(
             Definition skill, Layers layers, Function<String, @Nullable Definition> skills) {
         String name = skill.fullName();
@@ -70,6 +70,7 @@ public final class SkillLayers {
         List<String> names = new ArrayList<>(skill.parsed().earlierNames);
         names.addAll(layers.offSwitches().under(name));
         names.addAll(layers.offSwitches().under(folder));
+        names.addAll(layers.offSwitches().markedIn(bareName(skill)));
         Defaults.Rule rule = layers.defaults().match(folder);
         // A pattern with * may match a folder's name by chance.
         if (rule != null && !rule.pattern().contains("*")) {
@@ -90,9 +91,18 @@ public final class SkillLayers {
         return Origin.fullName(skill.namespace(), Text.oneLine(skill.folder().name()));
     }
 
+    /** Returns the full name that it would have without its {@code name} and {@code namespace} lines. */
+    private static String bareName(Definition skill) {
+        return skill.header().namespace().isEmpty()
+                ? folderName(skill)
+                : Origin.fullName(
+                        skill.parsed().origin.plugin,
+                        Text.oneLine(skill.folder().name()));
+    }
+
     /** Returns the {@link OffSwitches#mark folder mark} that it needs while this name of it is off, if any. */
     public static Optional<String> mark(String name, Definition skill) {
-        String folder = folderName(skill);
+        String folder = bareName(skill);
         return OffSwitches.key(folder).equals(OffSwitches.key(name))
                 ? Optional.empty()
                 : Optional.of(OffSwitches.mark(name, folder));
@@ -103,7 +113,8 @@ public final class SkillLayers {
         return holder == null
                 || (!holder.parsed().origin.equals(skill.parsed().origin)
                         && holder.scope().compareTo(skill.scope()) <= 0
-                        && (skill.header().name().isEmpty()
+                        && ((skill.header().name().isEmpty()
+                                        && holder.namespace().equalsIgnoreCase(skill.namespace()))
                                 || OffSwitches.key(name).equals(OffSwitches.key(skill.fullName()))));
     }
 }

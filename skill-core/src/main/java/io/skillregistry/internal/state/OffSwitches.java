@@ -12,24 +12,29 @@ import java.util.Map;
  * The {@code disable} entries of some layers, by what stays of a skill when its name changes: its name in any letter
  * case, and its folder.
  *
- * <p>A skill that is not named after its folder gets a second entry, its <i>folder mark</i>, such as {@code refunds in
+ * <p>A skill whose full name is not its folder's gets a second entry, its <i>folder mark</i>, such as {@code refunds in
  * /payback/}. That is an ordinary entry, so every store and {@code san} keep it, and it counts only while that name is off.
  */
 public final class OffSwitches {
     private static final String IN = " in /";
 
-    /** The names that are off, by the lower case of each and of its folder's. */
+    /** The names that are off, by the {@link #key} of each, and by that of the folder in its mark. */
     private final Map<String, List<String>> names = new HashMap<>();
+
+    private final Map<String, List<String>> marks = new HashMap<>();
 
     OffSwitches(List<Map<String, SkillState>> layers) {
         layers.forEach(states -> states.forEach((entry, state) -> {
-            if (state == SkillState.DISABLE) {
-                String key = isMark(entry)
-                        ? entry.substring(entry.lastIndexOf(IN) + IN.length(), entry.length() - 1)
-                        : entry;
-                names.computeIfAbsent(key(key), none -> new ArrayList<>(1)).add(nameOf(entry));
+            if (state == SkillState.DISABLE && isMark(entry)) {
+                add(marks, entry.substring(entry.lastIndexOf(IN) + IN.length(), entry.length() - 1), nameOf(entry));
+            } else if (state == SkillState.DISABLE) {
+                add(names, entry, entry);
             }
         }));
+    }
+
+    private static void add(Map<String, List<String>> index, String under, String name) {
+        index.computeIfAbsent(key(under), none -> new ArrayList<>(1)).add(name);
     }
 
     /** Returns the same for names that differ only in letter case, or in a space or an underscore for a hyphen. */
@@ -52,11 +57,16 @@ public final class OffSwitches {
     }
 
     public boolean isEmpty() {
-        return names.isEmpty();
+        return names.isEmpty() && marks.isEmpty();
     }
 
-    /** Returns the names with an entry under this one in any spelling, or with a mark for a folder of this name. */
+    /** Returns the names with an entry under this one in any spelling. */
     public List<String> under(String name) {
         return names.getOrDefault(key(name), List.of());
+    }
+
+    /** Returns the names with a mark for a folder of this name. */
+    public List<String> markedIn(String folder) {
+        return marks.getOrDefault(key(folder), List.of());
     }
 }
