@@ -6,6 +6,7 @@ import io.skillregistry.git.GitAddress;
 import io.skillregistry.git.GitFollower;
 import io.skillregistry.git.GitSettings;
 import io.skillregistry.git.NameFilter;
+import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.NamePattern;
 import io.skillregistry.internal.text.Text;
 import java.nio.file.Files;
@@ -148,7 +149,7 @@ public interface GitSource extends SkillSource {
 
         /** Sets a file that holds the password. It is read at each fetch, so a token can be renewed. */
         public Builder passwordFile(Path file) {
-            settings.token = () -> Files.readString(file);
+            settings.token = () -> DecodedText.of(Files.readAllBytes(file)).text();
             return this;
         }
 
@@ -160,8 +161,8 @@ public interface GitSource extends SkillSource {
 
         /** Keeps only the skills whose full names match a pattern, in which {@code *} is any text. By default all are kept. */
         public Builder include(String... patterns) {
-            settings.names =
-                    new NameFilter(Stream.of(patterns).map(NamePattern::new).toList(), settings.names.exclude());
+            settings.names = new NameFilter(
+                    Stream.of(patterns).map(String::strip).map(NamePattern::new).toList(), settings.names.exclude());
             return this;
         }
 
@@ -169,7 +170,7 @@ public interface GitSource extends SkillSource {
         public Builder exclude(String... patterns) {
             settings.names = new NameFilter(
                     settings.names.include(),
-                    Stream.of(patterns).map(NamePattern::new).toList());
+                    Stream.of(patterns).map(String::strip).map(NamePattern::new).toList());
             return this;
         }
 

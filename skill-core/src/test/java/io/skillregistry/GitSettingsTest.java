@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.skillregistry.internal.content.Blobs;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -274,5 +275,27 @@ class GitSettingsTest extends GitFixture {
                 gitReading(git("ls-tree", "HEAD") + "\n040000 tree " + data + "\tdata\n", "mktree"));
         assertThat(follow("256m", "skills", first, next)).contains("Next.", "[]");
         assertThat(follow("256m", "", first, next)).contains("First.", "set path to the folder that holds the skills");
+    }
+
+    @Test
+    void aPatternThatMatchesNoSkillIsReported() throws Exception {
+        write(repo.resolve(".claude-plugin/plugin.json"), "{\"name\": \"office\"}");
+        skill(repo.resolve("skills/macros"), "macros", "Runs macros.");
+        skill(repo.resolve("skills/pdf"), "pdf", "Reads.");
+        commit();
+        Registry registry = open(remote().exclude("office:macros", " pdf"));
+        assertThat(names(registry.list())).containsExactly("macros");
+        assertThat(warnings(registry)).singleElement().asString().contains("'office:macros'", "plugin scope");
+        assertThat(warnings(open(remote().include("pdf", "mail*"))))
+                .singleElement()
+                .asString()
+                .contains("'mail*'");
+    }
+
+    @Test
+    void aTokenFileMayBeSavedByPowerShell() throws Exception {
+        commit("a", "Shared.");
+        Path file = write(dir.resolve("token"), (GitHttpServer.TOKEN + "\r\n\r\n").getBytes(StandardCharsets.UTF_16));
+        assertThat(open(remote().password("old").passwordFile(file)).count()).isOne();
     }
 }

@@ -20,7 +20,7 @@ final class CommitFilter {
     record Fetched(GitSettings settings, @Nullable Commit commit) {}
 
     private record Result(
-            @Nullable Commit commit, List<Fetched> ofTenants, CommitSource source, List<Problem> overlaps) {}
+            @Nullable Commit commit, List<Fetched> ofTenants, CommitSource source, List<Problem> problems) {}
 
     private final GitSettings settings;
 
@@ -50,19 +50,20 @@ final class CommitFilter {
             return known.source;
         }
         Commit rest = commit;
-        List<Problem> overlaps = new ArrayList<>();
+        List<Problem> problems = new ArrayList<>();
         try {
             for (Fetched theirs : ofTenants) {
-                rest = rest == null ? null : apartFrom(theirs.settings).remove(rest, theirs.commit, overlaps::add);
+                rest = rest == null ? null : apartFrom(theirs.settings).remove(rest, theirs.commit, problems::add);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         CommitSource all = new CommitSource(settings, rest, null, load);
         // A tenant's part is filtered when it is asked for.
-        CommitSource source =
-                settings.scope == SkillScope.TENANT || rest == null ? all : settings.names.apply(all, load);
-        last = new Result(commit, ofTenants, source, overlaps);
+        CommitSource source = settings.scope == SkillScope.TENANT || rest == null
+                ? all
+                : settings.names.apply(all, load, why -> problems.add(settings.warning("", why)));
+        last = new Result(commit, ofTenants, source, problems);
         return source;
     }
 
@@ -75,9 +76,9 @@ final class CommitFilter {
         return apart.computeIfAbsent(tenants, other -> new TenantFolders(settings, other));
     }
 
-    /** Returns a warning for each tenants' folder that the shared scan would have reached. */
+    /** Returns a warning for each tenants' folder that the shared scan would have reached, and for each pattern that matches nothing. */
     List<Problem> problems() {
         Result known = last;
-        return known == null ? List.of() : known.overlaps;
+        return known == null ? List.of() : known.problems;
     }
 }

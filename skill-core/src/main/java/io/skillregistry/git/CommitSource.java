@@ -170,7 +170,9 @@ final class CommitSource implements SkillSource {
         try {
             return !id.startsWith(".") && !id.contains("/") && root().content().get(id) instanceof Manifest.Folder own
                     ? Optional.of(settings.names.apply(
-                            new CommitSource(settings, commit.with(own.content()), id, load), load))
+                            new CommitSource(settings, commit.with(own.content()), id, load),
+                            load,
+                            mayMatchAnotherTenants -> {}))
                     : Optional.empty();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

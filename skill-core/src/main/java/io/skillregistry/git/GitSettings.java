@@ -57,7 +57,7 @@ public final class GitSettings implements Cloneable {
     GitAddress login() throws IOException {
         try {
             // A secret that is mounted as a file often ends with a line break.
-            return token == null ? address : address.withPassword(token.call().replaceFirst("\\R$", ""));
+            return token == null ? address : address.withPassword(token.call().replaceFirst("\\R+$", ""));
         } catch (Exception e) {
             // The exception's message could hold the token.
             throw new IOException("the password cannot be had (" + e.getClass().getSimpleName()

@@ -7,6 +7,7 @@ import io.skillregistry.internal.load.Definition;
 import io.skillregistry.internal.load.LoadSettings;
 import io.skillregistry.internal.load.Loader;
 import io.skillregistry.internal.text.NamePattern;
+import io.skillregistry.internal.text.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,20 +26,32 @@ import org.jspecify.annotations.Nullable;
  */
 public record NameFilter(List<NamePattern> include, List<NamePattern> exclude) {
 
-    /** Letter case does not count in an exclusion, because a skill is found in any case. */
     boolean allows(String fullName) {
         return (include.isEmpty() || include.stream().anyMatch(pattern -> pattern.matches(fullName)))
-                && exclude.stream()
-                        .noneMatch(pattern -> new NamePattern(
-                                        Definition.commandName(pattern.pattern()),
-                                        pattern.pieces().stream()
-                                                .map(Definition::commandName)
-                                                .toList())
-                                .matches(Definition.commandName(fullName)));
+                && exclude.stream().noneMatch(pattern -> excludes(pattern, fullName));
+    }
+
+    /** Letter case does not count in an exclusion, because a skill is found in any case. */
+    private static boolean excludes(NamePattern pattern, String fullName) {
+        List<String> pieces =
+                pattern.pieces().stream().map(Definition::commandName).toList();
+        return new NamePattern(String.join("*", pieces), pieces).matches(Definition.commandName(fullName));
+    }
+
+    /** Tells of each pattern that matches none of the skills, and so does not do what it was written for. */
+    private void reportUnmatched(List<Definition> skills, Consumer<String> warnings) {
+        List<String> names = skills.stream().map(Definition::fullName).toList();
+        Stream.concat(
+                        include.stream().filter(pattern -> names.stream().noneMatch(pattern::matches)),
+                        exclude.stream().filter(pattern -> names.stream().noneMatch(name -> excludes(pattern, name))))
+                .forEach(
+                        pattern -> warnings.accept(
+                                "The pattern " + Text.quote(pattern.pattern())
+                                        + " in include or exclude matches no skill. Use a full name, which starts with its plugin's only if the source has a plugin scope, or remove it."));
     }
 
     /** Returns a source without the skills that are left out. Only a load tells their names. */
-    CommitSource apply(CommitSource whole, @Nullable LoadSettings settings) {
+    CommitSource apply(CommitSource whole, @Nullable LoadSettings settings, Consumer<String> warnings) {
         CommitSource source = whole;
         // Taking one skill away can uncover another.
         while (!include.isEmpty() || !exclude.isEmpty()) {
@@ -45,6 +59,9 @@ public record NameFilter(List<NamePattern> include, List<NamePattern> exclude) {
                 throw new IllegalStateException("A git source with include or exclude can be read only by a registry.");
             }
             Catalog catalog = Loader.once(source, settings);
+            if (source.equals(whole)) {
+                reportUnmatched(catalog.all(), warnings);
+            }
             Set<String> kept = new HashSet<>();
             Set<String> dropped = new TreeSet<>();
             for (Definition winner : catalog.all()) {

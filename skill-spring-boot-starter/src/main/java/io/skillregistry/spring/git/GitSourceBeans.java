@@ -19,9 +19,14 @@ import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
 import org.springframework.beans.factory.BeanRegistrar;
 import org.springframework.beans.factory.BeanRegistry;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
+import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
@@ -32,12 +37,27 @@ final class GitSourceBeans implements BeanRegistrar {
 
     @Override
     public void register(BeanRegistry beans, Environment environment) {
-        Map<String, Repository> entries = Binder.get(environment)
-                .bind(PREFIX, Bindable.mapOf(String.class, Repository.class))
-                .orElse(Map.of());
-        for (String id : entries.keySet()) {
+        for (String id : entries(environment).keySet()) {
+
             beans.registerBean(
                     PREFIX + "." + id, GitSource.class, bean -> bean.supplier(context -> source(id, context)));
+        }
+    }
+
+    /** Refuses an unknown key: with {@code branch} or {@code excludes}, a source would serve what it was meant not to. */
+    private static Map<String, Repository> entries(Environment environment) {
+        BindHandler strict = new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter());
+        try {
+            return Binder.get(environment)
+                    .bind(PREFIX, Bindable.mapOf(String.class, Repository.class), strict)
+                    .orElse(Map.of());
+        } catch (BindException e) {
+            if (e.getCause() instanceof UnboundConfigurationPropertiesException unknown) {
+                // Boot's report would print the values, and one may be a token.
+                throw new IllegalArgumentException(
+                        unknown.getMessage() + " A git source has no such key. Correct it, or remove it.");
+            }
+            throw e;
         }
     }
 

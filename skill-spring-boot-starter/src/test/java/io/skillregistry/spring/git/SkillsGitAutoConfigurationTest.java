@@ -115,6 +115,17 @@ class SkillsGitAutoConfigurationTest {
     }
 
     @Test
+    void anUnknownKeyFailsStartUpWithoutItsValue() {
+        runner.withPropertyValues(
+                        "skills.sources.git.team.uri=" + uri,
+                        "skills.sources.git.team.branch=stable",
+                        "skills.sources.git.team.token=hunter2")
+                .run(context -> assertThat(Throwables.getStackTrace(context.getStartupFailure()))
+                        .contains("team.branch", "team.token")
+                        .doesNotContain("hunter2"));
+    }
+
+    @Test
     void theManualsExampleWorks() throws Exception {
         String commit = commit("skills/pdf", "Reads.");
 
