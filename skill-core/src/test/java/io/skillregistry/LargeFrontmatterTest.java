@@ -28,6 +28,11 @@ class LargeFrontmatterTest extends Fixture {
                 .inMemory()
                 .addSource(SkillSource.of(SkillScope.PROJECT, files))
                 .build()) {
+            registry.list().forEach(Skill::frontmatter);
+            System.gc();
+            if (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory() > 24 << 20) {
+                throw new AssertionError("The values that were read are still on the heap");
+            }
             int values = ((List<?>) registry.require("s0").frontmatter().get("k")).size();
             System.out.println(registry.count() + " skills, "
                     + Math.min(values, registry.require("s1").allowedTools().size()) + " values");

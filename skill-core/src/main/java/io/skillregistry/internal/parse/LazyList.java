@@ -1,6 +1,6 @@
 package io.skillregistry.internal.parse;
 
-import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
 import java.util.AbstractList;
 import java.util.Collection;
 import java.util.List;
@@ -8,14 +8,14 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * A list that is kept as the text that it came from, and parsed again if memory has run short. Many short values take 25
- * times the heap of their text.
+ * A list that is kept as the text that it came from, and parsed again once it has been collected. Many short values take 25
+ * times the heap of their text, and with a soft reference they would fill the heap and keep the collector busy.
  */
 final class LazyList<T> extends AbstractList<T> {
     private static final int MOST_VALUES_KEPT = 64;
     private final Supplier<List<T>> parse;
     private final int size;
-    private volatile SoftReference<List<T>> parsed = new SoftReference<>(List.of());
+    private volatile WeakReference<List<T>> parsed = new WeakReference<>(List.of());
 
     private LazyList(Supplier<List<T>> parse, int size) {
         this.parse = parse;
@@ -48,7 +48,7 @@ final class LazyList<T> extends AbstractList<T> {
         List<T> items = parsed.get();
         if (items == null || items.isEmpty()) {
             items = parse.get();
-            parsed = new SoftReference<>(items);
+            parsed = new WeakReference<>(items);
         }
         return items.get(index);
     }
