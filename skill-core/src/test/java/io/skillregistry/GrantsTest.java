@@ -65,8 +65,10 @@ class GrantsTest extends Fixture {
                                 ".claude-plugin/plugin.json",
                                 "{\"name\": \"kit\"}",
                                 "skills/a/SKILL.md",
-                                text("a\nnamespace: billing", "Is theirs.")))));
-        assertThat(names(registry.list())).containsExactly("billing:a", "billing:extra", "office:extra");
+                                text("a\nnamespace: billing", "Is theirs."),
+                                "skills/b/SKILL.md",
+                                text("billing:b", "Has the prefix in its name.")))));
+        assertThat(names(registry.list())).containsExactly("billing:a", "billing:b", "billing:extra", "office:extra");
         assertThat(names(registry.listActive())).containsExactly("office:extra");
     }
 

@@ -47,6 +47,7 @@ class InvisibleTextTest extends Fixture {
         assertThat(registry.require("memo").frontmatter()).containsEntry("description", "Writes memos.");
         assertThat(warnings(registry)).singleElement().asString().contains("SKILL.md:3", "invisible characters");
         assertThat(readAsModel(registry, "memo", "references/style.md")).isEqualTo("One\nTwo.");
+        assertThat(warnings(registry)).hasSize(2).last().asString().contains("style.md:2", "invisible characters");
         assertThat(SkillCheck.of(registry).problems())
                 .anyMatch(problem -> problem.toString().contains("style.md:2: The file holds invisible"));
     }

@@ -242,7 +242,7 @@ class PluginLayoutTest extends Fixture {
 
     @ParameterizedTest
     @CsvSource({
-        "PROJECT, .claude/skills/a, skills.roots.project to, .claude/skills",
+        "PROJECT, skills/.curated/a, skills.roots.project to, skills/.curated",
         "USER, node_modules/kit/skills/a, skills.roots.user to, node_modules/kit/skills",
         "PROJECT_PLUGIN, group/a, skills.roots.project-plugin, group",
         "USER_PLUGIN, vendor/kit/skills/a, the folder of its plugin, vendor/kit/skills"
@@ -254,6 +254,15 @@ class PluginLayoutTest extends Fixture {
                 .singleElement()
                 .asString()
                 .contains(skill + "/SKILL.md", advice, "repo/" + folder);
+    }
+
+    @Test
+    void aSourceThatHoldsASkillAndGivesNoneIsNotToldToSetARoot() {
+        SkillSource source = SkillSource.of(SkillScope.PROJECT, Map.of(".curated/a/SKILL.md", text("a", "D.")));
+        assertThat(warnings(open(builder().addSource(source))))
+                .singleElement()
+                .asString()
+                .contains("start at '.curated'");
     }
 
     @Test

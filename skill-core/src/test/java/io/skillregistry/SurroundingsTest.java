@@ -1,8 +1,10 @@
 package io.skillregistry;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.skillregistry.check.SkillCheck;
+import io.skillregistry.publish.SkillRepository;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +14,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a skill keeps of the repository around it, and what it must not reach. */
 class SurroundingsTest extends Fixture {
@@ -188,9 +191,19 @@ class SurroundingsTest extends Fixture {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {".", "tenants"})
+    void aSharedRootThatHoldsTheTenantsIsRefusedAlsoThroughALink(String target) throws IOException {
+        write(dir.resolve("tenants/acme/skills/_shared/prices.md"), "Of acme.");
+        RegistryBuilder builder = builder()
+                .addRoot(SkillScope.PROJECT, link(dir.resolve("shared"), target))
+                .addRoot(SkillScope.TENANT, dir.resolve("tenants/{tenant}/skills"));
+        assertThatIllegalArgumentException()
+                .isThrownBy(builder::build)
+                .withMessageContaining("which all tenants share");
+    }
+
+    @ParameterizedTest
     @CsvSource({
-        "shared, .",
-        "shared, tenants",
         "shared/all, ../tenants",
         "shared/one, ../tenants/acme/skills/own",
         "shared/one/SKILL.md, ../../tenants/acme/skills/own/SKILL.md"
@@ -259,5 +272,80 @@ class SurroundingsTest extends Fixture {
                         "'agent'",
                         "An inline shell");
         assertThat(check.passed()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRepositoryWithOnlyAgentsFoldersGivesTheirSkills(boolean onDisk) {
+        Map<String, String> files = Map.of(
+                ".claude/skills/memo/SKILL.md",
+                text("memo", "Writes."),
+                ".agents/skills/plan/SKILL.md",
+                text("plan", "Plans."));
+        assertThat(names(open(SkillScope.PROJECT, files, onDisk).list())).containsExactly("memo", "plan");
+        assertThat(SkillCheck.of(dir.resolve("kit"))).hasToString("Skills checked: 2. Errors and warnings: 0.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSkillInACategoryReadsTheRootsSharedFolder(boolean onDisk) {
+        Map<String, String> files = Map.of(
+                "office/memo/SKILL.md",
+                text("memo", "Writes.") + "See ../../_shared/style.md and ../../notes.md.",
+                "_shared/style.md",
+                "Be brief.",
+                "notes.md",
+                "secret");
+        Registry registry = open(SkillScope.PROJECT, files, onDisk);
+        assertThat(readAsModel(registry, "memo", "../../_shared/style.md")).isEqualTo("Be brief.");
+        assertThat(readAsModel(registry, "memo", "../../notes.md")).contains("no readable file");
+    }
+
+    @Test
+    void aModuleThatIsImportedFromAPackageNamesMore() {
+        Map<String, String> files = new HashMap<>(KIT);
+        files.put("skills/plan/scripts/run.py", "from shared import dates, helpers");
+        files.put("shared/helpers.py", "import lib.util");
+        files.put("lib/util.py", "u");
+        assertThat(readAsModel(open(SkillScope.PROJECT, files, false), "plan", "../../lib/util.py"))
+                .isEqualTo("u");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Examples", "templates", "sample"})
+    void aSampleInsideASkillIsOnlyAFile(String folder) {
+        skill(skill("maker").resolve(folder + "/starter"), "starter", "Is a sample.");
+        assertThat(names(open().list())).containsExactly("maker");
+    }
+
+    @Test
+    void aFolderThatOnlyLinksToASkillDoesNotReplaceIt() throws IOException {
+        write(skill(root().resolve("skills/memo"), "memo", "Writes.").resolve("style.md"), "Be brief.");
+        link(root().resolve("codex/memo/SKILL.md"), "../../skills/memo/SKILL.md");
+        Registry registry = open();
+        assertThat(registry.require("memo").files()).containsExactly("style.md");
+        assertThat(registry.problems()).isEmpty();
+    }
+
+    @Test
+    void anUploadedSkillReadsTheSkillAroundItOneInAnotherCategoryAndTheRootsSharedFolder() {
+        skill(dir.resolve("kit/sales/lead/collect"), "collect", "Collects.");
+        write(dir.resolve("kit/sales/lead/SKILL.md"), text("lead", "Leads.") + "See ../../_shared/tone.md.");
+        write(dir.resolve("kit/sales/lead/fields.md"), "Fields.");
+        write(skill(dir.resolve("kit/office/memo"), "memo", "Writes.").resolve("style.md"), "Style.");
+        write(dir.resolve("kit/_shared/tone.md"), "Tone.");
+        SkillRepository repository = SkillRepository.builder()
+                .directory(dir.resolve("store"))
+                .review(false)
+                .build();
+        Registry registry = open(builder().defaultState(SkillState.ACTIVE).addSource(repository.source()));
+        repository.publish(dir.resolve("kit"));
+
+        assertThat(readAsModel(registry, "collect", "../fields.md")).isEqualTo("Fields.");
+        assertThat(readAsModel(registry, "memo", "../../sales/lead/fields.md")).isEqualTo("Fields.");
+        assertThat(readAsModel(registry, "lead", "../../_shared/tone.md")).isEqualTo("Tone.");
+        registry.setState("lead", SkillState.DISABLE, StateScope.PROJECT);
+        assertThat(readAsModel(registry, "collect", "../fields.md")).contains("no readable file");
+        assertThat(readAsModel(registry, "memo", "../../sales/lead/fields.md")).contains("no readable file");
     }
 }

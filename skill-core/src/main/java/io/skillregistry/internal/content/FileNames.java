@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -104,10 +105,20 @@ public final class FileNames {
         return name.startsWith("_") && name.matches("(?i)_+(archived?|archives|deprecated|retired)_*");
     }
 
-    /** Returns whether a SKILL.md in this folder, anywhere inside a skill, is only a library's or an example. */
+    /** Returns whether a SKILL.md in this folder, anywhere inside a skill, is only a library's, an example or a template. */
     public static boolean holdsOthersWork(String name) {
-        return switch (name) {
-            case "vendor", "vendored", "third_party", "third-party", "example", "examples", "samples" -> true;
+        return switch (name.toLowerCase(Locale.ROOT)) {
+            case "vendor",
+                    "vendored",
+                    "third_party",
+                    "third-party",
+                    "example",
+                    "examples",
+                    "sample",
+                    "samples",
+                    "template",
+                    "templates" -> true;
+
             default -> false;
         };
     }

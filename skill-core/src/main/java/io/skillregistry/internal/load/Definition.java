@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One skill as a load found it: its names, its frontmatter and where its files are. It knows nothing of states. */
@@ -235,6 +236,11 @@ public final class Definition {
         return InvisibleFiles.of(this, severity);
     }
 
+    /** Returns a warning for each file with invisible text that a model has been given since the skill last changed. */
+    public Stream<Problem> invisibleTextRead() {
+        return InvisibleFiles.noted(parsed);
+    }
+
     /** Returns whether a pattern that grants a state or a tool holds for it. With {@code *}, its name plays no part. */
     public boolean isGrantedBy(NamePattern pattern) {
         return pattern.matches(fullName())
@@ -246,15 +252,15 @@ public final class Definition {
         if (parsed.trusted || scope() == SkillScope.TENANT) {
             return Optional.empty();
         }
-        String key = parsed.header.namespace();
+        // The prefix may be a namespace key, or be written into the name.
+        boolean strays =
+                fullName().contains(":") && !plugin().isEmpty() && !fullName().startsWith(plugin() + ":");
         String why = parsed.origin
                 .settings
                 .ownNames()
                 .claim(fullName())
-                .orElse(
-                        key.isEmpty() || plugin().isEmpty() || key.equals(plugin())
-                                ? null
-                                : "its plugin " + Text.quote(plugin()) + " gives it another namespace");
+                .orElse(strays ? "its plugin " + Text.quote(plugin()) + " gives it another namespace" : null);
+
         return Optional.ofNullable(why)
                 .map(reason -> "Skill " + Text.quote(fullName())
                         + " gets no tool, no Bash and no pattern's 'active' by its name, because " + reason

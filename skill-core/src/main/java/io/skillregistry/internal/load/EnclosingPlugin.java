@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The plugin that a skill lies in, whatever scope it was read in. Outside the plugin scopes it is looked for only when
  * it is needed, so a load pays nothing for it.
  *
- * @param name empty for a folder that only holds a {@code _shared} beside the skill
+ * @param name empty for a folder that only holds a {@code _shared} beside or above the skill
  * @param common the folder whose files it shares
  * @param sharesAll whether it shares even the files that the skill does not name
  */
@@ -34,15 +34,14 @@ record EnclosingPlugin(String name, Node folder, Node common, boolean sharesAll)
             Node common = requireNonNull(tree.common());
             return new EnclosingPlugin("", tree.plugin(), common, !tree.isRepository() && !isRepository(common));
         }
-        Node beside = skill.node().equals(tree.folder()) ? null : skill.node().parent();
-        boolean hasShared = beside != null && beside.child(SHARED).kind() == Node.Kind.FOLDER;
         SkillSource.WholeSkill whole = skill.whole();
         if (whole != null) {
             Node folder = whole.plugin().isEmpty()
-                    ? (hasShared ? beside : null)
+                    ? withShared(skill, skill.top())
                     : skill.top().at(whole.pluginFolder());
             return folder == null ? null : new EnclosingPlugin(whole.plugin(), folder, folder, true);
         }
+
         EnclosingPlugin found = null;
         for (Node above = skill.node(); above != null && above.isWithin(tree.folder()); above = above.parent()) {
             EnclosingPlugin listed = listed(above, skill.node(), found);
@@ -53,11 +52,20 @@ record EnclosingPlugin(String name, Node folder, Node common, boolean sharesAll)
                 found = new EnclosingPlugin(PluginFolder.read(above, null).name(above.name()), above, above, false);
             }
         }
-        return found == null
-                        && hasShared
-                        && NamedFiles.of(skill, requireNonNull(beside)).contains(beside.child(SHARED))
-                ? new EnclosingPlugin("", beside, beside, false)
+        Node holder = found == null ? withShared(skill, tree.folder()) : null;
+        return holder != null && NamedFiles.of(skill, holder).contains(holder.child(SHARED))
+                ? new EnclosingPlugin("", holder, holder, false)
                 : found;
+    }
+
+    /** Returns the nearest folder above a skill that holds a {@code _shared}. */
+    private static @Nullable Node withShared(SkillFolder skill, Node top) throws IOException {
+        for (Node above = skill.node().parent(); above != null && above.isWithin(top); above = above.parent()) {
+            if (above.child(SHARED).kind() == Node.Kind.FOLDER) {
+                return above;
+            }
+        }
+        return null;
     }
 
     /** Returns the plugin that a folder's marketplace puts the skill in, unless a nearer one has it. */

@@ -11,10 +11,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.net.URI;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Looks for {@link Invisible} text in all that a model can be shown of a skill. A load looks only at SKILL.md. */
 final class InvisibleFiles {
@@ -48,7 +51,26 @@ final class InvisibleFiles {
         return problems;
     }
 
-    /** Returns the first line with any, or 0.  */
+    /** Looks once at a file that a model is about to read, so that the registry's problems can name it. */
+    static void note(ParsedSkill skill, Node file) throws IOException {
+        if (!skill.invisibleLines.containsKey(file.location())) {
+            int line = firstLine(file);
+            synchronized (skill) {
+                Map<URI, Integer> lines = new HashMap<>(skill.invisibleLines);
+                lines.put(file.location(), line);
+                skill.invisibleLines = lines;
+            }
+        }
+    }
+
+    static Stream<Problem> noted(ParsedSkill skill) {
+        return skill.invisibleLines.entrySet().stream()
+                .filter(file -> file.getValue() > 0)
+                .map(file -> Note.warning(file.getValue(), "The file" + Invisible.FOUND)
+                        .at(file.getKey()));
+    }
+
+    /** Returns the first line with any, or 0. */
     private static int firstLine(Node file) throws IOException {
         try (InputStream in = new BufferedInputStream(file.open())) {
             in.mark(4);

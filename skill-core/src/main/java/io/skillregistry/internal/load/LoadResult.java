@@ -115,7 +115,6 @@ record LoadResult(
                         ? last
                         : blank.with(true, files, last.skill, last.failure);
             }
-            // A link that leads nowhere reads as an empty file, which is an error.
             byte[] bytes =
                     found.skillFile().kind() == Node.Kind.LINK ? new byte[0] : bytes(found, origin.settings.parse());
             try {
@@ -166,6 +165,9 @@ record LoadResult(
             throws IOException, Unreadable {
         SkillFolder folder = found.folder();
         ParseLimits limits = origin.settings.parse();
+        if (found.skillFile().kind() == Node.Kind.LINK) {
+            throw new Unreadable(1, Tree.DANGLING);
+        }
         SkillFile.checkSize(found.skillFile().size(), limits);
         Header header = found.isLink() && found.skillFile().kind() == Node.Kind.FILE
                 ? SkillReader.followLink(folder, bytes, limits, origin.settings.tenantRoots())

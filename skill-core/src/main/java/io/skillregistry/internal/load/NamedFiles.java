@@ -39,8 +39,8 @@ final class NamedFiles {
             Pattern.compile("//.*|\\$\\{?(HOME|PWD|TMPDIR|XDG_\\w+|CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_DATA)\\b.*");
 
     /** A Python module, or a name that a script joins to a path. */
-    private static final Pattern MODULE =
-            Pattern.compile("(?m)^[ \\t]*+(?:from|import) \\.*+([\\w.]++)|python3? -m ([\\w.]++)");
+    private static final Pattern MODULE = Pattern.compile(
+            "(?m)^[ \\t]*+(?:from|import) \\.*+([\\w.]++)(?: import ([\\w, ]{1,200}+))?|python3? -m ([\\w.]++)");
 
     private static final Pattern JOINED =
             Pattern.compile("(?:/ ?|(?:join|resolve|joinpath|Path)\\([^\\n]{0,200}?)[\"']([\\w-][\\w.-]*+)[\"']");
@@ -105,9 +105,13 @@ final class NamedFiles {
         }
         for (Matcher found = MODULE.matcher(text); found.find(); ) {
             String module =
-                    Objects.requireNonNullElse(found.group(1), found.group(2)).replace('.', '/');
+                    Objects.requireNonNullElse(found.group(1), found.group(3)).replace('.', '/');
             add(module, false, true, folder);
             add(module + ".py", false, false, folder);
+            // What is imported from a package may be a module, whose own imports count too.
+            for (String member : ("__init__ " + Objects.requireNonNullElse(found.group(2), "")).split("[, ]+", 0)) {
+                add(module + "/" + member + ".py", false, false, folder);
+            }
         }
         for (Matcher found = JOINED.matcher(isScript ? text : ""); found.find(); ) {
             add(found.group(1), false, true, folder);

@@ -6,9 +6,11 @@ import io.skillregistry.internal.content.DiskNode;
 import io.skillregistry.internal.parse.Clues;
 import io.skillregistry.internal.parse.Header;
 import io.skillregistry.internal.text.Text;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +60,9 @@ final class ParsedSkill {
 
     volatile @Nullable List<String> files;
     volatile @Nullable Digest digest;
+
+    /** For each other file that a model has read, the first line with invisible text, or 0. */
+    volatile Map<URI, Integer> invisibleLines = Map.of();
 
     ParsedSkill(
             SkillFolder folder,

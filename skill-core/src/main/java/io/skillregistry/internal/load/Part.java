@@ -62,10 +62,17 @@ record Part(
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Object version = tree.mountedVersion();
             Scanner.Result scan = Scanner.scan(tree, origin.settings, scanned);
-            if (scan.skills().isEmpty() && plugin == null && tree.folder() instanceof SourceNode) {
-                Scanner.Result ofAgents = Scanner.scanAgentsFolders(tree, origin.settings);
-                scan = ofAgents.skills().isEmpty() ? scan : ofAgents;
+            if (scan.skills().isEmpty() && plugin == null && origin.root.isConfigured()) {
+                Scanner.Result ofAgents = Scanner.scanAgentsFolders(tree, origin.settings, scanned);
+                // The root may have other skills after all, which an earlier root has taken.
+                if (!ofAgents.skills().isEmpty()
+                        && Scanner.scan(tree, origin.settings, Set.of())
+                                .skills()
+                                .isEmpty()) {
+                    scan = ofAgents;
+                }
             }
+
             checkCount(origin, scan.skills().size());
             List<LoadResult> skills = new ArrayList<>(tree.stream(scan.skills())
                     .map(found -> LoadResult.of(found, origin, before))
@@ -103,7 +110,7 @@ record Part(
         if (!(tree.folder() instanceof SourceNode old)
                 || !(next.folder() instanceof SourceNode now)
                 || skills.isEmpty()
-                || isOfAgents()
+                || skills.get(0).folder(tree).isInAgentsFolder()
                 || !old.path().equals(now.path())) {
             return Optional.empty();
         }
@@ -246,11 +253,5 @@ record Part(
     /** Returns whether its plugin was found through the file or folder with this route. */
     boolean isBehind(String route) {
         return plugin != null && (route.isEmpty() || (plugin.route() + "/").startsWith(route + "/"));
-    }
-
-    /** Returns whether its skills are those of agents' folders, which count only while there is no other. */
-    private boolean isOfAgents() {
-        SkillFolder first = skills.get(0).folder(tree);
-        return first.steps().stream().limit(1).anyMatch(step -> step.startsWith("."));
     }
 }

@@ -67,6 +67,11 @@ public final class Root {
         return expected;
     }
 
+    /** Returns whether the application named it, which it does not for a default folder. */
+    boolean isConfigured() {
+        return expected || source != null;
+    }
+
     /** Returns a copy for one registry, with its path made absolute. */
     public Root in(Path projectDir) {
         if (path == null) {
@@ -94,13 +99,25 @@ public final class Root {
                 + ", which all tenants share. Move it out, or give the shared root a folder of its own.");
     }
 
-    /** Returns whether a scan of this root enters the other. It enters no hidden folder. */
+    /** Returns whether a scan of this root enters the other, by whatever links either is named. It enters no hidden folder. */
     private boolean reaches(Root other) {
-
         return path != null
                 && other.path != null
-                && other.path.startsWith(path)
-                && !path.relativize(other.path).toString().startsWith(".");
+                && (reaches(path, other.path) || reaches(real(path), real(other.path)));
+    }
+
+    private static boolean reaches(Path folder, Path other) {
+        return other.startsWith(folder) && !folder.relativize(other).toString().startsWith(".");
+    }
+
+    /** Resolves the links in as much of a path as exists. */
+    private static Path real(Path path) {
+        try {
+            return path.toRealPath();
+        } catch (IOException missing) {
+            Path parent = path.getParent();
+            return parent == null ? path : real(parent).resolve(path.getFileName());
+        }
     }
 
     private String place() {

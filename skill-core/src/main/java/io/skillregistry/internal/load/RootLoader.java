@@ -149,8 +149,7 @@ final class RootLoader {
         boolean explained = problems.stream()
                 .anyMatch(problem ->
                         problem.severity() == Problem.Severity.ERROR || switches.isSetIn(problem.location()));
-        boolean configured = root.isExpected() || root.source() != null;
-        unexplained = size(loaded) == 0 && configured && !explained ? tree : null;
+        unexplained = size(loaded) == 0 && root.isConfigured() && !explained ? tree : null;
         return loaded;
     }
 

@@ -82,6 +82,9 @@ public final class Scanner {
     /** Maps each file that lies in no skill from its real path to the path that the scan reached it by. */
     private final Map<Node, Node> looseFiles = new ConcurrentHashMap<>();
 
+    /** Maps each folder that holds only a link to the SKILL.md of a folder of the same name, to that folder. */
+    private final Map<FoundSkill, Node> aliases = new ConcurrentHashMap<>();
+
     private volatile @Nullable IOException rootFailure;
 
     private Scanner(Tree root, LoadSettings limits, Set<Node> skipped) throws IOException {
@@ -104,12 +107,12 @@ public final class Scanner {
     }
 
     /** Finds the skills in agents' folders, such as {@code .claude/skills}. Of the copies of one for several agents, the first counts. */
-    static Result scanAgentsFolders(Tree root, LoadSettings limits) throws IOException {
+    static Result scanAgentsFolders(Tree root, LoadSettings limits, Set<Node> skipped) throws IOException {
         Map<List<String>, FoundSkill> skills = new LinkedHashMap<>();
-        Scanner scanner = new Scanner(root, limits, Set.of());
+        Scanner scanner = new Scanner(root, limits, skipped);
         for (String agent : AGENTS) {
             Node folder = root.folder().child(agent).child("skills");
-            if (folder.kind() == Node.Kind.FOLDER) {
+            if (folder.kind() == Node.Kind.FOLDER && scanner.follow(folder, folder, true) != null) {
                 scanner.found.clear();
                 scanner.run(List.of(new Candidate(folder, folder.real(), 2, true, false)))
                         .skills()
@@ -138,6 +141,11 @@ public final class Scanner {
             looseFiles.keySet().removeAll(linkedSkillFiles);
             problems.addAll(SkippedSkillHints.misnamed(looseFiles.values(), root.folder()));
         }
+        aliases.forEach((alias, folder) -> {
+            if (visited.contains(folder)) {
+                found.remove(alias);
+            }
+        });
         return new Result(new ArrayList<>(found), problems, visited);
     }
 
@@ -259,7 +267,15 @@ public final class Scanner {
             String name = entry.name();
             name = name.equals(FileNames.SKILL_FILE) ? FileNames.SKILL_FILE : name;
             SkillFolder skill = new SkillFolder(root, folder.path(), name, limits.folderDepth());
-            found.add(new FoundSkill(skill, file, otherNames, isLink));
+            FoundSkill loaded = new FoundSkill(skill, file, otherNames, isLink);
+            found.add(loaded);
+            Node original = isLink && otherNames == 0 ? entry.real().parent() : null;
+            if (original != null
+                    && !original.equals(folder.real())
+                    && original.name().equals(skill.name())
+                    && FileNames.isSkillFile(entry.real().name())) {
+                aliases.put(loaded, original);
+            }
             // On disk only the author's check says this, because a load would have to look at every file to know.
             if (folder.real() instanceof SourceNode source && source.content().hasLinks()) {
                 problems.addAll(skill.list().leftOut());

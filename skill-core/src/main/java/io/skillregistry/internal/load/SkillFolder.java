@@ -63,6 +63,11 @@ public record SkillFolder(Tree tree, Node node, String skillFileName, int maxDep
         return steps(tree.folder(), node);
     }
 
+    /** Returns whether it lies in a folder such as {@code .claude/skills}, which counts only while its root has no other skill. */
+    public boolean isInAgentsFolder() {
+        return steps().stream().limit(1).anyMatch(step -> step.startsWith("."));
+    }
+
     /** Returns the names on the way down from a folder to something in it. */
     public static List<String> steps(Node folder, Node below) {
         return FolderBounds.between(folder, below).stream().map(Node::name).toList();

@@ -41,6 +41,9 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
         try {
             Node file = locate(from, path);
             SkillPath found = file == null ? null : find(from, file, readable);
+            if (found == null && from.standsAlone() && path.startsWith("../")) {
+                found = inOuter(from, path, readable);
+            }
             if (found != null) {
                 return found;
             }
@@ -68,11 +71,11 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
     private static @Nullable SkillPath inNeighbour(Definition from, Node file, Supplier<Stream<Definition>> readable)
             throws IOException {
         Node own = from.folder().node();
-        Node top =
-                own.equals(from.folder().tree().folder()) ? own : from.folder().top();
+        Node root = from.folder().tree().folder();
         for (Node folder = file.parent();
-                folder != null && folder.isWithin(top) && !folder.equals(own) && !folder.equals(top);
+                folder != null && !folder.equals(own) && !folder.equals(root);
                 folder = folder.parent()) {
+
             String name = folder.name();
             List<Definition> named = readable.get()
                     .filter(skill -> skill.folder().name().equals(name)
@@ -93,6 +96,21 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
                                 .node()
                                 .resolve(SkillFolder.steps(folder, file))
                                 .orElseThrow());
+            }
+        }
+        return null;
+    }
+
+    /** Returns a file of the whole skill that this one lay in before the two were uploaded. */
+    private static @Nullable SkillPath inOuter(Definition from, String path, Supplier<Stream<Definition>> readable)
+            throws IOException {
+        for (Definition outer : readable.get().filter(Definition::standsAlone).toList()) {
+            Node file = outer.pathTo(from)
+                    .map(down -> locate(outer, down + "/" + path))
+                    .orElse(null);
+            SkillPath found = file == null ? null : within(outer, file);
+            if (found != null) {
+                return found;
             }
         }
         return null;
@@ -162,14 +180,18 @@ public record SkillPath(Definition skill, String path, Node file, boolean isPlug
 
     /** Opens it; the caller closes the stream. */
     public InputStream open() {
-        if (!isPluginFile) {
+        if (isSkillFile()) {
             return skill.reader().open(path);
         }
         try {
-            Node real = skill.folder().commonFile(file);
+            Node real = isPluginFile
+                    ? skill.folder().commonFile(file)
+                    : skill.folder().ownFile(file);
             if (real == null) {
                 throw FileNames.outOfBounds();
             }
+            InvisibleFiles.note(skill.parsed(), file);
+
             return real.open();
         } catch (IOException e) {
             throw refused(skill, path, e);

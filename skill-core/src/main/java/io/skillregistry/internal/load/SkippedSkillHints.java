@@ -6,6 +6,7 @@ import io.skillregistry.Problem;
 import io.skillregistry.SkillScope;
 import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.content.Node;
+import io.skillregistry.internal.content.SourceNode;
 import io.skillregistry.internal.text.DecodedText;
 import io.skillregistry.internal.text.Text;
 import java.io.IOException;
@@ -107,13 +108,14 @@ public final class SkippedSkillHints {
 
     /** Names the setting that would load a folder of skills below a root. */
     private static String howToLoad(Node root, Node folder, SkillScope scope) {
-        if (root.location().toString().startsWith("git+")) {
+        if (root instanceof SourceNode) {
             if (scope.isPlugin()) {
                 return "Set the source's path to the folder of its plugin, or its scope to project to load it without one.";
             }
             return scope == SkillScope.TENANT
                     ? "Move the skill to the top of the tenant's folder."
-                    : "Add " + Text.quote(String.join("/", SkillFolder.steps(root, folder))) + " to the source's path.";
+                    : "Make the source start at " + Text.quote(String.join("/", SkillFolder.steps(root, folder)))
+                            + ". For git, add that to the source's path.";
         }
         String setting = "skills.roots." + scope.name().toLowerCase(Locale.ROOT).replace('_', '-');
         String place = Text.place(folder.location(), 0);

@@ -36,7 +36,19 @@ public final class FolderRegistries {
                 // The load reports a folder that cannot be read.
             }
         }
+        if (builders.size() > 1 && givesOnlyAgentsSkills(whole)) {
+            builders.remove(whole);
+        }
         return builders;
+    }
+
+    private static boolean givesOnlyAgentsSkills(RegistryBuilder whole) {
+        try (Registry registry = whole.build()) {
+            return registry.count() > 0
+                    && registry.list().stream()
+                            .allMatch(skill -> skill.scope() == SkillScope.USER
+                                    && skill.definition().folder().isInAgentsFolder());
+        }
     }
 
     private static RegistryBuilder builder(Path top) {

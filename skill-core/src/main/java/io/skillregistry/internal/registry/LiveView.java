@@ -11,6 +11,7 @@ import io.skillregistry.SkillState;
 import io.skillregistry.SkillView;
 import io.skillregistry.StateScope;
 import io.skillregistry.internal.prompt.Invocation;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -138,14 +139,18 @@ public class LiveView implements SkillView {
     @Override
     public List<Problem> problems() {
         Snapshot snapshot = snapshot();
-        if (snapshot.visible() != null) {
-            return snapshot.problems();
-        }
         // These change without a new snapshot. Those of a tenants' source may name any tenant.
-        List<Problem> problems = context.store().problems(scope);
-        context.sources().stream()
-                .filter(source -> scope.tenantId().isEmpty() || !source.isForTenants())
-                .forEach(source -> problems.addAll(source.problems()));
+        List<Problem> problems = new ArrayList<>(snapshot.list().stream()
+                .flatMap(skill -> skill.definition().invisibleTextRead())
+                .distinct()
+                .toList());
+        if (snapshot.visible() == null) {
+            problems.addAll(context.store().problems(scope));
+            context.sources().stream()
+                    .filter(source -> scope.tenantId().isEmpty() || !source.isForTenants())
+                    .forEach(source -> problems.addAll(source.problems()));
+        }
+
         if (problems.isEmpty()) {
             return snapshot.problems();
         }
