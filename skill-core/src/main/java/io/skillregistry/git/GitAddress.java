@@ -32,7 +32,8 @@ public record GitAddress(String remote, URI location, String user, String passwo
 
     /** Parses a URI. The error never repeats it, because it may hold a token. */
     public static GitAddress parse(String uri) {
-        String text = uri.strip();
+        // A page's address keeps its path, from which a failed fetch works out what to write instead.
+        String text = uri.strip().replaceFirst("^(https?://[^?#]+/(?:tree|blob|src)/[^?#]*)[?#][^@]*$", "$1");
         try {
             Matcher url = URL.matcher(text);
             if (url.matches()) {

@@ -40,4 +40,10 @@ class AddressTest {
     private static CacheFile cache(Path dir, String uri) {
         return new CacheFile(dir, new GitSettings(GitAddress.parse(uri)));
     }
+
+    @Test
+    void aPagesAddressLosesItsQuery() {
+        assertThat(GitAddress.parse("https://git.example.com/kit/-/tree/main/skills?ref_type=heads#top"))
+                .hasToString("https://git.example.com/kit/-/tree/main/skills");
+    }
 }
