@@ -58,6 +58,18 @@ class OffSwitchesTest extends Fixture {
     }
 
     @Test
+    void offFollowsASkillWhosePluginLosesItsName() {
+        Path manifest =
+                write(dir.resolve("project/.san/plugins/kit/.claude-plugin/plugin.json"), "{\"name\": \"office\"}");
+        skill(dir.resolve("project/.san/plugins/kit/skills/mail"), "mail", "Sorts mail.");
+        Registry registry = openActive();
+        registry.setState("office:mail", SkillState.DISABLE, StateScope.PROJECT);
+        write(manifest, "{}");
+        registry.reload();
+        assertThat(registry.require("kit:mail").state()).isEqualTo(SkillState.DISABLE);
+    }
+
+    @Test
     void offDoesNotSpreadToAFolderOfTheSameNameInAnotherNamespace() {
         write(dir.resolve("home/.san/skills/commit/SKILL.md"), text("commit\nnamespace: git", "Is off."));
         write(root().resolve("commit/SKILL.md"), "---\ndescription: Never had a name.\n---\nBody.");

@@ -91,13 +91,13 @@ public final class SkillLayers {
         return Origin.fullName(skill.namespace(), Text.oneLine(skill.folder().name()));
     }
 
-    /** Returns the full name that it would have without its {@code name} and {@code namespace} lines. */
+    /** Returns the full name that its folders alone would give it, if its frontmatter and its plugin's manifest named nothing. */
     private static String bareName(Definition skill) {
-        return skill.header().namespace().isEmpty()
+        Node plugin = skill.folder().tree().plugin();
+        String namespace = plugin == null || Installed.isVersion(plugin) ? skill.parsed().origin.plugin : plugin.name();
+        return plugin == null && skill.header().namespace().isEmpty()
                 ? folderName(skill)
-                : Origin.fullName(
-                        skill.parsed().origin.plugin,
-                        Text.oneLine(skill.folder().name()));
+                : Text.oneLine(Origin.fullName(namespace, skill.folder().name()));
     }
 
     /** Returns the {@link OffSwitches#mark folder mark} that it needs while this name of it is off, if any. */
