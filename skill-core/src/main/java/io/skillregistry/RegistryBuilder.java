@@ -63,7 +63,10 @@ public final class RegistryBuilder {
     private int maxQueryLength = 16_000;
     private boolean defaultRoots = true;
     private boolean inMemory;
-    private ParseLimits parse = ParseLimits.DEFAULT;
+    private int maxFileSize = ParseLimits.DEFAULT.fileBytes();
+    private int maxFrontmatterSize = ParseLimits.DEFAULT.frontmatterBytes();
+    private int maxFrontmatterDepth = ParseLimits.DEFAULT.depth();
+    private int maxAliases = ParseLimits.DEFAULT.aliases();
     private int maxFolderDepth = 12;
     private int maxFolders = 200_000;
     private @Nullable Executor executor;
@@ -265,41 +268,25 @@ public final class RegistryBuilder {
 
     /** Sets the largest SKILL.md; by default 2 MiB. */
     public RegistryBuilder maxFileSize(long bytes) {
-        parse = new ParseLimits(
-                inRange("limits.file-size", bytes, 1, MAX_BYTES),
-                parse.frontmatterBytes(),
-                parse.depth(),
-                parse.aliases());
+        maxFileSize = inRange("limits.file-size", bytes, 1, MAX_BYTES);
         return this;
     }
 
     /** Sets the largest frontmatter, with its aliases written out; by default 64 KiB. */
     public RegistryBuilder maxFrontmatterSize(long bytes) {
-        parse = new ParseLimits(
-                parse.fileBytes(),
-                inRange("limits.frontmatter-size", bytes, 1, MAX_BYTES),
-                parse.depth(),
-                parse.aliases());
+        maxFrontmatterSize = inRange("limits.frontmatter-size", bytes, 1, MAX_BYTES);
         return this;
     }
 
     /** Sets how deep a frontmatter may nest; by default 32. */
     public RegistryBuilder maxFrontmatterDepth(int levels) {
-        parse = new ParseLimits(
-                parse.fileBytes(),
-                parse.frontmatterBytes(),
-                inRange("limits.frontmatter-depth", levels, 1, MAX_DEPTH),
-                parse.aliases());
+        maxFrontmatterDepth = inRange("limits.frontmatter-depth", levels, 1, MAX_DEPTH);
         return this;
     }
 
     /** Sets how many YAML aliases a frontmatter may use; by default 50. */
     public RegistryBuilder maxAliases(int aliases) {
-        parse = new ParseLimits(
-                parse.fileBytes(),
-                parse.frontmatterBytes(),
-                parse.depth(),
-                inRange("limits.aliases", aliases, 0, Integer.MAX_VALUE));
+        maxAliases = inRange("limits.aliases", aliases, 0, Integer.MAX_VALUE);
         return this;
     }
 
@@ -385,7 +372,7 @@ public final class RegistryBuilder {
             switches.add(project.resolve(".san").resolve(file));
         }
         return new LoadSettings(
-                parse,
+                new ParseLimits(maxFileSize, maxFrontmatterSize, maxFrontmatterDepth, maxAliases),
                 maxFolderDepth,
                 maxFolders,
                 maxNameLength,

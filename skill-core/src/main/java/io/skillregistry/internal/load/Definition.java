@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class Definition {
 
     private static final int MAX_NAME = 64;
+    private static final Pattern HYPHENATED_WORDS = Pattern.compile("[\\p{L}\\p{Nd}]++(?:-[\\p{L}\\p{Nd}]++)*+");
+
+    /** Marks stay, because in Hindi or Thai a vowel is one. */
+    private static final Pattern NOT_IN_COMMAND = Pattern.compile("[^\\p{L}\\p{Nd}\\p{Mn}\\p{Mc}:._]++");
 
     private final SkillFolder folder;
 
@@ -78,26 +83,7 @@ public final class Definition {
     }
 
     public static String commandName(String fullName) {
-        String lower = fullName.toLowerCase(Locale.ROOT);
-        StringBuilder command = new StringBuilder(lower.length());
-        boolean gap = false;
-        for (int i = 0; i < lower.length(); ) {
-            int c = lower.codePointAt(i);
-            i += Character.charCount(c);
-            // In Hindi or Thai, a vowel is a mark.
-            int type = Character.getType(c);
-            boolean kept = Character.isLetterOrDigit(c)
-                    || c == ':'
-                    || c == '.'
-                    || c == '_'
-                    || type == Character.NON_SPACING_MARK
-                    || type == Character.COMBINING_SPACING_MARK;
-            if (kept || !gap) {
-                command.appendCodePoint(kept ? c : '-');
-            }
-            gap = !kept;
-        }
-        return fullName.contentEquals(command) ? fullName : command.toString();
+        return NOT_IN_COMMAND.matcher(fullName.toLowerCase(Locale.ROOT)).replaceAll("-");
     }
 
     /** Returns what is wrong with the file itself. */
@@ -107,13 +93,9 @@ public final class Definition {
         boolean follows = !header.name().isEmpty()
                 && name.equals(folder.name())
                 && name.length() <= MAX_NAME
-                && !name.startsWith("-")
-                && !name.endsWith("-")
                 && name.equals(name.toLowerCase(Locale.ROOT))
-                && !name.contains("--");
-        for (int i = 0; follows && i < name.length(); i++) {
-            follows = name.charAt(i) == '-' || Character.isLetterOrDigit(name.charAt(i));
-        }
+                && HYPHENATED_WORDS.matcher(name).matches();
+
         if (follows) {
             return header.notes();
         }

@@ -41,7 +41,9 @@ public final class PluginFinder {
 
     private final Node root;
     private final SkillScope scope;
-    private final Result result = new Result(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    private final List<Plugin> plugins = new ArrayList<>();
+    private final List<Failure> failures = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>();
 
     /** The real folders that a record or a marketplace has spoken for, which are not taken again as plain folders. */
     private final Set<Node> listed = new HashSet<>();
@@ -54,7 +56,7 @@ public final class PluginFinder {
     public static Result find(Node root, SkillScope scope, Path projectDir) {
         PluginFinder finder = new PluginFinder(root, scope);
         finder.attempt("", root, () -> finder.root(projectDir));
-        return finder.result;
+        return new Result(finder.plugins, finder.failures, finder.problems);
     }
 
     /** Returns whether a manifest, a marketplace or a record says that a folder is a plugin or holds some. */
@@ -84,8 +86,8 @@ public final class PluginFinder {
             group("", root, 0, root.name().equals("cache") ? 0 : -1);
             // The folder "skills" is the root's own, unless it holds plugins or the root holds installed ones.
             boolean taken = Stream.concat(
-                            result.plugins().stream().map(Plugin::route),
-                            result.failures().stream().map(Failure::route))
+                            plugins.stream().map(Plugin::route),
+                            failures.stream().map(Failure::route))
                     .anyMatch(route -> route.startsWith("@") || (route + "/").startsWith("/skills/"));
             if (!taken && PluginFolder.isPlugin(root)) {
                 plain("/.", root);
@@ -172,22 +174,20 @@ public final class PluginFinder {
                     ? null
                     : checkout.resolve(entry.steps()).orElse(null);
             if (folder != null && folder.kind() != Node.Kind.FOLDER) {
-                result.problems()
-                        .add(entry.file()
-                                .problem(
-                                        Problem.Severity.WARNING,
-                                        name,
-                                        "The source of the plugin " + Text.quote(name)
-                                                + " is no folder. Correct it, or remove the entry."));
+                problems.add(entry.file()
+                        .problem(
+                                Problem.Severity.WARNING,
+                                name,
+                                "The source of the plugin " + Text.quote(name)
+                                        + " is no folder. Correct it, or remove the entry."));
             } else if (folder == null || !folder.real().isWithin(checkout.real())) {
-                result.problems()
-                        .add(
-                                entry.file()
-                                        .problem(
-                                                Problem.Severity.INFO,
-                                                name,
-                                                "The plugin " + Text.quote(name)
-                                                        + " is outside this checkout, and is never fetched. To use it, add it as a root or a source."));
+                problems.add(
+                        entry.file()
+                                .problem(
+                                        Problem.Severity.INFO,
+                                        name,
+                                        "The plugin " + Text.quote(name)
+                                                + " is outside this checkout, and is never fetched. To use it, add it as a root or a source."));
             } else {
                 listed.add(folder.real());
                 List<String> keys = List.of(name + "@" + marketplace.name(), name, folder.name(), checkout.name());
@@ -212,14 +212,13 @@ public final class PluginFinder {
         for (Installed record : Installed.read(file, scope, projectDir)) {
             Node folder = record.folder(root);
             if (folder == null) {
-                result.problems()
-                        .add(
-                                file.problem(
-                                        Problem.Severity.WARNING,
-                                        record.path(),
-                                        "The plugin " + Text.quote(record.id()) + " is recorded at "
-                                                + Text.quote(record.path())
-                                                + ", which is no folder that this root can reach. Install it again, or remove the record."));
+                problems.add(
+                        file.problem(
+                                Problem.Severity.WARNING,
+                                record.path(),
+                                "The plugin " + Text.quote(record.id()) + " is recorded at "
+                                        + Text.quote(record.path())
+                                        + ", which is no folder that this root can reach. Install it again, or remove the record."));
             } else {
                 listed.add(folder.real());
                 attempt("@/" + record.id(), folder, () -> installed("@/" + record.id(), record, folder));
@@ -255,10 +254,10 @@ public final class PluginFinder {
         // An installed copy of a repository no longer looks like one.
         boolean isRepository =
                 plugin.folder().equals(root) || (entry != null && (entry.steps() == null || entry.sharesFolder()));
-        List<Tree> folders = plugin.skillFolders(nested, result.problems()::add).stream()
+        List<Tree> folders = plugin.skillFolders(nested, problems::add).stream()
                 .map(tree -> isRepository ? tree.asRepository() : tree)
                 .toList();
-        result.plugins().add(new Plugin(route, root, plugin.folder(), name, own, keys, folders, entry != null));
+        plugins.add(new Plugin(route, root, plugin.folder(), name, own, keys, folders, entry != null));
     }
 
     private List<Node> subfolders(Node folder) throws IOException {
@@ -280,16 +279,16 @@ public final class PluginFinder {
             step.run();
             return;
         } catch (JsonFile.Damaged e) {
-            result.problems().add(e.problem(Problem.Severity.ERROR, "the plugins that it defines were not loaded"));
+            problems.add(e.problem(Problem.Severity.ERROR, "the plugins that it defines were not loaded"));
             NAME.matcher(e.text).results().forEach(name -> names.add(name.group(1)));
         } catch (IOException e) {
-            result.problems().add(Tree.unreadable(folder.location(), e));
+            problems.add(Tree.unreadable(folder.location(), e));
         }
         names.removeIf(String::isEmpty);
-        result.failures().add(new Failure(route, names));
+        failures.add(new Failure(route, names));
     }
 
     private void warn(Node folder, String message) {
-        result.problems().add(Problem.of(Problem.Severity.WARNING, folder.location(), 0, message));
+        problems.add(Problem.of(Problem.Severity.WARNING, folder.location(), 0, message));
     }
 }

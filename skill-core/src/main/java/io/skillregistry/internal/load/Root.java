@@ -6,6 +6,7 @@ import io.skillregistry.SkillScope;
 import io.skillregistry.SkillSource;
 import io.skillregistry.internal.content.DiskNode;
 import io.skillregistry.internal.content.Node;
+import io.skillregistry.internal.state.DurableFile;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -113,10 +114,9 @@ public final class Root {
     /** Resolves the links in as much of a path as exists. */
     private static Path real(Path path) {
         try {
-            return path.toRealPath();
-        } catch (IOException missing) {
-            Path parent = path.getParent();
-            return parent == null ? path : real(parent).resolve(path.getFileName());
+            return DurableFile.real(path).normalize();
+        } catch (IOException loop) {
+            return path;
         }
     }
 

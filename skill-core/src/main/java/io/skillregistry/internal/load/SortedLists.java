@@ -49,6 +49,7 @@ public final class SortedLists {
     }
 
     /** Returns a copy without some of its objects and with others. */
+    @SuppressWarnings("ReferenceEquality") // The very objects are removed.
     static <T> List<T> edit(List<T> list, List<T> removed, List<T> added, Comparator<T> order) {
         List<T> copy = new ArrayList<>(list.size() + added.size());
         copy.addAll(list);
@@ -62,20 +63,16 @@ public final class SortedLists {
         }
         for (T each : removed) {
             int at = 0;
-            while (!isSame(copy.get(at), each)) {
+            while (copy.get(at) != each) {
                 at++;
             }
             copy.remove(at);
         }
+
         for (T each : added) {
             int at = Collections.binarySearch(copy, each, order);
             copy.add(at < 0 ? -at - 1 : at, each);
         }
         return copy;
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private static boolean isSame(Object a, Object b) {
-        return a == b;
     }
 }

@@ -32,7 +32,7 @@ public final class DurableFile {
     private DurableFile() {}
 
     /** Follows links to the file itself, which need not exist yet, so that a link in its place survives a write. */
-    static Path real(Path path) throws IOException {
+    public static Path real(Path path) throws IOException {
         Path file = path;
         for (int i = 0; Files.isSymbolicLink(file); i++) {
             if (i == MAX_LINKS) {
