@@ -36,10 +36,7 @@ public final class FolderRegistries {
                 // The load reports a folder that cannot be read.
             }
         }
-        if (builders.size() > 1 && givesOnlyAgentsSkills(whole)) {
-            builders.remove(whole);
-        }
-        return builders;
+        return builders.size() > 1 && givesOnlyAgentsSkills(whole) ? builders.subList(1, builders.size()) : builders;
     }
 
     private static boolean givesOnlyAgentsSkills(RegistryBuilder whole) {
