@@ -22,7 +22,9 @@ class OffSwitchesTest extends Fixture {
         "payback, 'name: Refunds'",
         "refunds, 'name: Refunds'",
         "payback, 'name: returns'",
-        "refunds, 'name: returns'"
+        "refunds, 'name: returns'",
+        "refunds, 'namespace: billing'",
+        "payback, 'namespace: billing'"
     })
     void offFollowsASkillThroughAChangeOfNameUntilItIsSwitchedOn(String folder, String nameLine) {
         Path file = skill(root().resolve(folder), "refunds", "Refunds.").resolve("SKILL.md");
@@ -54,6 +56,14 @@ class OffSwitchesTest extends Fixture {
         Path file = write(root().resolve(folder + "/SKILL.md"), text("refunds\nnamespace: billing", "Refunds."));
         openActive().setState("billing:refunds", SkillState.DISABLE, StateScope.PROJECT);
         write(file, "---\n" + keys + "\ndescription: Refunds.\n---\nBody.");
+        assertThat(openActive().list()).extracting(Skill::state).containsExactly(SkillState.DISABLE);
+    }
+
+    @Test
+    void offFollowsANameWhoseAccentIsSavedInAnotherForm() {
+        write(stateFile(), "{\"skills\": {\"caf\u00e9\": \"disable\"}}");
+        skill(root().resolve("menu"), "cafe\u0301", "Lists the drinks.");
+
         assertThat(openActive().list()).extracting(Skill::state).containsExactly(SkillState.DISABLE);
     }
 

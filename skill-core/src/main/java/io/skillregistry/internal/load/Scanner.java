@@ -141,11 +141,10 @@ public final class Scanner {
             looseFiles.keySet().removeAll(linkedSkillFiles);
             problems.addAll(SkippedSkillHints.misnamed(looseFiles.values(), root.folder()));
         }
-        aliases.forEach((alias, folder) -> {
-            if (visited.contains(folder)) {
-                found.remove(alias);
-            }
-        });
+        aliases.values().retainAll(visited);
+        if (!aliases.isEmpty()) {
+            found.removeIf(aliases::containsKey);
+        }
         return new Result(new ArrayList<>(found), problems, visited);
     }
 

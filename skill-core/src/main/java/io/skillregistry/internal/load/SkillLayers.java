@@ -70,7 +70,9 @@ public final class SkillLayers {
         List<String> names = new ArrayList<>(skill.parsed().earlierNames);
         names.addAll(layers.offSwitches().under(name));
         names.addAll(layers.offSwitches().under(folder));
-        names.addAll(layers.offSwitches().markedIn(bareName(skill)));
+        String bare = bareName(skill);
+        names.addAll(layers.offSwitches().under(bare));
+        names.addAll(layers.offSwitches().markedIn(bare));
         Defaults.Rule rule = layers.defaults().match(folder);
         // A pattern with * may match a folder's name by chance.
         if (rule != null && !rule.pattern().contains("*")) {

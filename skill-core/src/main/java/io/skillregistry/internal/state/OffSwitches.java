@@ -2,6 +2,7 @@ package io.skillregistry.internal.state;
 
 import io.skillregistry.SkillState;
 import io.skillregistry.internal.text.Invisible;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,9 +38,12 @@ public final class OffSwitches {
         index.computeIfAbsent(key(under), none -> new ArrayList<>(1)).add(name);
     }
 
-    /** Returns the same for names that differ only in letter case, or in a space or an underscore for a hyphen. */
+    /** Returns the same for names that differ only in letter case, in how an accent is encoded, or in a space or an underscore for a hyphen. */
     public static String key(String name) {
-        return Invisible.strip(name).toLowerCase(Locale.ROOT).replace(' ', '-').replace('_', '-');
+        return Normalizer.normalize(Invisible.strip(name), Normalizer.Form.NFC)
+                .toLowerCase(Locale.ROOT)
+                .replace(' ', '-')
+                .replace('_', '-');
     }
 
     /** Returns the entry that says in which folder a skill was when it was off. */
