@@ -144,12 +144,13 @@ record VersionRoutes(SkillRepository repository, VersionOperations operations, S
     }
 
     private ServerResponse act(ServerRequest request) throws IOException {
-        // The Actuator takes it there. Ignoring it would act on the shared skill of that name.
+        // This comes first, because a form's parameters are lost once its body has been read.
+        String tenant = Http.tenant(request);
+        // The Actuator takes it in JSON. Ignoring it there would act on the shared skill of that name.
         if (new String(request.servletRequest().getInputStream().readNBytes(4096), UTF_8).contains("\"tenant\"")) {
             throw new IllegalArgumentException("Give 'tenant' as a parameter, not in the body.");
         }
         String action = request.pathVariable("action");
-        String tenant = Http.tenant(request);
         String name = part(request, "name");
         if (action.equals("withdraw")
                 && request.param("number").isEmpty()

@@ -174,7 +174,9 @@ class ConsoleTest {
             HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path + route));
             headers.forEach(request::header);
             if (json != null) {
-                request.header("Content-Type", "application/json")
+                request.header(
+                                "Content-Type",
+                                json.matches("\\w+=.*") ? "application/x-www-form-urlencoded" : "application/json")
                         .POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"')));
             }
             return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
@@ -291,6 +293,8 @@ class ConsoleTest {
             repository.publish(Files.move(skill("mail", "Sends mail.").getParent(), dir.resolve("mail")));
             assertThat(client.status("/api/versions/mail/1/release", "{'tenant':'acme'}"))
                     .isEqualTo(400);
+            assertThat(client.status("/api/versions/mail/1/release", "tenant=acme"))
+                    .isEqualTo(404);
             assertThat(repository.pending()).hasSize(1);
             assertThat(client.get("/api/store?scope=project").get("total").asInt())
                     .isZero();
