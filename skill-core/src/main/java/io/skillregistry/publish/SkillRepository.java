@@ -20,7 +20,6 @@ import io.skillregistry.internal.text.Json;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.SkillVersion.Status;
 import java.io.BufferedOutputStream;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -275,14 +274,14 @@ public final class SkillRepository {
         return histories().version(name, number);
     }
 
-    /** Opens one of a version's {@link SkillVersion#files() files}, whatever its status. */
+    /** Opens one of a version's {@link SkillVersion#files() files}, whatever its status. Close the stream. */
     public InputStream open(String name, int number, String path) {
         SkillVersion version = version(name, number).requireFiles();
         Optional<Manifest.File> file = version.content().files().get(path);
         if (file.isEmpty()) {
             throw new IllegalArgumentException(Text.quote(path) + " is not a file of this version");
         }
-        return new ByteArrayInputStream(replica.files.read(version, path, file.get()));
+        return replica.files.open(version, path, file.get());
     }
 
     /**

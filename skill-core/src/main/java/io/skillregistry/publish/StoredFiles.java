@@ -9,6 +9,7 @@ import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.runtime.RegistryLog;
 import io.skillregistry.internal.text.Text;
 import java.io.ByteArrayInputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
@@ -57,6 +58,29 @@ final class StoredFiles {
     StoredFiles(RepositoryStore store, Runnable onDamageChanged) {
         this.store = store;
         this.onDamageChanged = onDamageChanged;
+    }
+
+    /** Opens one file of a version. A large one is read from a copy of its own, which takes no heap and outlasts a {@link #trim}. */
+    InputStream open(SkillVersion version, String path, Manifest.File file) {
+        if (file.size() > BATCH_BYTES) {
+            prefetch(List.of(file));
+            synchronized (this) {
+                try {
+                    if (cache != null && cache.has(file.id())) {
+                        Blobs own = copy(cache, Set.of(file.id()));
+                        return new FilterInputStream(own.open(file.id())) {
+                            @Override
+                            public void close() throws IOException {
+                                own.close();
+                            }
+                        };
+                    }
+                } catch (IOException e) {
+                    cacheFailed(e);
+                }
+            }
+        }
+        return new ByteArrayInputStream(read(version, path, file));
     }
 
     /** Returns one file of a version, and fetches its other files along with it. The path is for messages. */

@@ -8,7 +8,6 @@ import io.skillregistry.SkillSource;
 import io.skillregistry.StateStoreException;
 import io.skillregistry.internal.content.ContentDigest;
 import io.skillregistry.internal.content.FileNames;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -100,7 +99,7 @@ record VersionSource(
             throw new IOException(failure.getMessage(), failure);
         }
         try {
-            return new ByteArrayInputStream(replica.files.read(version, name, file));
+            return replica.files.open(version, name, file);
         } catch (StateStoreException e) {
             // Only a failure of the store has a cause. Unlike damage it may pass, so a load must try again.
             if (e.getCause() != null) {

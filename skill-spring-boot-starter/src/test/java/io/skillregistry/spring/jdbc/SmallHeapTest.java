@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -38,7 +39,16 @@ class SmallHeapTest {
                             8,
                             i -> repository.release(
                                     "s" + i, repository.publish(large(i)).get(0).number()));
-                    System.out.println("done>" + repository.names().size());
+                    List<InputStream> downloads = IntStream.range(0, 8)
+                            .mapToObj(i -> repository.open("s" + i, 1, "data.bin"))
+                            .toList();
+                    long firstBytes = 0;
+                    for (InputStream download : downloads) {
+                        try (download) {
+                            firstBytes += download.read();
+                        }
+                    }
+                    System.out.println("done>" + repository.names().size() + " " + firstBytes);
                 } else if (arguments[0].equals("review")) {
                     repository.publish(Path.of(arguments[1]).resolveSibling("bulky"));
                     int patch = repository.patch("bulky", 1).length();
@@ -87,9 +97,9 @@ class SmallHeapTest {
     }
 
     @Test
-    void eightLargeUploadsAtOnceFit(@TempDir Path dir) throws Exception {
+    void eightLargeUploadsAndDownloadsAtOnceFit(@TempDir Path dir) throws Exception {
         try (Place place = new Place(Place.Kind.POSTGRESQL.newAddress(dir))) {
-            assertThat(run("large", 128, place)).isEqualTo("8");
+            assertThat(run("large", 128, place)).isEqualTo("8 28");
         }
     }
 
