@@ -24,9 +24,6 @@ import java.util.stream.Stream;
  */
 record Caller(Replica replica, LiveRegistry registry, String tenant, String actor, Cause cause) {
 
-    /** Each file of each version counts this much towards a quota besides its bytes, for its place in the history. */
-    private static final int BYTES_PER_LISTED_FILE = 1024;
-
     RepositorySettings settings() {
         return replica.settings;
     }
@@ -106,12 +103,18 @@ record Caller(Replica replica, LiveRegistry registry, String tenant, String acto
         if (tenant.isEmpty() || added.isEmpty()) {
             return Optional.empty();
         }
-        Set<String> counted = new HashSet<>();
-        long bytes = Stream.concat(histories.all().stream().map(SkillVersion::content), added.stream())
-                .flatMap(content -> content.files().all().values().stream())
-                .mapToLong(file -> BYTES_PER_LISTED_FILE + (counted.add(file.id()) ? file.size() : 0))
-                .sum();
         long quota = settings().tenantQuota();
+        List<SkillContent> all = Stream.concat(histories.all().stream().map(SkillVersion::content), added.stream())
+                .toList();
+        // Finding the equal files reads every version's list, which matters only near the quota.
+        if (all.stream().mapToLong(SkillContent::weight).sum() <= quota) {
+            return Optional.empty();
+        }
+        Set<String> counted = new HashSet<>();
+        long bytes = all.stream()
+                .flatMap(content -> content.files().all().values().stream())
+                .mapToLong(file -> SkillContent.BYTES_PER_LISTED_FILE + (counted.add(file.id()) ? file.size() : 0))
+                .sum();
         return bytes > quota
                 ? Optional.of("The tenant's versions would take " + bytes + " bytes, and its quota is " + quota
                         + ". Purge old versions, or raise skills.repository.tenant-quota.")

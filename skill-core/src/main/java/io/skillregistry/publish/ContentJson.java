@@ -68,7 +68,7 @@ final class ContentJson {
         return purged == null
                 ? SkillContent.of(name, files(step), source, revision, scope)
                 : new SkillContent(
-                        name, text(purged, "digest"), text(purged, "content"), source, revision, scope, null);
+                        name, text(purged, "digest"), text(purged, "content"), source, revision, scope, 0, null);
     }
 
     static SkillFiles files(JsonNode step) {
