@@ -89,6 +89,15 @@ class OffSwitchesTest extends Fixture {
     }
 
     @Test
+    void theOffOfASkillThatIsGoneDoesNotSpreadToAGroupWithItsOwnNamespace() {
+        write(root().resolve("svn/commit/SKILL.md"), text("commit\nnamespace: svn", "Stays on."));
+        write(stateFile(), """
+        {"skills": {"commit": "disable", "git:commit": "disable", "git:commit in /commit/": "disable"}}""");
+
+        assertThat(names(openActive().listEnabled())).containsExactly("svn:commit");
+    }
+
+    @Test
     void whatSanTurnsOffIsFollowedAndWhatItTurnsOnAgainIsNot() throws IOException {
         Path file = skill(root().resolve("payback"), "refunds", "Refunds.").resolve("SKILL.md");
         write(stateFile(), "{\"skills\": {\"refunds\": \"disable\"}}");

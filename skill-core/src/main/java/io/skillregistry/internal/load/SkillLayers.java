@@ -70,16 +70,20 @@ public final class SkillLayers {
         List<String> names = new ArrayList<>(skill.parsed().earlierNames);
         names.addAll(layers.offSwitches().under(name));
         names.addAll(layers.offSwitches().under(folder));
+        Node group = skill.folder().node().parent();
+        // In git/commit and svn/commit the folder above explains the namespace, which is then no sign of a change.
+        boolean isGrouped =
+                group != null && group.name().equalsIgnoreCase(skill.header().namespace());
         String bare = bareName(skill);
-        names.addAll(layers.offSwitches().under(bare));
-        names.addAll(layers.offSwitches().markedIn(bare));
+        Stream.concat(layers.offSwitches().under(bare).stream(), layers.offSwitches().markedIn(bare).stream())
+                .filter(other -> !isGrouped || other.startsWith(skill.namespace() + ":"))
+                .forEach(names::add);
         Defaults.Rule rule = layers.defaults().match(folder);
         // A pattern with * may match a folder's name by chance.
         if (rule != null && !rule.pattern().contains("*")) {
             names.add(folder);
         }
-        Node group = skill.namespace().isEmpty() ? skill.folder().node().parent() : null;
-        if (group != null) {
+        if (group != null && skill.namespace().isEmpty()) {
             // It may have lost a namespace that the folder above it is named after.
             names.addAll(layers.offSwitches().under(group.name() + ":" + name));
         }
