@@ -125,9 +125,15 @@ final class ScriptEnvironment {
         String expanded = text.replace("$CODEX_HOME", "~/.codex").replace("${CODEX_HOME}", "~/.codex");
         AGENT_FOLDER.matcher(expanded).results().forEach(match -> {
             String folder = "/" + match.group(2).replaceAll("[}\"]", "");
+            // A user's project may have skills/scan too, so that counts only on the way to one of the skill's files.
+            boolean isAmbiguous = match.group(1) == null && folder.equals("/skills/");
             // The skill may lie in a folder for its kind, as in skills/security/scan.
             for (String step : match.group(3).split("/", -1)) {
-                if (names.contains(step) && found.size() < 32) {
+                int below = match.start(3) + match.group(3).indexOf(step) + step.length() + 1;
+                if (names.contains(step)
+                        && found.size() < 32
+                        && (!isAmbiguous
+                                || skill.files().stream().anyMatch(file -> expanded.startsWith(file, below)))) {
                     found.add(Sandbox.TMP + folder + step);
                     if (match.group(1) == null) {
                         found.add(Sandbox.WORK + folder + step);

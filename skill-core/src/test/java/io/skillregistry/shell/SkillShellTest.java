@@ -508,8 +508,10 @@ class SkillShellTest extends ShellFixture {
             assertThat(output(session, "sh " + folder + "/demo/scripts/run")).isEqualTo("ran\n");
         }
         output(session, "rm -r skills");
-        session.put("skills/demo", bytes("mine"));
-        assertThat(output(session, "cat skills/demo")).isEqualTo("mine");
+        assertThat(output(session, "mkdir -p skills/demo && echo mine > skills/demo/SKILL.md"))
+                .isEmpty();
+        assertThat(output(session, "ls skills/demo # not skills/demo/scripts/run"))
+                .isEqualTo("SKILL.md\n");
     }
 
     @Test
