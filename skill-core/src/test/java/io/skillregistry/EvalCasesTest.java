@@ -107,6 +107,7 @@ class EvalCasesTest extends Fixture {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "{'prompt': 'For all', 'evals': [{'prompt': 'P'}, {'prompt': 'Q', 'should_trigger': false}]}",
                 "{'should_trigger': ['P'], 'should_not_trigger': [{'prompt': 'Q'}]}",
                 "{'evals': [{'prompt': 'P'}], 'trigger_evals': [{'query': 'Q', 'should_trigger': false}]}",
                 "{'scenarios': [{'prompt': 'P'}], 'trigger_tests': {'should_not_trigger': ['Q']}}"

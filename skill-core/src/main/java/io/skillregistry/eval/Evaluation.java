@@ -167,7 +167,11 @@ public final class Evaluation {
                 throw new SkillException("No thread can be had for the evaluation. Try again later.");
             }
         });
-        result.whenComplete((report, failure) -> cancel());
+        result.whenComplete((report, failure) -> {
+            if (failure != null) {
+                cancel();
+            }
+        });
 
         return result;
     }

@@ -200,12 +200,13 @@ public record EvalCases(List<EvalCase> cases, List<Problem> problems, List<Probl
 
         /** A file may have several lists, one inside another. One in which nothing has a prompt is some other data. */
         private Stream<Value> casesIn(Value value) {
-            return value.items().anyMatch(item -> !item.prompt().isBlank())
-                            || (path.equals(MAIN) && value.pointer().equals("/evals"))
-                    ? value.items()
-                    : Stream.of(Key.CASES, Key.SHOULD_TRIGGER, Key.SHOULD_NOT_TRIGGER)
-                            .flatMap(value::all)
-                            .flatMap(this::casesIn);
+            List<Value> inLists = Stream.of(Key.CASES, Key.SHOULD_TRIGGER, Key.SHOULD_NOT_TRIGGER)
+                    .flatMap(value::all)
+                    .flatMap(this::casesIn)
+                    .toList();
+            boolean holdsCases = value.items().anyMatch(item -> !item.prompt().isBlank())
+                    || (path.equals(MAIN) && value.pointer().equals("/evals"));
+            return inLists.isEmpty() && holdsCases ? value.items() : inLists.stream();
         }
 
         private void add(Value item, List<String> ownNames) {
