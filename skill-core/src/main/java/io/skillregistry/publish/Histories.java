@@ -8,7 +8,6 @@ import io.skillregistry.internal.content.FileNames;
 import io.skillregistry.internal.text.Text;
 import io.skillregistry.publish.LogEntry.Change;
 import io.skillregistry.publish.SkillVersion.Action;
-import io.skillregistry.publish.SkillVersion.Evaluation;
 import io.skillregistry.publish.SkillVersion.Status;
 import io.skillregistry.publish.SkillVersion.Step;
 import java.util.ArrayList;
@@ -70,10 +69,11 @@ final class Histories {
                 }
                 replace(history, history.get(change.number() - 1).after(change, step));
             }
-            if (change.action() == Action.PURGED) {
+            String digest = history.get(change.number() - 1).digest();
+            if (change.action() == Action.PURGED && isPurged(change.name(), digest)) {
                 for (SkillVersion other : List.copyOf(history)) {
                     if (other.evaluation()
-                            .filter(outcome -> hasPurgedBaseline(other.name(), outcome))
+                            .filter(outcome -> outcome.baseline().equals(digest))
                             .isPresent()) {
                         replace(history, other.withoutReport());
                     }
@@ -116,10 +116,10 @@ final class Histories {
         }
     }
 
-    /** A report quotes the cases of its baseline and the answers that it led to, so it must not outlast that content. */
-    synchronized boolean hasPurgedBaseline(String name, Evaluation evaluation) {
+    /** Returns whether some content is purged in every version that had it. A report quotes its baseline, and must not outlast it. */
+    synchronized boolean isPurged(String name, String digest) {
         return of(name).stream()
-                .filter(version -> version.digest().equals(evaluation.baseline()))
+                .filter(version -> version.digest().equals(digest))
                 .map(SkillVersion::status)
                 .collect(Collectors.toSet())
                 .equals(Set.of(Status.PURGED));

@@ -177,15 +177,6 @@ record LogEntry(
         return original.isEmpty() ? hash : original;
     }
 
-    /** Returns whether nobody asked for it: it is a sweep, or publishes what a source has fetched. */
-    boolean isAutomatic() {
-        return kind == Kind.SWEPT
-                || changes.stream()
-                        .map(Change::content)
-                        .anyMatch(
-                                content -> content != null && !content.source().isEmpty());
-    }
-
     /** Returns whether all it does is to take versions out of use. */
     boolean onlyStops() {
         return kind == Kind.ERASED

@@ -69,7 +69,7 @@ final class RepositoryLog {
 
         volatile long sweep;
 
-        /** Says what was lost, until someone takes a step. */
+        /** Says what was lost, until someone takes a step. A sweep and what a source does by itself do not count. */
         volatile @Nullable Problem loss;
     }
 
@@ -333,7 +333,9 @@ final class RepositoryLog {
         at.hash = hash;
         at.id = entry.id(hash);
         at.sweep = entry.kind() == Kind.SWEPT ? at.number : at.sweep;
-        at.loss = entry.isAutomatic() ? at.loss : null;
+        boolean bySource = !entry.actor().isEmpty()
+                && steps.stream().anyMatch(version -> version.content().source().equals(entry.actor()));
+        at.loss = bySource || entry.kind() == Kind.SWEPT ? at.loss : null;
         if (entry.kind() == Kind.ERASED) {
             at.histories.remove(entry.tenant());
             at.erased.put(entry.tenant(), at.number);

@@ -193,7 +193,7 @@ record Review(Caller caller) {
             if (current(histories, evaluated).status() == Status.PURGED) {
                 throw refusal("evaluate", evaluated, "It was purged.");
             }
-            if (histories.hasPurgedBaseline(evaluated.name(), evaluation)) {
+            if (histories.isPurged(evaluated.name(), evaluation.baseline())) {
                 throw refusal(
                         "evaluate", evaluated, "The version that it was compared with was purged. Evaluate it again.");
             }

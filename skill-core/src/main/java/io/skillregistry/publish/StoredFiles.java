@@ -12,6 +12,7 @@ import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -64,23 +65,26 @@ final class StoredFiles {
     InputStream open(SkillVersion version, String path, Manifest.File file) {
         if (file.size() > BATCH_BYTES) {
             prefetch(List.of(file));
-            synchronized (this) {
-                try {
-                    if (cache != null && cache.has(file.id())) {
-                        Blobs own = copy(cache, Set.of(file.id()));
-                        return new FilterInputStream(own.open(file.id())) {
-                            @Override
-                            public void close() throws IOException {
-                                own.close();
-                            }
-                        };
+            try {
+                Blobs own = copy(cacheWith(file), Set.of(file.id()));
+                return new FilterInputStream(own.open(file.id())) {
+                    @Override
+                    public void close() throws IOException {
+                        own.close();
                     }
-                } catch (IOException e) {
-                    cacheFailed(e);
-                }
+                };
+            } catch (IOException ignored) {
+                // The cache lacks it, or was trimmed meanwhile. Reading it whole reports what is wrong.
             }
         }
         return new ByteArrayInputStream(read(version, path, file));
+    }
+
+    private synchronized Blobs cacheWith(Manifest.File file) throws NoSuchFileException {
+        if (cache == null || !cache.has(file.id())) {
+            throw new NoSuchFileException(file.id());
+        }
+        return cache;
     }
 
     /** Returns one file of a version, and fetches its other files along with it. The path is for messages. */
