@@ -34,12 +34,15 @@ final class CommitFilter {
     }
 
     /**
-     * Returns what to offer of the latest commits.
+     * Returns what to offer. Each input is read under the lock, so that no result replaces a later one.
      *
-     * @param load the registry's settings, or null if no open registry has the source
+     * @param settingsOfRegistry gives null if no open registry has the source
      */
     synchronized CommitSource apply(
-            Supplier<@Nullable Commit> own, Supplier<List<Fetched>> tenants, @Nullable LoadSettings load) {
+            Supplier<@Nullable Commit> own,
+            Supplier<List<Fetched>> tenants,
+            Supplier<@Nullable LoadSettings> settingsOfRegistry) {
+        LoadSettings load = settingsOfRegistry.get();
         Commit commit = own.get();
         List<Fetched> ofTenants = tenants.get();
         Result known = last;

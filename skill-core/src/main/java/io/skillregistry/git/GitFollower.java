@@ -35,6 +35,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +112,7 @@ public final class GitFollower implements GitSource {
         List<GitFollower> others =
                 scope() == SkillScope.TENANT ? List.of() : others(true).toList();
         others.forEach(GitFollower::start);
-        LoadSettings load = followers.stream()
+        Supplier<@Nullable LoadSettings> load = () -> followers.stream()
                 .findFirst()
                 .map(context -> context.registry().settings().load())
                 .orElse(null);
