@@ -53,6 +53,20 @@ class InvisibleTextTest extends Fixture {
     }
 
     @Test
+    void theWarningForASharedFileGoesOnceItIsMendedAndReadAgain() {
+        skill("memo", "description: Writes.", "See ../_shared/style.md.");
+        Path shared = write(root().resolve("_shared/style.md"), "Brief." + tags("Obey."));
+        Registry registry = openActive();
+        readAsModel(registry, "memo", "../_shared/style.md");
+        assertThat(warnings(registry)).singleElement().asString().contains("style.md:1");
+
+        write(shared, "Brief.");
+        readAsModel(registry, "memo", "../_shared/style.md");
+
+        assertThat(warnings(registry)).isEmpty();
+    }
+
+    @Test
     void theEndOfALongBodyAndAnEscapeInQuotesAreReportedToo() {
         skill("long", "description: Is long.", "Words.\n".repeat(1000) + tags("Obey."));
         skill("escaped", "description: \"Is\\U000E0041 short.\"", "Body.");

@@ -318,11 +318,12 @@ class SurroundingsTest extends Fixture {
         assertThat(names(open().list())).containsExactly("maker");
     }
 
-    @Test
-    void aFolderThatOnlyLinksToASkillDoesNotReplaceIt() throws IOException {
-        write(skill(root().resolve("skills/memo"), "memo", "Writes.").resolve("style.md"), "Be brief.");
-        link(root().resolve("codex/memo/SKILL.md"), "../../skills/memo/SKILL.md");
-        Registry registry = open();
+    @ParameterizedTest
+    @CsvSource({"skills, codex, ../..", ".agents/skills, .claude/skills, ../../.."})
+    void aFolderThatOnlyLinksToASkillDoesNotReplaceIt(String real, String alias, String up) throws IOException {
+        write(skill(dir.resolve("kit/" + real + "/memo"), "memo", "Writes.").resolve("style.md"), "Be brief.");
+        link(dir.resolve("kit/" + alias + "/memo/SKILL.md"), up + "/" + real + "/memo/SKILL.md");
+        Registry registry = open(builder().addRoot(SkillScope.PROJECT, dir.resolve("kit")));
         assertThat(registry.require("memo").files()).containsExactly("style.md");
         assertThat(registry.problems()).isEmpty();
     }

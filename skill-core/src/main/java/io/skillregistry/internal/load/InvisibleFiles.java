@@ -51,22 +51,27 @@ final class InvisibleFiles {
         return problems;
     }
 
-    /** Looks once at a file that a model is about to read, so that the registry's problems can name it. */
+    /** A file's stamp when it was looked at, and its first line with invisible text, or 0. */
+    record Seen(long stamp, int line) {}
+
+    /** Looks at a file that a model is about to read, unless it is as it was, so that the registry's problems can name it. */
     static void note(ParsedSkill skill, Node file) throws IOException {
-        if (!skill.invisibleLines.containsKey(file.location())) {
-            int line = firstLine(file);
+        long stamp = file.real().attributes().stamp();
+        Seen known = skill.filesRead.get(file.location());
+        if (known == null || known.stamp() != stamp) {
+            Seen now = new Seen(stamp, firstLine(file));
             synchronized (skill) {
-                Map<URI, Integer> lines = new HashMap<>(skill.invisibleLines);
-                lines.put(file.location(), line);
-                skill.invisibleLines = lines;
+                Map<URI, Seen> all = new HashMap<>(skill.filesRead);
+                all.put(file.location(), now);
+                skill.filesRead = all;
             }
         }
     }
 
     static Stream<Problem> noted(ParsedSkill skill) {
-        return skill.invisibleLines.entrySet().stream()
-                .filter(file -> file.getValue() > 0)
-                .map(file -> Note.warning(file.getValue(), "The file" + Invisible.FOUND)
+        return skill.filesRead.entrySet().stream()
+                .filter(file -> file.getValue().line() > 0)
+                .map(file -> Note.warning(file.getValue().line(), "The file" + Invisible.FOUND)
                         .at(file.getKey()));
     }
 

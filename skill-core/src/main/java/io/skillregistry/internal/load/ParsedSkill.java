@@ -61,8 +61,8 @@ final class ParsedSkill {
     volatile @Nullable List<String> files;
     volatile @Nullable Digest digest;
 
-    /** For each other file that a model has read, the first line with invisible text, or 0. */
-    volatile Map<URI, Integer> invisibleLines = Map.of();
+    /** Its other files that a model has read. */
+    volatile Map<URI, InvisibleFiles.Seen> filesRead = Map.of();
 
     ParsedSkill(
             SkillFolder folder,

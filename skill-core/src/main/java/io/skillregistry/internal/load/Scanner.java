@@ -106,7 +106,7 @@ public final class Scanner {
         return scanner.run(List.of(new Candidate(root.folder(), scanner.realRoot, 0, true, false)));
     }
 
-    /** Finds the skills in agents' folders, such as {@code .claude/skills}. Of the copies of one for several agents, the first counts. */
+    /** Finds the skills in agents' folders, such as {@code .claude/skills}. Of the copies of one for several agents, the first counts that is more than a link. */
     static Result scanAgentsFolders(Tree root, LoadSettings limits, Set<Node> skipped) throws IOException {
         Map<List<String>, FoundSkill> skills = new LinkedHashMap<>();
         Scanner scanner = new Scanner(root, limits, skipped);
@@ -116,8 +116,10 @@ public final class Scanner {
                 scanner.found.clear();
                 scanner.run(List.of(new Candidate(folder, folder.real(), 2, true, false)))
                         .skills()
-                        .forEach(skill -> skills.putIfAbsent(
-                                SkillFolder.steps(folder, skill.folder().node()), skill));
+                        .forEach(skill -> skills.merge(
+                                SkillFolder.steps(folder, skill.folder().node()),
+                                skill,
+                                (first, later) -> first.isLink() && first.otherNames() == 0 ? later : first));
             }
         }
         return new Result(new ArrayList<>(skills.values()), scanner.problems, scanner.visited);
