@@ -128,12 +128,12 @@ final class ScriptEnvironment {
             // A user's project may have skills/scan too, so that counts only on the way to one of the skill's files.
             boolean isAmbiguous = match.group(1) == null && folder.equals("/skills/");
             // The skill may lie in a folder for its kind, as in skills/security/scan.
+            int below = match.start(3);
             for (String step : match.group(3).split("/", -1)) {
-                int below = match.start(3) + match.group(3).indexOf(step) + step.length() + 1;
+                below += step.length() + 1;
                 if (names.contains(step)
                         && found.size() < 32
-                        && (!isAmbiguous
-                                || skill.files().stream().anyMatch(file -> expanded.startsWith(file, below)))) {
+                        && (!isAmbiguous || namesAnEntry(skill, expanded, below))) {
                     found.add(Sandbox.TMP + folder + step);
                     if (match.group(1) == null) {
                         found.add(Sandbox.WORK + folder + step);
@@ -143,6 +143,12 @@ final class ScriptEnvironment {
                 folder += step + "/";
             }
         });
+    }
+
+    /** Returns whether the text goes on with a file or folder at the skill's top, other than SKILL.md. */
+    private static boolean namesAnEntry(Skill skill, String text, int at) {
+        return text.startsWith("/", at - 1)
+                && skill.files().stream().anyMatch(file -> text.startsWith(file.split("/", 2)[0], at));
     }
 
     static String quote(String text) {

@@ -508,6 +508,8 @@ class SkillShellTest extends ShellFixture {
             assertThat(output(session, "sh " + folder + "/demo/scripts/run")).isEqualTo("ran\n");
         }
         output(session, "rm -r skills");
+        assertThat(output(session, "(cd skills/demo-kit/demo/scripts && ls run); rm -r skills"))
+                .isEqualTo("run\n");
         assertThat(output(session, "mkdir -p skills/demo && echo mine > skills/demo/SKILL.md"))
                 .isEmpty();
         assertThat(output(session, "ls skills/demo # not skills/demo/scripts/run"))
