@@ -23,7 +23,6 @@ class OffSwitchesTest extends Fixture {
         "refunds, 'name: Refunds'",
         "payback, 'name: returns'",
         "refunds, 'name: returns'",
-        "refunds, 'namespace: billing'",
         "payback, 'namespace: billing'"
     })
     void offFollowsASkillThroughAChangeOfNameUntilItIsSwitchedOn(String folder, String nameLine) {
@@ -92,9 +91,17 @@ class OffSwitchesTest extends Fixture {
     void theOffOfASkillThatIsGoneDoesNotSpreadToAGroupWithItsOwnNamespace() {
         write(root().resolve("svn/commit/SKILL.md"), text("commit\nnamespace: svn", "Stays on."));
         write(stateFile(), """
-        {"skills": {"commit": "disable", "git:commit": "disable", "git:commit in /commit/": "disable"}}""");
+        {"skills": {"git:commit": "disable", "git:commit in /commit/": "disable"}}""");
 
         assertThat(names(openActive().listEnabled())).containsExactly("svn:commit");
+    }
+
+    @Test
+    void anEntryForAPlainNameDoesNotReachThatNameInANamespace() {
+        skill("commit", "namespace: git\ndescription: Stays on.", "Body.");
+        write(dir.resolve("home/.san/skills.json"), "{\"skills\": {\"commit\": \"disable\"}}");
+
+        assertThat(names(openActive().listEnabled())).containsExactly("git:commit");
     }
 
     @Test

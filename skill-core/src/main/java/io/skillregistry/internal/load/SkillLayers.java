@@ -74,8 +74,7 @@ public final class SkillLayers {
         // In git/commit and svn/commit the folder above explains the namespace, which is then no sign of a change.
         boolean isGrouped =
                 group != null && group.name().equalsIgnoreCase(skill.header().namespace());
-        String bare = bareName(skill);
-        Stream.concat(layers.offSwitches().under(bare).stream(), layers.offSwitches().markedIn(bare).stream())
+        layers.offSwitches().markedIn(bareName(skill)).stream()
                 .filter(other -> !isGrouped || other.startsWith(skill.namespace() + ":"))
                 .forEach(names::add);
         Defaults.Rule rule = layers.defaults().match(folder);
