@@ -86,9 +86,9 @@ final class MemoryGuard {
 
     /** Spring AI has no getter for an advisor's memory, or for a memory's repository. */
     private static <T> Optional<T> part(Object holder, Class<T> type) {
-        return Optional.ofNullable(ReflectionUtils.findField(holder.getClass(), null, type))
-                .filter(Field::trySetAccessible)
-                .map(field -> type.cast(ReflectionUtils.getField(field, holder)));
+        Field field = ReflectionUtils.findField(holder.getClass(), null, type);
+        Object value = field != null && field.trySetAccessible() ? ReflectionUtils.getField(field, holder) : null;
+        return value == null ? Optional.empty() : Optional.of(type.cast(value));
     }
 
     /**
