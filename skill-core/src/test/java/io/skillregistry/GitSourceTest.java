@@ -5,14 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.awaitility.Awaitility.await;
 
 import java.io.File;
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
@@ -354,19 +351,6 @@ class GitSourceTest extends GitFixture {
                 .isEmpty();
     }
 
-    /** Passes on only what a source must have. */
-    private record Plain(SkillSource inner) implements SkillSource {
-        @Override
-        public Map<String, String> list() throws IOException {
-            return inner.list();
-        }
-
-        @Override
-        public InputStream open(String path) throws IOException {
-            return inner.open(path);
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void behindADecoratorItKeepsFetchingAndReportsItsFailures(boolean passesOnAll) throws Exception {
@@ -381,7 +365,7 @@ class GitSourceTest extends GitFixture {
                         (self, method, arguments) -> method.getName().equals("equals")
                                 ? self == arguments[0]
                                 : method.invoke(git, arguments))
-                : new Plain(git);
+                : new ForwardingSource(git);
         Registry registry = open(builder().inMemory().addSource(decorated));
         assertThat(registry.problems()).isEmpty();
         assertThat(read(registry.require("a"), "style.md")).isEqualTo("Style");

@@ -238,16 +238,11 @@ abstract class SandboxContract extends ShellFixture {
     @Test
     void nothingOutlivesAKilledJvmAndTheNextStartDeletesItsFiles() throws Exception {
         shell().close();
-        Process jvm = new ProcessBuilder(
-                        ProcessHandle.current().info().command().orElseThrow(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Service.class.getName(),
+        Process jvm = jvm(
+                        Service.class,
                         getClass().getName(),
                         temp.toString(),
                         "touch left; setsid " + sleep + " & " + sleep)
-                .redirectErrorStream(true)
                 .redirectOutput(temp.resolve("service.log").toFile())
                 .start();
         try {

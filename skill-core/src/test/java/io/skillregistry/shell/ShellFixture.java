@@ -165,4 +165,16 @@ abstract class ShellFixture {
             return new String(in.readAllBytes(), UTF_8);
         }
     }
+
+    /** Prepares another JVM on the tests' classpath, with both its outputs on one stream. */
+    static ProcessBuilder jvm(Class<?> main, String... arguments) {
+        ProcessBuilder jvm = new ProcessBuilder(
+                ProcessHandle.current().info().command().orElseThrow(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName());
+        jvm.command().addAll(List.of(arguments));
+        return jvm.redirectErrorStream(true);
+    }
 }

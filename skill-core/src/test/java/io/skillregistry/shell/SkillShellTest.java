@@ -519,14 +519,7 @@ class SkillShellTest extends ShellFixture {
     @Test
     void fileNamesAreKeptByAServiceWithNoLocale() throws Exception {
         sandbox();
-        ProcessBuilder service = new ProcessBuilder(
-                        ProcessHandle.current().info().command().orElseThrow(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        NoLocale.class.getName(),
-                        temp.toString())
-                .redirectErrorStream(true);
+        ProcessBuilder service = jvm(NoLocale.class, temp.toString());
         service.environment().put("LC_ALL", "C");
 
         assertThat(service.start().getInputStream()).asString(UTF_8).contains("outputs/周 +/é=given", "outputs/月=given");
