@@ -145,9 +145,8 @@ final class SourceReview implements Reviewer.Review {
 
     private synchronized boolean publishLatest() throws IOException, Gates.NoVerdict {
         SkillSource content = requireNonNull(latest);
-        // This comes first, so that a gate that is down cannot keep an excluded skill in use. It is done after every
-        // fetch,
-        // because in a rolling deploy a replica with the old settings may release one.
+        // This comes first, so that a gate that is down cannot keep an excluded skill in use. It is done after
+        // every fetch, because in a rolling deploy a replica with the old settings may release one.
         withdrawExcluded();
         // A restore may have lost versions.
         Optional<String> token = content.changeToken().map(own -> replica.rewinds.get() + " " + own);

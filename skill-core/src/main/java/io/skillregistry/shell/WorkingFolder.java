@@ -1,17 +1,16 @@
 package io.skillregistry.shell;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import io.skillregistry.internal.runtime.Scratch;
+import io.skillregistry.internal.text.Text;
 import io.skillregistry.shell.Listing.Entry;
 import io.skillregistry.shell.Listing.Kind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
@@ -228,8 +227,7 @@ final class WorkingFolder implements Workspace {
 
     /** Does the reverse. */
     private Path fileAt(String name) {
-        return Path.of(URI.create(
-                home.toUri() + URLEncoder.encode(name.substring(1), UTF_8).replace("+", "%20")));
+        return Path.of(URI.create(home.toUri() + Text.uriPath(name.substring(1))));
     }
 
     private static Path grant(Path path, String needed) throws IOException {

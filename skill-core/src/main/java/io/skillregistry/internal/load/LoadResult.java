@@ -169,7 +169,7 @@ record LoadResult(
             throw new Unreadable(1, Tree.DANGLING);
         }
         SkillFile.checkSize(found.skillFile().size(), limits);
-        Header header = found.isLink() && found.skillFile().kind() == Node.Kind.FILE
+        Header header = found.isLink()
                 ? SkillReader.followLink(folder, bytes, limits, origin.settings.tenantRoots())
                 : SkillFile.header(bytes, limits);
         if (found.hasAgentsFolder()) {
